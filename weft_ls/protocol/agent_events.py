@@ -1,0 +1,116 @@
+"""What an adapter reports about its agent. `parent` is the id of the tool call that began a subagent."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from weft_ls.protocol.cards import Mode, Problem, Task, Todo, Usage
+from weft_ls.protocol.items import Image
+
+
+@dataclass(frozen=True)
+class Spoke:
+    """Text or thinking: pieces as they stream, then the `whole` block under the same key."""
+
+    key: str
+    kind: Literal["text", "thinking"]
+    text: str
+    whole: bool
+    parent: str | None = None
+
+
+@dataclass(frozen=True)
+class CallBegan:
+    call: str
+    name: str
+    summary: str
+    input: dict[str, Any]
+    path: str | None = None
+    parent: str | None = None
+
+
+@dataclass(frozen=True)
+class CallEnded:
+    call: str
+    output: str
+    failed: bool
+    images: list[Image] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class TodosChanged:
+    todos: list[Todo]
+
+
+@dataclass(frozen=True)
+class TaskChanged:
+    task: Task
+
+
+@dataclass(frozen=True)
+class Spent:
+    usage: Usage
+    """Since the last `Spent`."""
+
+
+@dataclass(frozen=True)
+class ModeChanged:
+    """The agent left its mode by itself or through an answer, such as an approved plan."""
+
+    mode: Mode
+
+
+@dataclass(frozen=True)
+class Remembered:
+    """JSON that the adapter needs to carry on in a new process; it comes back as `Launch.memory`."""
+
+    memory: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Received:
+    """The message with this id is in the agent's own record, so a new process need not be sent it again."""
+
+    message: str
+
+
+@dataclass(frozen=True)
+class Noted:
+    """Something the person should read that is not the agent's speech: a compaction, a retry."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Woke:
+    """The agent began to work with no message from Weft. A `Rested` follows."""
+
+
+@dataclass(frozen=True)
+class Rested:
+    """Every message sent is dealt with, and no subagent or background command runs."""
+
+    problem: Problem | None = None
+
+
+@dataclass(frozen=True)
+class Exited:
+    """The process ended without being closed. Always the last event."""
+
+    problem: Problem
+
+
+AgentEvent = (
+    Spoke
+    | CallBegan
+    | CallEnded
+    | TodosChanged
+    | TaskChanged
+    | Spent
+    | ModeChanged
+    | Remembered
+    | Received
+    | Noted
+    | Woke
+    | Rested
+    | Exited
+)

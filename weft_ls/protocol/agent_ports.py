@@ -1,0 +1,150 @@
+"""The ports between a thread and its agent's adapter."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from weft_ls.protocol.agent_events import AgentEvent
+from weft_ls.protocol.cards import Choice, Effort, Mode, Problem, PromptKind, Question
+from weft_ls.protocol.intents import Verdict, WriteIntent
+from weft_ls.protocol.items import Image
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """What can change in the middle of a thread."""
+
+    mode: Mode
+    model: str | None = None
+    effort: Effort | None = None
+
+
+@dataclass(frozen=True)
+class Launch:
+    """All that fixes an agent's process. A spare serves a card whose launch is equal."""
+
+    folder: str
+    environment: Mapping[str, str]
+    instructions: str
+    """Added to the agent's own system prompt."""
+    tuning: Tuning
+    program: str | None = None
+    memory: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Message:
+    id: str
+    """A UUID, new for each sending."""
+    text: str
+    images: tuple[Image, ...] = ()
+
+
+@dataclass(frozen=True)
+class Request:
+    """A prompt for the person. Among its choices, `allow` and `deny` are the plain yes and no."""
+
+    kind: PromptKind
+    text: str
+    choices: tuple[Choice, ...] = ()
+    questions: tuple[Question, ...] = ()
+    detail: str | None = None
+    call: str | None = None
+    """The tool call that it is about. A write's diff is shown with the prompt."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    choice: str | None = None
+    """The id of one of the request's choices; None where its questions were answered."""
+    reason: str | None = None
+    answers: tuple[str, ...] = ()
+    """One for each question. Several options of one question are joined by a comma and a space."""
+
+
+class Gate(Protocol):
+    """One card's way through the gate. Every call that may wait can be cancelled."""
+
+    async def write(self, intent: WriteIntent) -> Verdict:
+        """Wait until the write may happen. If it may, its file stays locked until `suspend` or `finish`."""
+
+    async def suspend(self, call: str) -> None:
+        """A permission prompt opens for this call: unlock. Does nothing for a call that is no write."""
+
+    async def resume(self, call: str) -> Verdict:
+        """The person allowed a suspended call: lock and judge it again."""
+
+    async def finish(self, call: str, succeeded: bool) -> None:
+        """The call has ended, in any way. Does nothing for an unknown or finished call."""
+
+    async def read(self, path: str) -> None:
+        """The agent is about to read this file."""
+
+
+class Thread(Protocol):
+    """The card that an agent works for."""
+
+    def report(self, event: AgentEvent) -> None: ...
+
+    async def ask(self, request: Request) -> Answer:
+        """Wait for the person. Cancelling the call withdraws the prompt."""
+
+    def take_notes(self) -> str | None:
+        """Weft's unread notes for the agent, which the adapter passes on after a tool call."""
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    schema: dict[str, Any]
+
+
+class Tools(Protocol):
+    """Weft's own tools, called as one card."""
+
+    async def call(self, name: str, arguments: dict[str, Any]) -> str:
+        """Raises `WeftError` with words for the agent."""
+
+
+@dataclass(frozen=True)
+class Ports:
+    gate: Gate
+    thread: Thread
+    tools: Tools
+
+
+class AgentError(Exception):
+    """The agent could not be started or reached."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem.text)
+        self.problem = problem
+
+
+class Agent(Protocol):
+    """One agent process. Its methods raise `AgentError`."""
+
+    @property
+    def alive(self) -> bool: ...
+
+    def bind(self, ports: Ports) -> None:
+        """Called once, before the first `send`."""
+
+    async def send(self, message: Message) -> None:
+        """Begin a turn, or steer the running one. A `Rested` or `Exited` follows the last message sent."""
+
+    async def interrupt(self) -> None:
+        """Cut the turn short, its subagents and background commands too. A `Rested` follows."""
+
+    async def tune(self, tuning: Tuning) -> None: ...
+
+    async def stop_task(self, task: str) -> None: ...
+
+    async def close(self) -> None:
+        """End the process and all that it started, mid-turn too. Never raises; no event follows."""
+
+
+class Adapter(Protocol):
+    async def __call__(self, launch: Launch, spawned: Callable[[int], None]) -> Agent:
+        """Start an agent, calling `spawned` with its pid as soon as there is one."""

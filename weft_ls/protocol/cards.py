@@ -1,0 +1,151 @@
+"""A card as clients see it, with its prompts and the actions that apply to it now."""
+
+from typing import Any, Literal
+
+from weft_ls.protocol.base import Model
+
+Column = Literal["backlog", "running", "needs-you", "review", "done"]
+State = Literal["new", "queued", "working", "finished", "stopped", "failed"]
+Mode = Literal["ask", "edits", "auto", "plan", "yolo"]
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
+PromptKind = Literal["permission", "question", "plan", "clash"]
+
+COLUMN_TITLES: dict[Column, str] = {
+    "backlog": "Backlog",
+    "running": "Running",
+    "needs-you": "Needs you",
+    "review": "Review",
+    "done": "Done",
+}
+
+
+class Holder(Model):
+    """Someone who can hold a claim."""
+
+    kind: Literal["card", "outside", "person"]
+    id: str
+    name: str
+
+    @property
+    def label(self) -> str:
+        return f"#{self.id} {self.name}" if self.kind == "card" else self.name
+
+
+class Waiting(Model):
+    """Why a card is not making progress."""
+
+    reason: Literal["claim", "unsaved", "slot", "prerequisite", "limit"]
+    on: list[Holder] = []
+    text: str | None = None
+    """The same, as a sentence."""
+
+
+class Action(Model):
+    """Something a client can offer now. It runs by sending `params` to `method`."""
+
+    id: str
+    """Stable across cards, for icons and keys: `stop`, `allow`, `this-first`."""
+    title: str
+    method: str
+    params: dict[str, Any]
+
+
+class Choice(Model):
+    """One answer to a prompt."""
+
+    id: str
+    title: str
+    description: str | None = None
+
+
+class Question(Model):
+    """One question of a prompt, or one field of an MCP server's form."""
+
+    text: str
+    options: list[Choice] = []
+    """Free text is accepted too."""
+    multiple: bool = False
+
+
+class Prompt(Model):
+    """Something a card asks the person. Ids are never reused."""
+
+    id: int
+    kind: PromptKind
+    text: str
+    detail: str | None = None
+    """The command, the plan, or the tool's input."""
+    diff: str | None = None
+    choices: list[Choice] = []
+    questions: list[Question] | None = None
+
+
+class Problem(Model):
+    """Why a turn failed."""
+
+    kind: Literal["logged-out", "rate-limit", "billing", "api", "crashed", "setup", "cut-off"]
+    text: str
+    advice: str
+    """What to do about it."""
+
+
+class Usage(Model):
+    """What a card has spent."""
+
+    cost_usd: float = 0.0
+    input_tokens: int = 0
+    """Cached input included."""
+    output_tokens: int = 0
+
+
+class Todo(Model):
+    """One entry of the agent's own to-do list."""
+
+    text: str
+    status: Literal["pending", "active", "done"]
+
+
+class Task(Model):
+    """A subagent or a background command."""
+
+    id: str
+    kind: Literal["subagent", "command"]
+    title: str
+    status: Literal["running", "done", "failed", "stopped"]
+
+
+class Card(Model):
+    """A thread with an agent, as it stands on the board."""
+
+    id: int
+    uid: str
+    title: str
+    column: Column
+    folder: str
+    state: State
+    agent: str
+    mode: Mode
+    model: str | None = None
+    effort: Effort | None = None
+    waiting: Waiting | None = None
+    blocks: list[Holder] | None = None
+    """Who waits for this card."""
+    pending: list[Prompt] = []
+    problem: Problem | None = None
+    stage: str | None = None
+    remaining: str | None = None
+    todos: list[Todo] | None = None
+    tasks: list[Task] | None = None
+    """Those still running."""
+    queued: list[str] | None = None
+    """The first line of each reply that waits for its own turn."""
+    usage: Usage = Usage()
+    tags: list[str] = []
+    starred: bool = False
+    unread: bool = False
+    archived: bool = False
+    order: float
+    """Cards of a column are drawn by ascending order."""
+    created_at: str
+    updated_at: str
+    actions: list[Action] = []

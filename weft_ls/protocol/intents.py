@@ -1,0 +1,26 @@
+"""What an agent is about to do, and the gate's verdict on it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+class Inapplicable(Exception):
+    """The write cannot be made on the file as it is. The message goes to the agent."""
+
+
+@dataclass(frozen=True)
+class WriteIntent:
+    call: str
+    """The id of the tool call."""
+    path: str
+    """Absolute."""
+    rewrite: Callable[[bytes | None], bytes]
+    """The bytes that the tool would leave, given the file's bytes (None: no file). Raises `Inapplicable`."""
+    whole: bool = False
+    """The result does not depend on what the file holds, so it wipes whatever the agent has not seen."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    refusal: str | None = None
+    """Why the call must not run, worded for the agent. None lets it run."""

@@ -1,0 +1,194 @@
+"""The parameters and results of operations, and the notifications that the host pushes."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from weft_ls.protocol import limits
+from weft_ls.protocol.base import Model
+from weft_ls.protocol.cards import Card, Column, Effort, Mode
+from weft_ls.protocol.claims import Claim
+from weft_ls.protocol.items import Delta, Image, Item, PromptText
+
+Id = Annotated[int, Field(ge=0, lt=2**53)]
+PageSize = Annotated[int, Field(ge=1, le=limits.PAGE_SIZE)]
+Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Images = Annotated[list[Image], Field(max_length=20)]
+
+
+class Selection(Model):
+    """Code that goes with a prompt."""
+
+    path: str
+    start_line: int
+    """From 1, like `endLine`, which is included."""
+    end_line: int
+    text: PromptText
+    symbol: str | None = None
+    """The definition around it."""
+    diagnostics: list[str] = []
+
+
+class CardParams(Model):
+    card: Id
+
+
+class CreateCardParams(Model):
+    prompt: PromptText = ""
+    """May be empty only with a selection."""
+    title: Line | None = None
+    backlog: bool = False
+    folder: str | None = None
+    """A folder of this repository; by default the client's work tree."""
+    agent: Literal["claude"] = "claude"
+    model: Line | None = None
+    effort: Effort | None = None
+    mode: Mode | None = None
+    tags: list[Line] = []
+    images: Images = []
+    selection: Selection | None = None
+
+
+class BoardParams(Model):
+    limit: PageSize = 100
+    cursor: str | None = None
+    column: Column | None = None
+    search: Line | None = None
+    """Words that must all occur in the title, tags or messages."""
+    tag: Line | None = None
+    starred: bool = False
+    archived: bool = False
+    """List the archive instead of the board."""
+
+
+class BoardPage(Model):
+    cards: list[Card]
+    """By column, then by `order`."""
+    next: str | None = None
+
+
+class ThreadParams(CardParams):
+    limit: PageSize = 50
+    cursor: str | None = None
+
+
+class ThreadPage(Model):
+    card: Card
+    items: list[Item]
+    """The newest items before the cursor, oldest first."""
+    next: str | None = None
+    """The cursor of the older page."""
+
+
+class ReplyParams(CardParams):
+    text: PromptText
+    """Steers a running turn. `++` first queues it, `!!` interrupts, and `!` runs it as a command."""
+    images: Images = []
+    selection: Selection | None = None
+
+
+class AnswerParams(Model):
+    prompt: Id | None = None
+    card: Id | None = None
+    """Without `prompt`: the card's only prompt, or the order of a clash that was already answered."""
+    choice: PromptText = ""
+    """The id of one of the prompt's choices, or the answer to its question."""
+    reason: PromptText | None = None
+    """Goes to the agent with `deny`."""
+    answers: list[PromptText] | None = None
+    """One for each question, where there are several."""
+
+
+class StopTaskParams(CardParams):
+    task: str
+
+
+class MoveParams(CardParams):
+    column: Column
+    before: Id | None = None
+    """In Backlog, the card to stand in front of; by default the end."""
+
+
+class UpdateCardParams(CardParams):
+    title: Line | None = None
+    tags: list[Line] | None = None
+    starred: bool | None = None
+    unread: bool | None = None
+    model: Line | None = None
+    """`default` returns to the agent's own choice."""
+    effort: Effort | None = None
+    mode: Mode | None = None
+
+
+class Cards(Model):
+    cards: list[Card]
+
+
+class WaitParams(Model):
+    cards: list[Id] = []
+    """By default every card."""
+    timeout: Annotated[float, Field(ge=0)] | None = None
+    """In seconds."""
+
+
+class WaitResult(Cards):
+    timed_out: bool
+
+
+class Claims(Model):
+    claims: list[Claim]
+
+
+class ReleaseParams(Model):
+    path: str | None = None
+    """Only claims in this file."""
+    symbol: str | None = None
+    """Only claims on this symbol, such as `Cart.total`."""
+
+
+class ReportParams(Model):
+    column: Literal["needs-you", "review"]
+    """Where the card goes when this turn ends."""
+    stage: Line | None = None
+    """A few words on where the work stands."""
+    remaining: Line | None = None
+    """What is left to do."""
+
+
+class WatchParams(Model):
+    board: bool = False
+    threads: list[Id] = []
+
+
+class HostStatus(Model):
+    pid: int
+    version: str
+    folder: str
+    store: str
+    log: str
+    clients: int
+    turns: int
+    agents: int
+
+
+class TrustParams(Model):
+    revoke: bool = False
+
+
+class Trust(Model):
+    file: str
+    trusted: bool
+    settings: list[str]
+    """The settings in the file that need trust."""
+
+
+class BoardChanged(Model):
+    cards: list[Card]
+    """New or changed, archived ones included."""
+    removed: list[int]
+
+
+class ThreadChanged(Model):
+    items: list[Item]
+    """New or changed. Apply these before `deltas`."""
+    deltas: list[Delta]

@@ -1,0 +1,87 @@
+"""The table of operations. Requests, LSP commands, agents' tools and client types all come from it."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from weft_ls.protocol import messages as m
+from weft_ls.protocol.base import Empty, Model
+from weft_ls.protocol.cards import Card
+
+Params = TypeVar("Params", bound=Model)
+Result = TypeVar("Result", bound=Model)
+
+OPERATIONS: dict[str, "Operation[Any, Any]"] = {}
+"""Every operation, by its method."""
+
+
+@dataclass(frozen=True)
+class Operation(Generic[Params, Result]):
+    """Declaring one enters it in `OPERATIONS`."""
+
+    name: str
+    params: type[Params]
+    result: type[Result]
+    summary: str
+    callers: Literal["clients", "agents", "both"] = "clients"
+
+    def __post_init__(self) -> None:
+        OPERATIONS[self.method] = self
+
+    @property
+    def method(self) -> str:
+        return f"weft/{self.name}"
+
+    @property
+    def command(self) -> str:
+        return f"weft.{self.name}"
+
+
+@dataclass(frozen=True)
+class Notification:
+    method: str
+    params: type[Model]
+    summary: str
+
+
+CREATE_CARD = Operation("createCard", m.CreateCardParams, Card, "Start a thread, or put it in Backlog.")
+BOARD = Operation("board", m.BoardParams, m.BoardPage, "List a page of the board's cards.", "both")
+CARD = Operation("card", m.CardParams, Card, "Read one card.")
+THREAD = Operation("thread", m.ThreadParams, m.ThreadPage, "Read a page of a thread, newest page first.")
+WATCH = Operation("watch", m.WatchParams, Empty, "Replace what this connection is notified about.")
+WAIT = Operation("wait", m.WaitParams, m.WaitResult, "Return once none of the cards is in Running.")
+
+REPLY = Operation("reply", m.ReplyParams, Card, "Send a message to a thread.")
+ANSWER = Operation("answer", m.AnswerParams, Card, "Answer a prompt. One that has ended is refused.")
+RUN = Operation("run", m.CardParams, Card, "Start a card from Backlog, or tell its agent to continue.")
+RETRY = Operation("retry", m.CardParams, Card, "Send the last turn's message again.")
+RESUME_ALL = Operation("resumeAll", Empty, m.Cards, "Continue every stopped or failed card.")
+STOP = Operation("stop", m.CardParams, Card, "End the card's turn and all its processes.")
+STOP_TASK = Operation("stopTask", m.StopTaskParams, Card, "Stop one subagent or background command.")
+
+MOVE = Operation("move", m.MoveParams, Card, "Move a card to a column, or within Backlog.")
+UPDATE_CARD = Operation("updateCard", m.UpdateCardParams, Card, "Change the fields given, mid-turn too.")
+ARCHIVE = Operation("archive", m.CardParams, Card, "Take a card off the board, keeping its thread.")
+RESTORE = Operation("restore", m.CardParams, Card, "Bring a card back from the archive.")
+DELETE = Operation("delete", m.CardParams, Empty, "Delete a card and its thread. Its edits stay.")
+
+CLAIMS = Operation(
+    "claims", Empty, m.Claims, "List who is working on, or has changed, which symbols.", "both"
+)
+RELEASE = Operation(
+    "release",
+    m.ReleaseParams,
+    m.Claims,
+    "Give up your live claims on code that you have finished with, so that cards waiting for it can go on.",
+    "agents",
+)
+REPORT = Operation(
+    "report", m.ReportParams, Empty, "Say where your card goes when this turn ends, and why.", "agents"
+)
+
+TRUST = Operation("trust", m.TrustParams, m.Trust, "Trust the project's settings file as it is now.")
+HOST_STATUS = Operation("hostStatus", Empty, m.HostStatus, "Describe the host.")
+STOP_HOST = Operation("stopHost", Empty, Empty, "Stop every turn, then the host.")
+
+BOARD_CHANGED = Notification("weft/boardChanged", m.BoardChanged, "Cards changed, while watching the board.")
+THREAD_CHANGED = Notification("weft/threadChanged", m.ThreadChanged, "A watched thread changed.")
+NOTIFICATIONS = (BOARD_CHANGED, THREAD_CHANGED)
