@@ -1,0 +1,65 @@
+"""One conversation's steps, and the record of what it was asked."""
+
+import threading
+from collections import deque
+from collections.abc import Callable
+
+from weft_ls.demo import messages_api
+from weft_ls.demo.steps import Pause, RequestBody, Response, Say, Step
+
+_HANG_UP_POLL_SECONDS = 0.05
+
+
+class Script:
+    """Safe to use from any thread. When its steps run out it says "Done."."""
+
+    def __init__(self, cue: str, *steps: Step) -> None:
+        self.cue = cue
+        self.requests: list[RequestBody] = []
+        self._steps = deque(steps)
+        self._changed = threading.Condition()
+
+    def add(self, *steps: Step) -> None:
+        with self._changed:
+            self._steps.extend(steps)
+
+    @property
+    def heard(self) -> str:
+        """All that the latest request held, other than the model's own words."""
+        return messages_api.everything_heard(self.requests[-1]) if self.requests else ""
+
+    def wait_until_heard(self, text: str, timeout: float = 30.0) -> None:
+        """Blocks, so call it off an event loop. Raises `TimeoutError`."""
+        with self._changed:
+            if not self._changed.wait_for(lambda: text in self.heard, timeout):
+                raise TimeoutError(f"{self.cue!r} never heard {text!r}. It last heard: {self.heard[-2000:]}")
+
+    def respond(self, request: RequestBody, hung_up: Callable[[], bool]) -> Response | None:
+        """The next response, or None if the client left during a pause, which then awaits the next request."""
+        with self._changed:
+            self.requests.append(request)
+            self._changed.notify_all()
+        while True:
+            step = self._take()
+            if callable(step):
+                outcome = step(request)
+                with self._changed:
+                    self._steps.appendleft(outcome)
+            elif isinstance(step, Pause):
+                step.reached.set()
+                while not step.released.wait(_HANG_UP_POLL_SECONDS):
+                    if hung_up():
+                        return None
+                if hung_up():
+                    return None
+            else:
+                return step
+
+    def _take(self) -> Step:
+        with self._changed:
+            if not self._steps:
+                return Say("Done.")
+            step = self._steps[0]
+            if isinstance(step, Pause) and not step.released.is_set():
+                return step
+            return self._steps.popleft()

@@ -1,0 +1,117 @@
+"""Which variables a card and the host keep. Standard library only, for the relay's fast path."""
+
+from collections.abc import Mapping
+
+
+def for_card(environment: Mapping[str, str]) -> dict[str, str]:
+    """The person's own environment, less what ties it to one shell, one git command or an enclosing agent."""
+    kept = {name: value for name, value in environment.items() if not _is_inherited(name)}
+    if "CLAUDECODE" in environment:
+        return {name: value for name, value in kept.items() if (name, value) not in _AGENT_TOOL_SETTINGS}
+    return kept
+
+
+def for_host(environment: Mapping[str, str]) -> dict[str, str]:
+    """Enough to find programs, state and git's settings. The host outlives its starter, so it gets no keys."""
+    return {
+        name: value
+        for name, value in for_card(environment).items()
+        if name in _HOST_NAMES or name.startswith(_HOST_PREFIXES)
+    }
+
+
+def _is_inherited(name: str) -> bool:
+    return name in _INHERITED_NAMES or name.startswith(_AGENT_PREFIXES)
+
+
+_SHELL_NOISE = {"_", "OLDPWD", "PWD", "SHLVL"}
+
+# Git sets these for its hooks and aliases, where they would send a card's git to the wrong repository.
+_GIT_REPOSITORY = {
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_INTERNAL_SUPER_PREFIX",
+    "GIT_NAMESPACE",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+}
+
+# What Claude Code sets for its commands, hooks and MCP servers, or is given by whatever drives it.
+_ENCLOSING_AGENT = {
+    "AI_AGENT",
+    "CLAUDECODE",
+    "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS",
+    "CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_EXECPATH",
+    "CLAUDE_CODE_LAUNCHED_BY_SESSION_IDS",
+    "CLAUDE_CODE_PERSONS_COREDUMP_FILTER",
+    "CLAUDE_CODE_SDK_READS_SESSION_STATE",
+    "CLAUDE_CODE_SESSION_ATTENDED",
+    "CLAUDE_CODE_SESSION_ID",
+    "CLAUDE_CODE_SSE_PORT",
+    "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS",
+    "CLAUDE_EFFORT",
+    "CLAUDE_ENV_FILE",
+    "CLAUDE_PID",
+    "CLAUDE_PLUGIN_DATA",
+    "CLAUDE_PLUGIN_ROOT",
+    "CLAUDE_PROJECT_DIR",
+}
+_AGENT_PREFIXES = ("CLAUDE_AGENT_SDK_", "CLAUDE_CODE_CHILD_", "CLAUDE_CODE_MESSAGING_")
+
+# The gate is a hook, and so are the person's own guards.
+_HOOKS_OFF = {"CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"}
+
+_INHERITED_NAMES = _SHELL_NOISE | _GIT_REPOSITORY | _ENCLOSING_AGENT | _HOOKS_OFF
+
+# A person may set these too, so they go only under an enclosing agent and with its values.
+_AGENT_TOOL_SETTINGS = {
+    ("COREPACK_ENABLE_AUTO_PIN", "0"),
+    ("GIT_EDITOR", "true"),
+    ("NoDefaultCurrentDirectoryInExePath", "1"),
+}
+
+_HOST_NAMES = {
+    "DEVELOPER_DIR",
+    "EMAIL",
+    "GIT_CEILING_DIRECTORIES",
+    "GIT_CONFIG_GLOBAL",
+    "GIT_CONFIG_NOSYSTEM",
+    "GIT_CONFIG_SYSTEM",
+    "GIT_EXEC_PATH",
+    "HOME",
+    "LANG",
+    "LANGUAGE",
+    "LD_LIBRARY_PATH",
+    "LOGNAME",
+    "PATH",
+    "PYTHONHOME",
+    "PYTHONPATH",
+    "PYTHONUTF8",
+    "SHELL",
+    "TMPDIR",
+    "TZ",
+    "USER",
+}
+_HOST_PREFIXES = (
+    "GIT_AUTHOR_",
+    "GIT_COMMITTER_",
+    "GIT_CONFIG_COUNT",
+    "GIT_CONFIG_KEY_",
+    "GIT_CONFIG_VALUE_",
+    "LC_",
+    "WEFT_",
+    "XDG_",
+)
