@@ -1,0 +1,110 @@
+"""Which repository a folder belongs to, and where its host listens.
+
+Every start of `weft-ls` passes through here, so it reads git's files itself and runs nothing.
+"""
+
+import hashlib
+import os
+import re
+import stat
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from weft_ls.protocol.errors import WeftError
+
+# Not TMPDIR or XDG_RUNTIME_DIR: an editor and a terminal often disagree on those, and a socket's
+# path may not pass 104 bytes on macOS.
+_SOCKETS_PARENT = Path("/tmp")
+_CORE_WORKTREE = re.compile(r"^\s*worktree\s*=\s*(.+?)\s*$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Repository:
+    """What one host and one board belong to. Both paths are real."""
+
+    root: Path
+    """The main work tree, or the plain folder. A bare repository has the work tree it was found from."""
+    common: Path | None
+    """Git's common directory."""
+
+    @property
+    def key(self) -> Path:
+        """The same from every work tree, and before and after `git init`."""
+        if self.common is None:
+            return self.root
+        return self.common.parent if self.common.name == ".git" else self.common
+
+
+def find_repository(folder: Path) -> Repository:
+    tree = work_tree(folder)
+    if tree is None:
+        return Repository(_real(folder), None)
+    git_folder = _git_folder(tree)
+    if git_folder is None:
+        return Repository(tree, None)
+    link = _read(git_folder / "commondir")
+    if not link:
+        return Repository(tree, git_folder)
+    common = _real(git_folder / link)
+    return Repository(_main_tree(common) or tree, common)
+
+
+def work_tree(path: Path) -> Path | None:
+    """The nearest folder with a `.git`, from `path` upwards. The path need not exist."""
+    path = _real(path)
+    return next((folder for folder in (path, *path.parents) if os.path.lexists(folder / ".git")), None)
+
+
+def weft_home(environment: Mapping[str, str] | None = None) -> Path | None:
+    value = (os.environ if environment is None else environment).get("WEFT_HOME")
+    return _real(Path(value).expanduser()) if value else None
+
+
+def socket_path(repository: Repository, environment: Mapping[str, str] | None = None) -> Path:
+    """Where the host listens. Makes the folder, and raises `WeftError` if someone else could write there."""
+    environment = os.environ if environment is None else environment
+    home = weft_home(environment) or _real(Path(environment.get("HOME") or Path.home()))
+    digest = hashlib.sha256(os.fsencode(home) + b"\0" + os.fsencode(repository.key)).hexdigest()
+    return _private_folder(_SOCKETS_PARENT / f"weft-{os.getuid()}") / f"{digest[:24]}.sock"
+
+
+def _private_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(mode=0o700, exist_ok=True)
+        status = folder.lstat()
+    except OSError as error:
+        raise WeftError(f"Cannot make {folder} for Weft's sockets: {error.strerror}.") from error
+    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o077:
+        raise WeftError(
+            f"{folder} holds Weft's sockets, so it must be a folder that only you can open. "
+            "Remove it and try again."
+        )
+    return folder
+
+
+def _git_folder(tree: Path) -> Path | None:
+    entry = tree / ".git"
+    link = _read(entry)
+    folder = _real(tree / link.removeprefix("gitdir:").strip() if link.startswith("gitdir:") else entry)
+    return folder if folder.is_dir() else None
+
+
+def _main_tree(common: Path) -> Path | None:
+    if _git_folder(common.parent) == common:
+        return common.parent
+    # A submodule's git folder lies inside its parent's, and names its work tree.
+    named = _CORE_WORKTREE.search(_read(common / "config"))
+    return _real(common / named[1].strip('"')) if named else None
+
+
+def _read(file: Path) -> str:
+    try:
+        return os.fsdecode(file.read_bytes()).strip()
+    except OSError:
+        return ""
+
+
+def _real(path: Path) -> Path:
+    # Unlike `Path.resolve`, this does not raise on a loop of links.
+    return Path(os.path.realpath(path))
