@@ -1,0 +1,104 @@
+"""The table of commands, and the parsing of a command line."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from cyclopts import App, CycloptsError, Group, Parameter, UnknownOptionError
+from pydantic import ValidationError
+
+from weft_ls import __version__
+from weft_ls.cli.commands import board, cards, host, setup, threads
+from weft_ls.protocol.base import explain
+from weft_ls.protocol.errors import Misuse
+
+_COMMANDS: dict[str, list[Callable[..., int | None]]] = {
+    "Threads": [
+        threads.start,
+        threads.show,
+        threads.reply,
+        threads.answer,
+        threads.wait,
+        threads.run,
+        threads.retry,
+        threads.stop,
+    ],
+    "Board": [board.board, board.claims],
+    "Cards": [
+        cards.move,
+        cards.rename,
+        cards.set_,
+        cards.tag,
+        cards.untag,
+        cards.star,
+        cards.unstar,
+        cards.read,
+        cards.unread,
+        cards.archive,
+        cards.restore,
+        cards.delete,
+    ],
+    "Setup": [setup.demo, setup.doctor, setup.trust],
+}
+_NOT_TEXT = re.compile(r"--|-h|-[\d.]*|--[a-z][a-z-]*(=.*)?", re.DOTALL)
+_TEXT_MARK = "\0"  # No argument can contain it.
+_LONGEST_COMPLAINT = 400
+
+
+def run_command(words: list[str]) -> int:
+    app = build_app()
+    try:
+        command, bound, _ = app.parse_args(
+            [_mark_text(word) for word in words], print_error=False, exit_on_error=False, verbose=False
+        )
+    except CycloptsError as error:
+        raise Misuse(_explain_parse_error(error)) from error
+    for name, value in bound.arguments.items():
+        bound.arguments[name] = _unmark(value)
+    try:
+        return command(*bound.args, **bound.kwargs) or 0
+    except ValidationError as error:
+        raise Misuse(f"{explain(error)}. See `weft {words[0]} --help`.") from error
+
+
+def build_app() -> App:
+    app = App(
+        name="weft",
+        help="A board of coding agents that keeps them out of each other's functions.",
+        version=__version__,
+        help_format="plaintext",
+        default_parameter=Parameter(negative=(), show_default=False, json_list=False),
+    )
+    groups = {title: Group(title, sort_key=position) for position, title in enumerate(_COMMANDS)}
+    for title, commands in _COMMANDS.items():
+        for position, command in enumerate(commands):
+            app.command(command, group=groups[title], sort_key=position, version_flags=())
+    host_app = App(name="host", help="Look at or stop this repository's host.", group=groups["Setup"])
+    for position, host_command in enumerate((host.status, host.logs, host.stop)):
+        host_app.command(host_command, sort_key=position, version_flags=())
+    app.command(host_app)
+    for flag in ("--help", "--version"):
+        app[flag].group = (groups["Setup"],)
+    return app
+
+
+def _mark_text(word: str) -> str:
+    """Hide the leading hyphen of a word that cannot be an option, such as `- fix the login`.
+
+    The parser's own switch for this would take a mistyped option for a prompt, and start a card on it.
+    """
+    return _TEXT_MARK + word if word.startswith("-") and not _NOT_TEXT.fullmatch(word) else word
+
+
+def _unmark(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return type(value)(map(_unmark, value))
+    return value.removeprefix(_TEXT_MARK) if isinstance(value, str) else value
+
+
+def _explain_parse_error(error: CycloptsError) -> str:
+    reason = str(error).replace(_TEXT_MARK, "").strip()[:_LONGEST_COMPLAINT]
+    advice = f"See `{' '.join(['weft', *(error.command_chain or ()), '--help'])}`."
+    if isinstance(error, UnknownOptionError):
+        advice += " If that was meant as text, put `--` before it."
+    return f"{reason}\n{advice}"

@@ -1,0 +1,64 @@
+"""The kinds of argument that commands share, and the reading of prompts and images."""
+
+import base64
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter, Token
+
+from weft_ls.protocol import limits
+from weft_ls.protocol.errors import Misuse
+from weft_ls.protocol.items import Image
+
+_IMAGE_SIGNATURES = {
+    "image/png": rb"\x89PNG\r\n\x1a\n",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/gif": rb"GIF8[79]a",
+    "image/webp": rb"RIFF....WEBP",
+}
+
+
+def parse_id(_type: object, tokens: Sequence[Token]) -> int:
+    if match := re.fullmatch(r"#?([0-9]{1,15})", tokens[0].value):
+        return int(match[1])
+    raise ValueError("An id is a number such as 3 or #3; `weft board` lists them.")
+
+
+CardId = Annotated[int, Parameter(converter=parse_id, help="The card, as 3 or '#3'.")]
+Json = Annotated[bool, Parameter(help="Print one JSON document.")]
+ImageFiles = Annotated[
+    tuple[str, ...], Parameter(metavar="FILE", help="A PNG, JPEG, GIF or WebP file to send. Repeatable.")
+]
+
+
+def read_text(argument: str) -> str:
+    """The argument itself, or standard input for `-`. Reads no further than the limit."""
+    if argument == "-":
+        data = sys.stdin.buffer.read(limits.PROMPT_BYTES + 1) if sys.stdin else b""
+    else:
+        data = argument.encode(errors="surrogateescape")
+    if len(data) > limits.PROMPT_BYTES:
+        raise Misuse(
+            "The text is longer than the limit of 1 MiB. Put it in a file and name the file instead."
+        )
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        raise Misuse("The text is not UTF-8. Convert it, or send a picture with --image.") from None
+
+
+def read_image(name: str) -> Image:
+    try:
+        with Path(name).open("rb") as file:
+            data = file.read(limits.IMAGE_BYTES + 1)
+    except OSError as error:
+        raise Misuse(f"Cannot read the image {name}: {error.strerror}. Check the path.") from error
+    if len(data) > limits.IMAGE_BYTES:
+        raise Misuse(f"The image {name} is larger than the limit of 5 MiB. Scale it down.")
+    for media_type, signature in _IMAGE_SIGNATURES.items():
+        if re.match(signature, data, re.DOTALL):
+            return Image.model_validate({"media_type": media_type, "data": base64.b64encode(data).decode()})
+    raise Misuse(f"{name} is not a PNG, JPEG, GIF or WebP image. Name other files in the prompt instead.")

@@ -1,0 +1,72 @@
+"""Commands that show the whole board."""
+
+from weft_ls.cli.arguments import Json
+from weft_ls.cli.connection import Connection, call_host
+from weft_ls.cli.output import print_json, say
+from weft_ls.cli.views.board import print_board, print_claims
+from weft_ls.cli.views.card import COMMAND_STYLE
+from weft_ls.protocol import limits, operations
+from weft_ls.protocol.base import Empty
+from weft_ls.protocol.cards import Column
+from weft_ls.protocol.messages import BoardPage, BoardParams
+
+
+def board(
+    *,
+    search: str | None = None,
+    tag: str | None = None,
+    starred: bool = False,
+    archived: bool = False,
+    column: Column | None = None,
+    limit: int | None = None,
+    cursor: str | None = None,
+    json: Json = False,
+) -> None:
+    """Show the cards, who waits for whom, and what they ask.
+
+    Args:
+        search: Only cards with all of these words in their title, tags or messages.
+        tag: Only cards with this tag.
+        starred: Only starred cards.
+        archived: Show the archive instead of the board.
+        column: Only this column.
+        limit: Show one page of this many cards; by default, all of them.
+        cursor: Where an earlier page left off.
+    """
+    params = BoardParams(
+        search=search,
+        tag=tag,
+        starred=starred,
+        archived=archived,
+        column=column,
+        limit=limits.PAGE_SIZE if limit is None else limit,
+        cursor=cursor,
+    )
+    with Connection.open() as host:
+        page = host.call(operations.BOARD, params)
+        while limit is None and page.next:
+            following = host.call(operations.BOARD, params.model_copy(update={"cursor": page.next}))
+            # A card that moved between two pages is on both.
+            cards = {card.id: card for card in page.cards + following.cards}
+            page = BoardPage(cards=list(cards.values()), next=following.next)
+    if json:
+        print_json(page)
+        return
+    print_board(page.cards, column)
+    if page.next:
+        say("\nFor the next page, add ", (f"--cursor {page.next}", COMMAND_STYLE), wrap=False)
+    elif not page.cards and (search or tag or starred or archived or column or cursor):
+        say("\nNo card matches.")
+    elif not page.cards:
+        say("\nNo cards yet. Start one with ", ('weft start "what to do"', COMMAND_STYLE))
+
+
+def claims(*, json: Json = False) -> None:
+    """Show who is working on, or has changed, which symbols."""
+    result = call_host(operations.CLAIMS, Empty())
+    if json:
+        print_json(result)
+    elif result.claims:
+        print_claims(result.claims)
+    else:
+        say("No claims: no card is editing, and none has uncommitted changes.")

@@ -1,0 +1,144 @@
+"""Commands that arrange and label cards."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from weft_ls.cli.arguments import CardId, Json, parse_id
+from weft_ls.cli.connection import Connection, call_host
+from weft_ls.cli.output import ask, can_prompt, one_line, print_json, say
+from weft_ls.cli.views.card import report, settings_line
+from weft_ls.protocol import operations
+from weft_ls.protocol.cards import Column, Effort, Mode
+from weft_ls.protocol.errors import Misuse, Refused
+from weft_ls.protocol.messages import CardParams, MoveParams, UpdateCardParams
+
+
+def move(
+    id: CardId,
+    column: Column,
+    /,
+    *,
+    before: Annotated[int | None, Parameter(converter=parse_id, metavar="ID")] = None,
+    json: Json = False,
+) -> None:
+    """Move a card to a column, or within Backlog.
+
+    Args:
+        column: Where it goes.
+        before: In Backlog, the card to stand in front of; by default, the end.
+    """
+    report(call_host(operations.MOVE, MoveParams(card=id, column=column, before=before)), json, "Moved")
+
+
+def rename(id: CardId, title: str, /, *, json: Json = False) -> None:
+    """Give a card a new title.
+
+    Args:
+        title: Up to 200 characters.
+    """
+    _update(UpdateCardParams(card=id, title=title), json)
+
+
+def set_(
+    id: CardId,
+    /,
+    *,
+    model: str | None = None,
+    effort: Effort | None = None,
+    mode: Mode | None = None,
+    json: Json = False,
+) -> None:
+    """Change a card's model, effort or mode, mid-turn too.
+
+    Args:
+        model: A model name or alias; default returns to the agent's own choice.
+        effort: How hard the model thinks.
+        mode: What the agent may do unasked.
+    """
+    if model is None and effort is None and mode is None:
+        raise Misuse("Say what to change, with --model, --effort or --mode.")
+    card = call_host(operations.UPDATE_CARD, UpdateCardParams(card=id, model=model, effort=effort, mode=mode))
+    report(card, json)
+    if not json:
+        say(settings_line(card), indent=2)
+
+
+def tag(id: CardId, /, *tag: str, json: Json = False) -> None:
+    """Add tags to a card.
+
+    Args:
+        tag: One or more tags.
+    """
+    _change_tags(id, json, add=tag)
+
+
+def untag(id: CardId, /, *tag: str, json: Json = False) -> None:
+    """Take tags off a card.
+
+    Args:
+        tag: One or more tags.
+    """
+    _change_tags(id, json, remove=tag)
+
+
+def star(id: CardId, /, *, json: Json = False) -> None:
+    """Star a card."""
+    _update(UpdateCardParams(card=id, starred=True), json)
+
+
+def unstar(id: CardId, /, *, json: Json = False) -> None:
+    """Take the star off a card."""
+    _update(UpdateCardParams(card=id, starred=False), json)
+
+
+def read(id: CardId, /, *, json: Json = False) -> None:
+    """Mark a card read."""
+    _update(UpdateCardParams(card=id, unread=False), json)
+
+
+def unread(id: CardId, /, *, json: Json = False) -> None:
+    """Mark a card unread."""
+    _update(UpdateCardParams(card=id, unread=True), json)
+
+
+def archive(id: CardId, /, *, json: Json = False) -> None:
+    """Take a card off the board, keeping its thread."""
+    report(call_host(operations.ARCHIVE, CardParams(card=id)), json)
+
+
+def restore(id: CardId, /, *, json: Json = False) -> None:
+    """Bring a card back from the archive."""
+    report(call_host(operations.RESTORE, CardParams(card=id)), json, "Restored")
+
+
+def delete(id: CardId, /, *, yes: bool = False, json: Json = False) -> None:
+    """Delete a card and its thread. Its edits stay.
+
+    Args:
+        yes: Do not ask first. Off a terminal, or with --json, it never asks.
+    """
+    with Connection.open() as host:
+        card = host.call(operations.CARD, CardParams(card=id))
+        label = f"#{card.id} {one_line(card.title)}"
+        confirmed = yes or json or not can_prompt()
+        if not confirmed and ask(f"Delete {label} and its thread? [y/N] ").lower() not in ("y", "yes"):
+            raise Refused(f"Nothing was deleted. `weft archive {id}` takes it off the board and keeps it.")
+        result = host.call(operations.DELETE, CardParams(card=id))
+    if json:
+        print_json(result)
+    else:
+        say(f"Deleted {label}. Its edits stay.")
+
+
+def _update(params: UpdateCardParams, json: bool) -> None:
+    report(call_host(operations.UPDATE_CARD, params), json)
+
+
+def _change_tags(id: int, json: bool, add: tuple[str, ...] = (), remove: tuple[str, ...] = ()) -> None:
+    if not add and not remove:
+        raise Misuse("Name at least one tag after the card's id.")
+    with Connection.open() as host:
+        card = host.call(operations.CARD, CardParams(card=id))
+        tags = [tag for tag in dict.fromkeys([*card.tags, *add]) if tag not in remove]
+        report(host.call(operations.UPDATE_CARD, UpdateCardParams(card=id, tags=tags)), json)

@@ -1,0 +1,237 @@
+"""Commands that start, read and steer threads."""
+
+import sys
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from weft_ls.cli import following
+from weft_ls.cli.arguments import CardId, ImageFiles, Json, parse_id, read_image, read_text
+from weft_ls.cli.connection import Connection, call_host
+from weft_ls.cli.output import complain, plain, print_json, say
+from weft_ls.cli.views.card import heading, print_standing, report, settings_line
+from weft_ls.cli.views.thread import ThreadPrinter
+from weft_ls.protocol import messages, operations
+from weft_ls.protocol.base import Empty
+from weft_ls.protocol.cards import Effort, Mode
+from weft_ls.protocol.errors import Misuse
+
+
+def start(
+    prompt: str,
+    /,
+    *,
+    title: str | None = None,
+    agent: Literal["claude"] = "claude",
+    model: str | None = None,
+    effort: Effort | None = None,
+    mode: Mode | None = None,
+    backlog: bool = False,
+    tag: tuple[str, ...] = (),
+    image: ImageFiles = (),
+    follow: bool = False,
+    json: Json = False,
+) -> None:
+    """Start a card.
+
+    Args:
+        prompt: What the agent should do; - reads standard input.
+        title: By default, the start of the prompt.
+        agent: The agent to run.
+        model: A model name or alias that the agent knows.
+        effort: How hard the model thinks.
+        mode: What the agent may do unasked; by default, edits.
+        backlog: Put the card in Backlog instead of running it.
+        tag: A tag for the card. Repeatable.
+        follow: Print the thread until the card leaves Running.
+    """
+    params = messages.CreateCardParams(
+        prompt=read_text(prompt),
+        title=title,
+        agent=agent,
+        model=model,
+        effort=effort,
+        mode=mode,
+        backlog=backlog,
+        tags=list(tag),
+        images=[read_image(name) for name in image],
+    )
+    with Connection.open() as host:
+        card = host.call(operations.CREATE_CARD, params)
+        if follow and not json:
+            _print_thread(host, messages.ThreadParams(card=card.id), whole=False, follow=True)
+            return
+        if follow:
+            card = host.call(operations.WAIT, messages.WaitParams(cards=[card.id])).cards[0]
+    report(card, json, "Added" if backlog else "Started")
+
+
+def show(
+    id: CardId,
+    /,
+    *,
+    follow: bool = False,
+    all: bool = False,
+    limit: int | None = None,
+    cursor: str | None = None,
+    json: Json = False,
+) -> None:
+    """Print a card's thread, and mark it read.
+
+    Args:
+        follow: Keep printing until the card leaves Running.
+        all: Print every item, and tool output in full.
+        limit: How many of the newest items to print; by default, 50.
+        cursor: Where an earlier page left off.
+    """
+    if all and (limit is not None or cursor is not None):
+        raise Misuse("--all prints every page. Leave out --limit and --cursor, or --all.")
+    if follow and cursor is not None:
+        raise Misuse("--follow goes on from the newest page. Leave out --cursor, or --follow.")
+    params = messages.ThreadParams(card=id, cursor=cursor, limit=50 if limit is None else limit)
+    with Connection.open() as host:
+        if not json:
+            _print_thread(host, params, whole=all, follow=follow)
+            return
+        if follow:
+            host.call(operations.WAIT, messages.WaitParams(cards=[id]))
+        page = following.read_back(host, id) if all else host.call(operations.THREAD, params)
+        print_json(page.model_copy(update={"card": following.mark_read(host, page.card)}))
+
+
+def reply(id: CardId, text: str, /, *, image: ImageFiles = (), json: Json = False) -> int:
+    """Send a message to a thread.
+
+    It steers a running turn. Begin it with ++ to queue it behind the turn, with !! to interrupt the turn,
+    or with ! to run it as a command in the card's folder.
+
+    Args:
+        text: The message; - reads standard input.
+    """
+    params = messages.ReplyParams(card=id, text=read_text(text), images=[read_image(name) for name in image])
+    if not params.text.startswith("!") or params.text.startswith("!!"):
+        report(call_host(operations.REPLY, params), json, "Sent to")
+        return 0
+    with Connection.open() as host:
+        command = following.run_in_card_folder(host, params)
+        if json:
+            card = host.call(operations.CARD, messages.CardParams(card=id))
+            print_json({**card.to_wire(), "command": command.to_wire()})
+        elif command.call and command.call.output:
+            print(plain(command.call.output).removesuffix("\n"))
+    if command.call and command.call.status == "done":
+        return 0
+    sys.stdout.flush()
+    complain("The command failed.")
+    return 1
+
+
+def answer(
+    id: CardId,
+    choice: str,
+    /,
+    *more: str,
+    prompt: Annotated[int | None, Parameter(converter=parse_id, metavar="ID")] = None,
+    reason: str | None = None,
+    json: Json = False,
+) -> None:
+    """Answer a card's prompt.
+
+    Args:
+        choice: allow, deny, this-first, others-first, another of the prompt's choices, or your answer.
+        more: Further answers, where the prompt has several questions.
+        prompt: Which prompt. It is refused if that prompt has ended.
+        reason: Goes to the agent with deny.
+    """
+    if more:
+        params = messages.AnswerParams(card=id, prompt=prompt, answers=[choice, *more], reason=reason)
+    else:
+        params = messages.AnswerParams(card=id, prompt=prompt, choice=choice, reason=reason)
+    report(call_host(operations.ANSWER, params), json, "Answered")
+
+
+def wait(*id: CardId, timeout: float | None = None, json: Json = False) -> int:
+    """Wait until none of the cards is running or due to run.
+
+    With no ids, wait for the whole board.
+
+    Args:
+        timeout: Give up after this many seconds, and exit 1.
+    """
+    seconds = None if timeout == float("inf") else timeout
+    result = call_host(operations.WAIT, messages.WaitParams(cards=list(id), timeout=seconds))
+    if json:
+        print_json(result)
+    else:
+        for card in result.cards:
+            print_standing(card)
+    if not result.timed_out:
+        return 0
+    running = ", ".join(f"#{card.id}" for card in result.cards if card.column == "running")
+    complain(f"Timed out with {running} still running. Wait again, or look with `weft board`.")
+    return 1
+
+
+def run(
+    id: Annotated[int | None, Parameter(converter=parse_id)] = None,
+    /,
+    *,
+    all: bool = False,
+    json: Json = False,
+) -> None:
+    """Start a card from Backlog, or tell its agent to continue.
+
+    Args:
+        id: The card, as 3 or '#3'.
+        all: Continue every stopped or failed card.
+    """
+    if (id is not None) == all:
+        raise Misuse("Give either a card or --all: `weft run 3`, `weft run --all`.")
+    if id is not None:
+        report(call_host(operations.RUN, messages.CardParams(card=id)), json, "Started")
+        return
+    resumed = call_host(operations.RESUME_ALL, Empty())
+    if json:
+        print_json(resumed)
+        return
+    for card in resumed.cards:
+        report(card, json, "Started")
+    if not resumed.cards:
+        say("No card is stopped or failed.")
+
+
+def retry(id: CardId, /, *, json: Json = False) -> None:
+    """Send the last turn's message again."""
+    report(call_host(operations.RETRY, messages.CardParams(card=id)), json, "Retrying")
+
+
+def stop(id: CardId, /, *, task: str | None = None, json: Json = False) -> None:
+    """End a card's turn and all its processes.
+
+    Args:
+        task: Stop only this subagent or background command; `weft show` lists their ids.
+    """
+    if task is None:
+        report(call_host(operations.STOP, messages.CardParams(card=id)), json)
+    else:
+        params = messages.StopTaskParams(card=id, task=task)
+        report(call_host(operations.STOP_TASK, params), json, f"Stopped task {task} of")
+
+
+def _print_thread(host: Connection, params: messages.ThreadParams, whole: bool, follow: bool) -> None:
+    if follow:
+        following.watch(host, params.card)
+    page = following.read_back(host, params.card) if whole else host.call(operations.THREAD, params)
+    say(heading(page.card))
+    if page.next:
+        say((f"Earlier: weft show {params.card} --cursor {page.next}", "dim"), wrap=False)
+    say()
+    printer = ThreadPrinter(whole_output=whole)
+    for item in page.items:
+        printer.print_item(item)
+    card = following.follow(host, page.card, printer) if follow else page.card
+    printer.end_line()
+    say()
+    card = following.mark_read(host, card)
+    print_standing(card)
+    say(settings_line(card), indent=2)

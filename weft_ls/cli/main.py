@@ -1,0 +1,46 @@
+"""The entry point of `weft`: turns every way a command can end into an exit code."""
+
+import io
+import os
+import signal
+import sys
+
+from weft_ls import __version__
+from weft_ls.protocol.errors import WeftError
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        exit_code = _run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        exit_code = 128 + signal.SIGINT
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        exit_code = 128 + signal.SIGPIPE
+    sys.exit(exit_code)
+
+
+def _run(words: list[str]) -> int:
+    if words == ["--version"]:
+        print(__version__)
+        return 0
+
+    # Imported here so that Ctrl-C during the imports is as quiet as at any other time.
+    from weft_ls.cli.app import run_command
+    from weft_ls.cli.output import complain
+
+    try:
+        return run_command(words)
+    except WeftError as error:
+        complain(str(error))
+        return error.exit_code
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        complain(f"{error}. `weft doctor` checks what Weft needs.")
+        return 1

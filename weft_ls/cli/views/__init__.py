@@ -1,0 +1,1 @@
+"""How cards, boards and threads look on a terminal."""

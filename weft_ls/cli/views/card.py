@@ -1,0 +1,163 @@
+"""One card: its heading, where it stands, and its prompts with the commands that answer them."""
+
+import shlex
+from collections.abc import Iterable
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from weft_ls.cli.output import console, one_line, print_json, say, say_each, styled
+from weft_ls.protocol.cards import COLUMN_TITLES, Card, Column, Holder, Prompt, Usage
+
+COLUMN_COLOURS: dict[Column, str] = {
+    "backlog": "default",
+    "running": "cyan",
+    "needs-you": "yellow",
+    "review": "magenta",
+    "done": "green",
+}
+COMMAND_STYLE = "bold cyan"
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
+_WAITING_FOR = {
+    "claim": "a claim",
+    "unsaved": "unsaved text",
+    "slot": "a free slot",
+    "prerequisite": "another card",
+    "limit": "a limit to lift",
+}
+
+
+def report(card: Card, json: bool, event: str = "") -> None:
+    """What a command prints about the card that it changed."""
+    if json:
+        print_json(card)
+        return
+    say(f"{event} " if event else "", heading(card), ("  ", ""), place(card))
+    say_each(status_lines(card), indent=2)
+
+
+def heading(card: Card) -> Text:
+    return styled(
+        (f"#{card.id} ", f"bold {COLUMN_COLOURS[card.column]}"),
+        (one_line(card.title), "bold" if card.unread else ""),
+        (" ★" if card.starred else "", "yellow"),
+        (" ●" if card.unread else "", "blue"),
+        *((f" [{one_line(tag)}]", "dim") for tag in card.tags),
+    )
+
+
+def place(card: Card) -> Text:
+    title = "Archived" if card.archived else COLUMN_TITLES[card.column]
+    return styled(("· ", "dim"), (title, COLUMN_COLOURS[card.column]))
+
+
+def status_lines(card: Card, brief: bool = False) -> list[Text]:
+    """`brief` is for a narrow column."""
+    lines = []
+    if card.waiting:
+        whom = _names(card.waiting.on, brief) or _WAITING_FOR[card.waiting.reason]
+        sentence = None if brief else card.waiting.text
+        lines.append(styled((sentence or f"Waits for {whom}", "yellow")))
+    if card.blocks:
+        lines.append(styled((f"Holds up {_names(card.blocks, brief)}", "yellow")))
+    if card.problem and brief:
+        lines.append(styled((f"Failed: {card.problem.kind}", "red")))
+    elif card.problem:
+        lines.append(styled((card.problem.text, "red"), " ", card.problem.advice))
+    elif card.state == "stopped":
+        lines.append(styled(("Stopped" if brief else f"Stopped; `weft run {card.id}` continues it", "dim")))
+    return lines + [styled((line, "dim")) for line in _progress(card, brief)]
+
+
+def settings_line(card: Card) -> Text:
+    effort = card.effort and f"{card.effort} effort"
+    parts = [card.agent, card.model, effort, f"{card.mode} mode", spending(card.usage)]
+    return styled((" · ".join(filter(None, parts)), "dim"))
+
+
+def spending(usage: Usage) -> str | None:
+    if not usage.input_tokens + usage.output_tokens:
+        return None
+    return f"${usage.cost_usd:.2f} · {usage.input_tokens:,} in, {usage.output_tokens:,} out"
+
+
+def print_standing(card: Card) -> None:
+    """The card and all that it asks."""
+    report(card, json=False)
+    for prompt in card.pending:
+        print_prompt(card, prompt, indent=2)
+
+
+def print_prompt(card: Card, prompt: Prompt, indent: int, most_lines: int | None = None) -> None:
+    say(("? ", "bold yellow"), (prompt.text, "bold"), indent=indent)
+    more = f"`weft show {card.id}` has all of it"
+    if prompt.diff:
+        say(clipped(diff_text(prompt.diff), most_lines, more), indent=indent + 2)
+    elif prompt.detail:
+        say(clipped(styled(prompt.detail.rstrip()), most_lines, more), indent=indent + 2)
+    for question in prompt.questions or []:
+        if question.text != prompt.text:
+            say(question.text, indent=indent + 2)
+        for option in question.options:
+            note = f"  {option.description}" if option.description else ""
+            say(f"- {option.title}", (note, "dim"), indent=indent + 4)
+        if question.multiple:
+            say(("Several may be chosen: join them with a comma.", "dim"), indent=indent + 4)
+    print_commands(_answer_commands(card, prompt), indent + 2)
+
+
+def print_commands(commands: list[tuple[str, str]], indent: int) -> None:
+    """Each with its note as a shell comment, so that a whole line can be pasted."""
+    widest = max((cell_len(command) for command, _ in commands), default=0)
+    for command, note in commands:
+        comment = " " * (widest - cell_len(command)) + f"  # {one_line(note)}" if note else ""
+        line = styled((command, COMMAND_STYLE), (comment, "dim"))
+        if console().is_terminal:
+            line.truncate(max(console().width - indent, widest + 1), overflow="ellipsis")
+        say(line, indent=indent, wrap=False)
+
+
+def diff_text(diff: str) -> Text:
+    lines = diff.rstrip("\n").split("\n")
+    if lines[0].startswith("--- ") and len(lines) > 2:
+        lines = lines[2:]
+    return Text("\n").join(
+        styled((line.removesuffix("\r"), _DIFF_STYLES.get(line[:1], ""))) for line in lines
+    )
+
+
+def clipped(text: Text, most_lines: int | None, advice: str) -> Text:
+    lines = list(text.split(allow_blank=True))
+    if most_lines is None or len(lines) <= most_lines + 1:
+        return text
+    note = styled((f"… {len(lines) - most_lines} more lines; {advice}", "dim italic"))
+    return Text("\n").join([*lines[:most_lines], note])
+
+
+def _answer_commands(card: Card, prompt: Prompt) -> list[tuple[str, str]]:
+    # The prompt's id keeps a command that is pasted late from answering a newer prompt.
+    answers = [(shlex.quote(choice.id), choice.title) for choice in prompt.choices]
+    if prompt.questions:
+        answers.insert(0, (" ".join(["ANSWER"] * len(prompt.questions)), "An option, or your own words"))
+    return [(f"weft answer {card.id} {answer} --prompt {prompt.id}", note) for answer, note in answers]
+
+
+def _names(holders: Iterable[Holder], brief: bool) -> str:
+    return ", ".join(
+        f"#{holder.id}" if brief and holder.kind == "card" else one_line(holder.label) for holder in holders
+    )
+
+
+def _progress(card: Card, brief: bool) -> list[str]:
+    lines = [one_line(card.stage)] if card.stage else []
+    if card.remaining and not brief:
+        lines.append(f"Remaining: {one_line(card.remaining)}")
+    if card.todos and card.column != "done":
+        done = sum(todo.status == "done" for todo in card.todos)
+        active = next((f": {one_line(todo.text)}" for todo in card.todos if todo.status == "active"), "")
+        lines.append(f"{done}/{len(card.todos)} done{'' if brief else active}")
+    if brief:
+        counts = {"in the background": len(card.tasks or []), "queued": len(card.queued or [])}
+        return lines + [f"{count} {what}" for what, count in counts.items() if count]
+    lines += [f"Task {task.id} ({task.kind}): {one_line(task.title)}" for task in card.tasks or []]
+    return lines + [f"Queued: {one_line(reply)}" for reply in card.queued or []]
