@@ -25,10 +25,8 @@ def connect(
     `environment` is this process's by default. It picks the `WEFT_HOME`, and cards started over the
     connection run in it. Raises `WeftError` if the host cannot start or does not answer.
     """
-    if not folder.is_dir():
-        raise Misuse(f"{folder} is not a folder. Run Weft in your project's folder.")
     environment = os.environ if environment is None else environment
-    repository = find_repository(folder)
+    repository = find_repository(require_folder(folder))
     hello = Hello(folder.resolve(), environment, weft_ls.__version__, can_start=start)
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < deadline:
@@ -56,6 +54,12 @@ def receive(stream: IO[bytes]) -> dict[str, Any] | None:
     """The host's next message from `sock.makefile("rb")`, or None once the host has gone."""
     body = receive_body(stream)
     return None if body is None else dict(json.loads(body))
+
+
+def require_folder(folder: Path) -> Path:
+    if not folder.is_dir():
+        raise Misuse(f"{folder} is not a folder. Run Weft in your project's folder.")
+    return folder
 
 
 def frame(body: bytes) -> bytes:

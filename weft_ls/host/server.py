@@ -1,0 +1,171 @@
+"""The host's life: it accepts clients for as long as something keeps it, then shuts down in order."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from collections.abc import Callable
+
+import weft_ls
+from weft_ls.host.greeting import GOODBYE, HELLO, Hello
+from weft_ls.host.residence import Residence
+from weft_ls.host.wiring import Workings, open_workings
+from weft_ls.lsp.connection import Connection
+from weft_ls.lsp.wire import Code, RequestId, Wire
+from weft_ls.protocol.client_ports import Client
+from weft_ls.protocol.errors import WeftError
+
+_CHECK_SECONDS = 1.0
+_HELLO_SECONDS = 10.0
+_LAST_REPLIES_SECONDS = 5.0
+
+_STOPPED = "The host was stopped. Restart the language server, or run any `weft` command, to start it again."
+_REPLACED = "The host made way for a newer version. Restart the language server to reconnect."
+_MOVED = "The repository was moved or deleted, so its host stopped."
+
+logger = logging.getLogger(__name__)
+
+
+class Host:
+    """Implements `HostControl`."""
+
+    _workings: Workings
+
+    def __init__(self, residence: Residence, *, in_process: bool) -> None:
+        self._residence = residence
+        self._in_process = in_process
+        self._has_own_editor = in_process
+        self._visits: dict[asyncio.Task[None], Wire] = {}
+        self._connections: set[Connection] = set()
+        self._outdated = False
+        self._stop_reason: str | None = None
+        self._wake = asyncio.Event()
+        self._idle_since: float | None = None
+        self._first_client_due = 0.0
+
+    @property
+    def clients(self) -> int:
+        return len(self._connections)
+
+    def request_stop(self, reason: str = _STOPPED) -> None:
+        self._stop_reason = self._stop_reason or reason
+        self._wake.set()
+
+    def own_editor_left(self) -> None:
+        self._has_own_editor = False
+        self._wake.set()
+
+    async def run(self, on_started: Callable[[], None]) -> None:
+        """Raises `WeftError` if the board cannot be opened."""
+        self._workings = await open_workings(self._residence.repository, self)
+        try:
+            server = await self._accept_clients()
+            if not self._in_process:
+                self._first_client_due = time.monotonic() + _HELLO_SECONDS
+            on_started()
+            while (reason := self._reason_to_stop()) is None:
+                if not self._residence.socket_is_in_place:
+                    logger.warning("The socket was removed; binding it again")
+                    server.close()
+                    self._residence.listen()
+                    server = await self._accept_clients()
+                self._wake.clear()
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._wake.wait(), _CHECK_SECONDS)
+            # No await lies between the decision and this, so no client is welcomed and then dropped.
+            self.request_stop(reason)
+            logger.info("Stopping. %s", reason)
+            self._residence.withdraw()
+            server.close()
+            await self._end_visits(reason)
+        finally:
+            await self._workings.close()
+        # Last, so that a client that asked for the stop can take the closing to mean that it is done.
+        await asyncio.gather(*(wire.close() for wire in self._visits.values()))
+
+    def _reason_to_stop(self) -> str | None:
+        if self._stop_reason:
+            return self._stop_reason
+        if not self._residence.repository_is_in_place:
+            return _MOVED
+        if self._outdated and self._can_make_way():
+            return _REPLACED
+        now = time.monotonic()
+        if self._visits or self._has_own_editor or self._workings.busy or now < self._first_client_due:
+            self._idle_since = None
+            return None
+        self._idle_since = self._idle_since or now
+        linger = 0 if self._in_process else self._workings.idle_seconds
+        return "Nothing keeps the host." if now - self._idle_since >= linger else None
+
+    def _can_make_way(self) -> bool:
+        in_a_call = any(connection.busy for connection in self._connections)
+        return not (self._has_own_editor or self._workings.busy or in_a_call)
+
+    async def _accept_clients(self) -> asyncio.Server:
+        return await asyncio.start_unix_server(self._on_client, sock=self._residence.listener, backlog=512)
+
+    def _on_client(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        wire = Wire(reader, writer)
+        self._visits[asyncio.create_task(self._visit(wire))] = wire
+
+    async def _visit(self, wire: Wire) -> None:
+        try:
+            if greeted := await _read_hello(wire):
+                await self._serve(wire, *greeted)
+        except Exception:
+            logger.exception("A connection failed")
+        if self._stop_reason is None:
+            await wire.close()
+            self._visits = {task: other for task, other in self._visits.items() if other is not wire}
+            self._wake.set()
+
+    async def _serve(self, wire: Wire, request: RequestId, hello: Hello) -> None:
+        self._outdated |= hello.can_start and hello.is_newer_than(weft_ls.__version__)
+        if reason := self._reason_to_stop():
+            self.request_stop(reason)
+            wire.reply(request, {"accepted": False, "version": weft_ls.__version__})
+            return
+        try:
+            session = self._workings.attach(Client(hello.folder, hello.environment))
+        except WeftError as error:
+            wire.fail(request, error.code, str(error))
+            return
+        self._first_client_due = 0.0
+        wire.reply(request, {"accepted": True, "version": weft_ls.__version__})
+        connection = Connection(wire, session, self._workings.parser)
+        self._connections.add(connection)
+        try:
+            await connection.run()
+        finally:
+            self._connections.discard(connection)
+            session.close()
+        if connection.exit_code is not None:
+            wire.notify(GOODBYE, {"code": connection.exit_code})
+
+    async def _end_visits(self, reason: str) -> None:
+        for connection in self._connections:
+            connection.end(reason)
+        if self._connections:
+            await asyncio.wait(self._visits, timeout=_LAST_REPLIES_SECONDS)
+        for visit in self._visits:
+            visit.cancel()
+        await asyncio.gather(*self._visits, return_exceptions=True)
+
+
+async def _read_hello(wire: Wire) -> tuple[RequestId, Hello] | None:
+    try:
+        message = await asyncio.wait_for(wire.read(), _HELLO_SECONDS)
+    except TimeoutError:
+        return None
+    if message is None:
+        return None
+    request = message.get("id")
+    if request is None or message.get("method") != HELLO:
+        wire.fail(request, Code.INVALID_REQUEST, "This socket is private to Weft. Connect through `weft-ls`.")
+        return None
+    try:
+        return request, Hello.from_wire(message.get("params"))
+    except ValueError as error:
+        wire.fail(request, Code.INVALID_PARAMS, f"The host cannot read this client's greeting: {error}.")
+        return None

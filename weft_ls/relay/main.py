@@ -1,0 +1,59 @@
+"""`weft-ls`: to an editor, an ordinary language server on stdio."""
+
+import sys
+
+import weft_ls
+from weft_ls.protocol.errors import WeftError
+from weft_ls.relay.connect import connect
+from weft_ls.relay.stdio import Stdio
+
+_HELP = """\
+usage: weft-ls [--stdio] [--in-process]
+
+Weft's language server. An editor starts it and speaks LSP on its standard input and
+output. It relays to the repository's host, and starts one if none runs.
+To use the board from a terminal, see `weft --help`.
+
+  --stdio       accepted for editors that pass it; stdio is the only transport
+  --in-process  be the host, instead of relaying to one
+  --version     print the version
+  -h, --help    print this text
+"""
+
+
+def main() -> int:
+    # Read by hand, to keep argparse's imports off every editor's start.
+    arguments = sys.argv[1:]
+    if "--help" in arguments or "-h" in arguments:
+        print(_HELP, end="")
+        return 0
+    if "--version" in arguments:
+        print(f"weft-ls {weft_ls.__version__}")
+        return 0
+    for argument in arguments:
+        # VS Code's client adds its own pid; the end of input tells us the same.
+        if argument not in ("--stdio", "--in-process") and not argument.startswith("--clientProcessId="):
+            print(f"weft-ls: unknown argument {argument!r}. See `weft-ls --help`.", file=sys.stderr)
+            return 2
+    if sys.stdin.isatty():
+        print("weft-ls: waiting for an editor's messages. For the board, run `weft`.", file=sys.stderr)
+    try:
+        return _serve(Stdio(), in_process="--in-process" in arguments)
+    except KeyboardInterrupt:
+        return 130
+
+
+def _serve(editor: Stdio, *, in_process: bool) -> int:
+    if editor.is_empty:
+        return 0
+    try:
+        if in_process:
+            from weft_ls.relay.in_process import serve_in_process
+
+            return serve_in_process(editor, editor.folder())
+        host = connect(editor.folder())
+    except WeftError as error:
+        editor.refuse(error)
+        return 1
+    assert host, "connect starts a host or raises"
+    return editor.relay(host)
