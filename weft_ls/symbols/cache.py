@@ -1,0 +1,58 @@
+"""Recent outlines, by path and text. It only saves time: no answer depends on what is in it."""
+
+import threading
+from collections import OrderedDict
+
+from weft_ls.symbols.outlines import Outline
+from weft_ls.symbols.syntax import Version
+from weft_ls.symbols.text import difference
+
+_MOST_OUTLINES = 64
+_MOST_CHARACTERS = 8 * 1024 * 1024
+# The disk, an editor's buffer, a proposed write and HEAD can all be in use at once.
+_MOST_VERSIONS_OF_A_PATH = 6
+
+
+class OutlineCache:
+    def __init__(self) -> None:
+        self._outlines: OrderedDict[tuple[str, str], Outline] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, path: str, text: str) -> Outline | None:
+        with self._lock:
+            found = self._outlines.get((path, text))
+            if found is not None:
+                self._outlines.move_to_end((path, text))
+            return found
+
+    def put(self, path: str, text: str, outline: Outline) -> None:
+        with self._lock:
+            self._outlines[path, text] = outline
+            self._outlines.move_to_end((path, text))
+            versions = [key for key in self._outlines if key[0] == path]
+            if len(versions) > _MOST_VERSIONS_OF_A_PATH:
+                # Typing makes a run of broken versions, which must not push out the last valid one.
+                del self._outlines[min(versions[:-2], key=lambda key: _is_valid(self._outlines[key]))]
+            while len(self._outlines) > _MOST_OUTLINES or self._characters() > _MOST_CHARACTERS:
+                self._outlines.popitem(last=False)
+
+    def nearest(self, path: str, lines: list[str]) -> Version | None:
+        """The valid version of this path that leaves the fewest lines to parse again."""
+        with self._lock:
+            versions = [
+                Version(outline.lines, outline.syntax.statements)
+                for (cached_path, _), outline in self._outlines.items()
+                if cached_path == path and outline.syntax is not None and outline.syntax.valid
+            ]
+        return min(versions, key=lambda version: difference(version.lines, lines).size, default=None)
+
+    def clear(self) -> None:
+        with self._lock:
+            self._outlines.clear()
+
+    def _characters(self) -> int:
+        return sum(len(text) for _, text in self._outlines)
+
+
+def _is_valid(outline: Outline) -> bool:
+    return outline.syntax is not None and outline.syntax.valid

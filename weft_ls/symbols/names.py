@@ -1,0 +1,32 @@
+"""How symbol names relate to each other and read to people. Imports nothing."""
+
+WHOLE_FILE = "*"
+TOP_LEVEL_CODE = "<module>"
+MODULE_DOCSTRING = "<docstring>"
+PART_MARK = "§"
+
+_LABELS = {
+    WHOLE_FILE: "the whole file",
+    TOP_LEVEL_CODE: "the top-level code",
+    MODULE_DOCSTRING: "the module docstring",
+}
+
+
+def covers(outer: str, inner: str) -> bool:
+    """A class does not cover its members: its name stands for its own header only."""
+    return outer in (WHOLE_FILE, inner) or inner.startswith(outer + PART_MARK)
+
+
+def overlap(a: str, b: str) -> bool:
+    return covers(a, b) or covers(b, a)
+
+
+def label(name: str) -> str:
+    if PART_MARK in name:
+        return f"part of {definition_of(name)}"
+    return _LABELS.get(name, name)
+
+
+def definition_of(name: str) -> str:
+    """The function that an opaque part lies in. Any other name is its own definition."""
+    return name.partition(PART_MARK)[0]
