@@ -1,0 +1,19 @@
+"""Who owns each uncommitted hunk of a file, as a pure function of its journal and its content at HEAD."""
+
+from weft_ls.authorship.differ import Difference, diff_lines
+from weft_ls.authorship.display import unified_diff
+from weft_ls.authorship.history import History
+from weft_ls.authorship.model import PERSON, UNKNOWN, Hunk, Version, is_single_unit, split_lines
+
+__all__ = [
+    "PERSON",
+    "UNKNOWN",
+    "Difference",
+    "History",
+    "Hunk",
+    "Version",
+    "diff_lines",
+    "is_single_unit",
+    "split_lines",
+    "unified_diff",
+]

@@ -1,0 +1,110 @@
+"""Gives hunks back to their owners when they return: a stash popped, a branch switched back, an undo."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import groupby
+
+from weft_ls.authorship.differ import Difference, gaps_between
+from weft_ls.authorship.editing import Change, apply_changes, with_formatting_apart
+from weft_ls.authorship.formatting import bare
+from weft_ls.authorship.locating import NOWHERE, locate
+from weft_ls.authorship.model import UNKNOWN
+from weft_ls.authorship.weave import Edit, Line, Stamp, Weave
+
+
+def returned_to(earlier: Weave, weave: Weave, stamp: Stamp) -> Weave | None:
+    """`weave` with exactly the lines of an `earlier` state present, or None if some were pruned."""
+    edit = Edit(stamp)
+    then = {line.number: line for line in earlier.lines}
+    lines = []
+    for line in weave.lines:
+        was = then.get(line.number)
+        if was and not was.died:
+            line = _revived(line, edit) if line.died else line
+        elif not line.died:
+            line = line._replace(died=edit, remover=was.remover if was else edit)
+        elif was and was.remover is not line.remover:
+            line = line._replace(remover=was.remover)
+        lines.append(line)
+    present = bytes([line.died is None for line in lines])
+    if present.count(1) != earlier.present.count(1):
+        return None
+    return replace(weave, lines=lines, present=present)
+
+
+def with_hunks_revived(weave: Weave, changes: list[Change], new: list[bytes], stamp: Stamp) -> Weave | None:
+    """The weave after a version that brings back removed lines, or None if it brings back none."""
+    added = {text for change in changes for text in new[change.lines.new_start : change.lines.new_end]}
+    removed = weave.removed_positions()
+    if not any(weave.texts[position] in added for position in removed):
+        return None
+
+    def recency(position: int) -> float:
+        died = weave.lines[position].died
+        return died.stamp.serial / stamp.serial if died else 1.0
+
+    found = locate(new, weave, weave.present_positions(), recency)
+    returning = _convincing_returns(weave, removed, found, new)
+    if not returning:
+        return None
+    edit = Edit(stamp)
+    lines, present = list(weave.lines), bytearray(weave.present)
+    for position in returning:
+        lines[position], present[position] = _revived(lines[position], edit), 1
+    weave = replace(weave, lines=lines, present=bytes(present))
+    rest = with_formatting_apart(_differences_left(weave, found), weave.present_texts(), new)
+    return apply_changes(weave, rest, new, stamp, lines_revived=True)
+
+
+def _revived(line: Line, edit: Edit) -> Line:
+    assert line.died is not None
+    born, died = line.born.stamp, line.died.stamp
+    # When HEAD moved after the line was written, and again after someone chose to remove it, both were most
+    # likely committed. Bringing it back is then new work, not the return of a hunk.
+    was_settled = born.head != died.head or born.author == UNKNOWN
+    if was_settled and not died.is_unexplained and died.head != edit.stamp.head:
+        return line._replace(died=None, writer=edit, sources=(), formatting_depth=0)
+    return line._replace(died=None)
+
+
+def _convincing_returns(weave: Weave, removed: list[int], found: list[int], new: list[bytes]) -> list[int]:
+    """Leaves out the blank line or `return None` of new work that happens to match a removed one.
+
+    Lines that left together return if one of them is distinctive, or if all are back with nothing new beside.
+    """
+
+    def departure(position: int) -> tuple[Edit, Edit | None]:
+        return weave.lines[position].born, weave.lines[position].died
+
+    def is_added(index: int) -> bool:
+        return found[index] == NOWHERE or not weave.present[found[index]]
+
+    counts = Counter(new)
+    returns: dict[tuple[Edit, Edit | None], list[int]] = {}
+    distinctive, beside_new_work = set(), set()
+    added = [index for index in range(len(new)) if is_added(index)]
+    for _, neighbours in groupby(enumerate(added), key=lambda pair: pair[1] - pair[0]):
+        run = [found[index] for _, index in neighbours]
+        has_new_work = NOWHERE in run
+        for position in run:
+            if position == NOWHERE:
+                continue
+            group, text = departure(position), weave.texts[position]
+            returns.setdefault(group, []).append(position)
+            if has_new_work:
+                beside_new_work.add(group)
+            if counts[text] == 1 and bare(text).strip(b"[]{};"):
+                distinctive.add(group)
+    sizes = Counter(map(departure, removed))
+    return [
+        position
+        for group, positions in returns.items()
+        if group in distinctive or (len(positions) == sizes[group] and group not in beside_new_work)
+        for position in positions
+    ]
+
+
+def _differences_left(weave: Weave, found: list[int]) -> list[Difference]:
+    indexes = {position: index for index, position in enumerate(weave.present_positions())}
+    pairs = [(indexes[position], index) for index, position in enumerate(found) if position in indexes]
+    return list(gaps_between((Difference(i, i + 1, j, j + 1) for i, j in pairs), len(indexes), len(found)))
