@@ -1,0 +1,52 @@
+# Each target sets up .venv by itself. It needs only Python 3.11 or newer, git and make.
+
+PYTHON ?= python3
+VENV ?= .venv
+JOBS ?= 2
+
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+PIP_FLAGS := --quiet --disable-pip-version-check
+
+.PHONY: help install demo test lint format generate live constraints
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
+
+install: $(INSTALLED) ## Set up .venv, with weft and weft-ls in .venv/bin
+
+demo: $(INSTALLED) ## Play the demo, with no account (ARGS=--keep leaves the clash open)
+	@$(BIN)/weft demo $(ARGS)
+
+test: $(INSTALLED) ## Run the tests (ARGS go to pytest)
+	$(BIN)/pytest -n $(JOBS) --ignore=tests/live $(ARGS)
+
+lint: $(INSTALLED) ## Check format, lint, types and layers
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/mypy scripts
+	$(BIN)/lint-imports
+
+format: $(INSTALLED) ## Fix what ruff can
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+generate: $(INSTALLED) ## Rewrite the client types and docs/protocol.md from the operations
+	$(BIN)/python -m scripts.generate
+
+live: $(INSTALLED) ## Play the demo's scene against a real model; uses your Claude login and costs money
+	WEFT_LIVE=1 $(BIN)/pytest -s tests/live $(ARGS)
+
+constraints: ## Pin the newest versions that pyproject.toml allows
+	$(PYTHON) -m scripts.pin_versions
+
+$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Weft and its dependencies into $(VENV)"
+	@$(BIN)/python -m pip install $(PIP_FLAGS) --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "Weft needs Python 3.11 or newer. Name one: make PYTHON=python3.12 $(MAKECMDGOALS)" >&2; exit 1; }
+	$(PYTHON) -m venv $(VENV)

@@ -1,0 +1,346 @@
+-- Generated from weft_ls/protocol by `make generate`. Do not edit.
+
+---@alias weft.Column "backlog"|"running"|"needs-you"|"review"|"done"
+---@alias weft.Effort "low"|"medium"|"high"|"xhigh"|"max"
+---@alias weft.ItemKind "user"|"text"|"thinking"|"tool"|"todos"|"task"|"prompt"|"command"|"note"|"problem"
+---@alias weft.Mode "ask"|"edits"|"auto"|"plan"|"yolo"
+---@alias weft.PromptKind "permission"|"question"|"plan"|"clash"
+---@alias weft.State "new"|"queued"|"working"|"finished"|"stopped"|"failed"
+
+---Something a client can offer now. It runs by sending `params` to `method`.
+---@class weft.Action
+---@field id string # Stable across cards, for icons and keys: `stop`, `allow`, `this-first`.
+---@field title string
+---@field method string
+---@field params table<string, any>
+
+---@class weft.AnswerParams
+---@field prompt? integer
+---@field card? integer # Without `prompt`: the card's only prompt, or the order of a clash that was already answered.
+---@field choice? string # The id of one of the prompt's choices, or the answer to its question.
+---@field reason? string # Goes to the agent with `deny`.
+---@field answers? string[] # One for each question, where there are several.
+
+---@class weft.BoardChanged
+---@field cards weft.Card[] # New or changed, archived ones included.
+---@field removed integer[]
+
+---@class weft.BoardPage
+---@field cards weft.Card[] # By column, then by `order`.
+---@field next? string
+
+---@class weft.BoardParams
+---@field limit? integer
+---@field cursor? string
+---@field column? weft.Column
+---@field search? string # Words that must all occur in the title, tags or messages.
+---@field tag? string
+---@field starred? boolean
+---@field archived? boolean # List the archive instead of the board.
+
+---A tool call by the agent, or a `!command` by the person.
+---@class weft.Call
+---@field name string
+---@field status "running"|"done"|"failed"
+---@field input? table<string, any>
+---@field path? string
+---@field output? string
+---@field diff? string # A unified diff of what it wrote.
+
+---A thread with an agent, as it stands on the board.
+---@class weft.Card
+---@field id integer
+---@field uid string
+---@field title string
+---@field column weft.Column
+---@field folder string
+---@field state weft.State
+---@field agent string
+---@field mode weft.Mode
+---@field model? string
+---@field effort? weft.Effort
+---@field waiting? weft.Waiting
+---@field blocks? weft.Holder[] # Who waits for this card.
+---@field pending weft.Prompt[]
+---@field problem? weft.Problem
+---@field stage? string
+---@field remaining? string
+---@field todos? weft.Todo[]
+---@field tasks? weft.Task[] # Those still running.
+---@field queued? string[] # The first line of each reply that waits for its own turn.
+---@field usage weft.Usage
+---@field tags string[]
+---@field starred boolean
+---@field unread boolean
+---@field archived boolean
+---@field order number # Cards of a column are drawn by ascending order.
+---@field createdAt string
+---@field updatedAt string
+---@field actions weft.Action[]
+
+---@class weft.CardParams
+---@field card integer
+
+---@class weft.Cards
+---@field cards weft.Card[]
+
+---One answer to a prompt.
+---@class weft.Choice
+---@field id string
+---@field title string
+---@field description? string
+
+---A holder's uncommitted or ongoing work on one symbol.
+---@class weft.Claim
+---@field holder weft.Holder
+---@field folder string
+---@field path string # Relative to `folder`.
+---@field symbol string # `*` is the whole file.
+---@field live boolean
+
+---@class weft.Claims
+---@field claims weft.Claim[]
+
+---@class weft.CreateCardParams
+---@field prompt? string # May be empty only with a selection.
+---@field title? string
+---@field backlog? boolean
+---@field folder? string # A folder of this repository; by default the client's work tree.
+---@field agent? "claude"
+---@field model? string
+---@field effort? weft.Effort
+---@field mode? weft.Mode
+---@field tags? string[]
+---@field images? weft.Image[]
+---@field selection? weft.Selection
+
+---More text for an item that is streaming.
+---@class weft.Delta
+---@field card integer
+---@field item integer
+---@field text string
+
+---No fields.
+---@class weft.Empty
+
+---Someone who can hold a claim.
+---@class weft.Holder
+---@field kind "card"|"outside"|"person"
+---@field id string
+---@field name string
+
+---@class weft.HostStatus
+---@field pid integer
+---@field version string
+---@field folder string
+---@field store string
+---@field log string
+---@field clients integer
+---@field turns integer
+---@field agents integer
+
+---A picture in a prompt or a tool's result.
+---@class weft.Image
+---@field mediaType "image/png"|"image/jpeg"|"image/gif"|"image/webp"
+---@field data string # Base64.
+
+---One entry of a thread. Ids ascend; an item that changes is sent again under its id.
+---@class weft.Item
+---@field id integer
+---@field card integer
+---@field turn integer
+---@field kind weft.ItemKind
+---@field text string # The whole text, or a one-line summary for `tool`, `task` and `command`.
+---@field at string
+---@field parent? integer # The tool call whose subagent produced it.
+---@field streaming? boolean
+---@field images? weft.Image[]
+---@field call? weft.Call
+---@field todos? weft.Todo[]
+---@field task? weft.Task
+---@field prompt? weft.Prompt
+---@field answer? string # How the prompt ended.
+
+---@class weft.MoveParams
+---@field card integer
+---@field column weft.Column
+---@field before? integer # In Backlog, the card to stand in front of; by default the end.
+
+---Why a turn failed.
+---@class weft.Problem
+---@field kind "logged-out"|"rate-limit"|"billing"|"api"|"crashed"|"setup"|"cut-off"
+---@field text string
+---@field advice string # What to do about it.
+
+---Something a card asks the person. Ids are never reused.
+---@class weft.Prompt
+---@field id integer
+---@field kind weft.PromptKind
+---@field text string
+---@field detail? string # The command, the plan, or the tool's input.
+---@field diff? string
+---@field choices weft.Choice[]
+---@field questions? weft.Question[]
+
+---One question of a prompt, or one field of an MCP server's form.
+---@class weft.Question
+---@field text string
+---@field options weft.Choice[] # Free text is accepted too.
+---@field multiple boolean
+
+---@class weft.ReplyParams
+---@field card integer
+---@field text string # Steers a running turn. `++` first queues it, `!!` interrupts, and `!` runs it as a command.
+---@field images? weft.Image[]
+---@field selection? weft.Selection
+
+---Code that goes with a prompt.
+---@class weft.Selection
+---@field path string
+---@field startLine integer # From 1, like `endLine`, which is included.
+---@field endLine integer
+---@field text string
+---@field symbol? string # The definition around it.
+---@field diagnostics? string[]
+
+---@class weft.StopTaskParams
+---@field card integer
+---@field task string
+
+---A subagent or a background command.
+---@class weft.Task
+---@field id string
+---@field kind "subagent"|"command"
+---@field title string
+---@field status "running"|"done"|"failed"|"stopped"
+
+---@class weft.ThreadChanged
+---@field items weft.Item[] # New or changed. Apply these before `deltas`.
+---@field deltas weft.Delta[]
+
+---@class weft.ThreadPage
+---@field card weft.Card
+---@field items weft.Item[] # The newest items before the cursor, oldest first.
+---@field next? string # The cursor of the older page.
+
+---@class weft.ThreadParams
+---@field card integer
+---@field limit? integer
+---@field cursor? string
+
+---One entry of the agent's own to-do list.
+---@class weft.Todo
+---@field text string
+---@field status "pending"|"active"|"done"
+
+---@class weft.Trust
+---@field file string
+---@field trusted boolean
+---@field settings string[] # The settings in the file that need trust.
+
+---@class weft.TrustParams
+---@field revoke? boolean
+
+---@class weft.UpdateCardParams
+---@field card integer
+---@field title? string
+---@field tags? string[]
+---@field starred? boolean
+---@field unread? boolean
+---@field model? string # `default` returns to the agent's own choice.
+---@field effort? weft.Effort
+---@field mode? weft.Mode
+
+---What a card has spent.
+---@class weft.Usage
+---@field costUsd number
+---@field inputTokens integer # Cached input included.
+---@field outputTokens integer
+
+---@class weft.WaitParams
+---@field cards? integer[] # By default every card.
+---@field timeout? number # In seconds.
+
+---@class weft.WaitResult
+---@field cards weft.Card[]
+---@field timedOut boolean
+
+---Why a card is not making progress.
+---@class weft.Waiting
+---@field reason "claim"|"unsaved"|"slot"|"prerequisite"|"limit"
+---@field on weft.Holder[]
+---@field text? string # The same, as a sentence.
+
+---@class weft.WatchParams
+---@field board? boolean
+---@field threads? integer[]
+
+return {
+  requests = {
+    ---Start a thread, or put it in Backlog. (weft.CreateCardParams -> weft.Card)
+    createCard = "weft/createCard",
+    ---List a page of the board's cards. (weft.BoardParams -> weft.BoardPage)
+    board = "weft/board",
+    ---Read one card. (weft.CardParams -> weft.Card)
+    card = "weft/card",
+    ---Read a page of a thread, newest page first. (weft.ThreadParams -> weft.ThreadPage)
+    thread = "weft/thread",
+    ---Replace what this connection is notified about. (weft.WatchParams -> weft.Empty)
+    watch = "weft/watch",
+    ---Return once none of the cards is in Running. (weft.WaitParams -> weft.WaitResult)
+    wait = "weft/wait",
+    ---Send a message to a thread. (weft.ReplyParams -> weft.Card)
+    reply = "weft/reply",
+    ---Answer a prompt. One that has ended is refused. (weft.AnswerParams -> weft.Card)
+    answer = "weft/answer",
+    ---Start a card from Backlog, or tell its agent to continue. (weft.CardParams -> weft.Card)
+    run = "weft/run",
+    ---Send the last turn's message again. (weft.CardParams -> weft.Card)
+    retry = "weft/retry",
+    ---Continue every stopped or failed card. (weft.Empty -> weft.Cards)
+    resumeAll = "weft/resumeAll",
+    ---End the card's turn and all its processes. (weft.CardParams -> weft.Card)
+    stop = "weft/stop",
+    ---Stop one subagent or background command. (weft.StopTaskParams -> weft.Card)
+    stopTask = "weft/stopTask",
+    ---Move a card to a column, or within Backlog. (weft.MoveParams -> weft.Card)
+    move = "weft/move",
+    ---Change the fields given, mid-turn too. (weft.UpdateCardParams -> weft.Card)
+    updateCard = "weft/updateCard",
+    ---Take a card off the board, keeping its thread. (weft.CardParams -> weft.Card)
+    archive = "weft/archive",
+    ---Bring a card back from the archive. (weft.CardParams -> weft.Card)
+    restore = "weft/restore",
+    ---Delete a card and its thread. Its edits stay. (weft.CardParams -> weft.Empty)
+    delete = "weft/delete",
+    ---List who is working on, or has changed, which symbols. (weft.Empty -> weft.Claims)
+    claims = "weft/claims",
+    ---Trust the project's settings file as it is now. (weft.TrustParams -> weft.Trust)
+    trust = "weft/trust",
+    ---Describe the host. (weft.Empty -> weft.HostStatus)
+    hostStatus = "weft/hostStatus",
+    ---Stop every turn, then the host. (weft.Empty -> weft.Empty)
+    stopHost = "weft/stopHost",
+  },
+  notifications = {
+    ---Cards changed, while watching the board. (weft.BoardChanged)
+    boardChanged = "weft/boardChanged",
+    ---A watched thread changed. (weft.ThreadChanged)
+    threadChanged = "weft/threadChanged",
+  },
+  ---@type { id: weft.Column, title: string }[]
+  columns = {
+    { id = "backlog", title = "Backlog" },
+    { id = "running", title = "Running" },
+    { id = "needs-you", title = "Needs you" },
+    { id = "review", title = "Review" },
+    { id = "done", title = "Done" },
+  },
+  limits = {
+    MESSAGE_BYTES = 67108864,
+    PROMPT_BYTES = 1048576,
+    IMAGE_BYTES = 5242880,
+    PARSED_FILE_BYTES = 2097152,
+    PAGE_SIZE = 500,
+  },
+}

@@ -1,0 +1,422 @@
+// Generated from weft_ls/protocol by `make generate`. Do not edit.
+
+export type Column = "backlog" | "running" | "needs-you" | "review" | "done";
+export type Effort = "low" | "medium" | "high" | "xhigh" | "max";
+export type ItemKind = "user" | "text" | "thinking" | "tool" | "todos" | "task" | "prompt" | "command" | "note" | "problem";
+export type Mode = "ask" | "edits" | "auto" | "plan" | "yolo";
+export type PromptKind = "permission" | "question" | "plan" | "clash";
+export type State = "new" | "queued" | "working" | "finished" | "stopped" | "failed";
+
+/** Something a client can offer now. It runs by sending `params` to `method`. */
+export interface Action {
+  /** Stable across cards, for icons and keys: `stop`, `allow`, `this-first`. */
+  id: string;
+  title: string;
+  method: string;
+  params: Record<string, unknown>;
+}
+
+export interface AnswerParams {
+  prompt?: number;
+  /** Without `prompt`: the card's only prompt, or the order of a clash that was already answered. */
+  card?: number;
+  /** The id of one of the prompt's choices, or the answer to its question. */
+  choice?: string;
+  /** Goes to the agent with `deny`. */
+  reason?: string;
+  /** One for each question, where there are several. */
+  answers?: string[];
+}
+
+export interface BoardChanged {
+  /** New or changed, archived ones included. */
+  cards: Card[];
+  removed: number[];
+}
+
+export interface BoardPage {
+  /** By column, then by `order`. */
+  cards: Card[];
+  next?: string;
+}
+
+export interface BoardParams {
+  limit?: number;
+  cursor?: string;
+  column?: Column;
+  /** Words that must all occur in the title, tags or messages. */
+  search?: string;
+  tag?: string;
+  starred?: boolean;
+  /** List the archive instead of the board. */
+  archived?: boolean;
+}
+
+/** A tool call by the agent, or a `!command` by the person. */
+export interface Call {
+  name: string;
+  status: "running" | "done" | "failed";
+  input?: Record<string, unknown>;
+  path?: string;
+  output?: string;
+  /** A unified diff of what it wrote. */
+  diff?: string;
+}
+
+/** A thread with an agent, as it stands on the board. */
+export interface Card {
+  id: number;
+  uid: string;
+  title: string;
+  column: Column;
+  folder: string;
+  state: State;
+  agent: string;
+  mode: Mode;
+  model?: string;
+  effort?: Effort;
+  waiting?: Waiting;
+  /** Who waits for this card. */
+  blocks?: Holder[];
+  pending: Prompt[];
+  problem?: Problem;
+  stage?: string;
+  remaining?: string;
+  todos?: Todo[];
+  /** Those still running. */
+  tasks?: Task[];
+  /** The first line of each reply that waits for its own turn. */
+  queued?: string[];
+  usage: Usage;
+  tags: string[];
+  starred: boolean;
+  unread: boolean;
+  archived: boolean;
+  /** Cards of a column are drawn by ascending order. */
+  order: number;
+  createdAt: string;
+  updatedAt: string;
+  actions: Action[];
+}
+
+export interface CardParams {
+  card: number;
+}
+
+export interface Cards {
+  cards: Card[];
+}
+
+/** One answer to a prompt. */
+export interface Choice {
+  id: string;
+  title: string;
+  description?: string;
+}
+
+/** A holder's uncommitted or ongoing work on one symbol. */
+export interface Claim {
+  holder: Holder;
+  folder: string;
+  /** Relative to `folder`. */
+  path: string;
+  /** `*` is the whole file. */
+  symbol: string;
+  live: boolean;
+}
+
+export interface Claims {
+  claims: Claim[];
+}
+
+export interface CreateCardParams {
+  /** May be empty only with a selection. */
+  prompt?: string;
+  title?: string;
+  backlog?: boolean;
+  /** A folder of this repository; by default the client's work tree. */
+  folder?: string;
+  agent?: "claude";
+  model?: string;
+  effort?: Effort;
+  mode?: Mode;
+  tags?: string[];
+  images?: Image[];
+  selection?: Selection;
+}
+
+/** More text for an item that is streaming. */
+export interface Delta {
+  card: number;
+  item: number;
+  text: string;
+}
+
+/** No fields. */
+export type Empty = Record<string, never>;
+
+/** Someone who can hold a claim. */
+export interface Holder {
+  kind: "card" | "outside" | "person";
+  id: string;
+  name: string;
+}
+
+export interface HostStatus {
+  pid: number;
+  version: string;
+  folder: string;
+  store: string;
+  log: string;
+  clients: number;
+  turns: number;
+  agents: number;
+}
+
+/** A picture in a prompt or a tool's result. */
+export interface Image {
+  mediaType: "image/png" | "image/jpeg" | "image/gif" | "image/webp";
+  /** Base64. */
+  data: string;
+}
+
+/** One entry of a thread. Ids ascend; an item that changes is sent again under its id. */
+export interface Item {
+  id: number;
+  card: number;
+  turn: number;
+  kind: ItemKind;
+  /** The whole text, or a one-line summary for `tool`, `task` and `command`. */
+  text: string;
+  at: string;
+  /** The tool call whose subagent produced it. */
+  parent?: number;
+  streaming?: boolean;
+  images?: Image[];
+  call?: Call;
+  todos?: Todo[];
+  task?: Task;
+  prompt?: Prompt;
+  /** How the prompt ended. */
+  answer?: string;
+}
+
+export interface MoveParams {
+  card: number;
+  column: Column;
+  /** In Backlog, the card to stand in front of; by default the end. */
+  before?: number;
+}
+
+/** Why a turn failed. */
+export interface Problem {
+  kind: "logged-out" | "rate-limit" | "billing" | "api" | "crashed" | "setup" | "cut-off";
+  text: string;
+  /** What to do about it. */
+  advice: string;
+}
+
+/** Something a card asks the person. Ids are never reused. */
+export interface Prompt {
+  id: number;
+  kind: PromptKind;
+  text: string;
+  /** The command, the plan, or the tool's input. */
+  detail?: string;
+  diff?: string;
+  choices: Choice[];
+  questions?: Question[];
+}
+
+/** One question of a prompt, or one field of an MCP server's form. */
+export interface Question {
+  text: string;
+  /** Free text is accepted too. */
+  options: Choice[];
+  multiple: boolean;
+}
+
+export interface ReplyParams {
+  card: number;
+  /** Steers a running turn. `++` first queues it, `!!` interrupts, and `!` runs it as a command. */
+  text: string;
+  images?: Image[];
+  selection?: Selection;
+}
+
+/** Code that goes with a prompt. */
+export interface Selection {
+  path: string;
+  /** From 1, like `endLine`, which is included. */
+  startLine: number;
+  endLine: number;
+  text: string;
+  /** The definition around it. */
+  symbol?: string;
+  diagnostics?: string[];
+}
+
+export interface StopTaskParams {
+  card: number;
+  task: string;
+}
+
+/** A subagent or a background command. */
+export interface Task {
+  id: string;
+  kind: "subagent" | "command";
+  title: string;
+  status: "running" | "done" | "failed" | "stopped";
+}
+
+export interface ThreadChanged {
+  /** New or changed. Apply these before `deltas`. */
+  items: Item[];
+  deltas: Delta[];
+}
+
+export interface ThreadPage {
+  card: Card;
+  /** The newest items before the cursor, oldest first. */
+  items: Item[];
+  /** The cursor of the older page. */
+  next?: string;
+}
+
+export interface ThreadParams {
+  card: number;
+  limit?: number;
+  cursor?: string;
+}
+
+/** One entry of the agent's own to-do list. */
+export interface Todo {
+  text: string;
+  status: "pending" | "active" | "done";
+}
+
+export interface Trust {
+  file: string;
+  trusted: boolean;
+  /** The settings in the file that need trust. */
+  settings: string[];
+}
+
+export interface TrustParams {
+  revoke?: boolean;
+}
+
+export interface UpdateCardParams {
+  card: number;
+  title?: string;
+  tags?: string[];
+  starred?: boolean;
+  unread?: boolean;
+  /** `default` returns to the agent's own choice. */
+  model?: string;
+  effort?: Effort;
+  mode?: Mode;
+}
+
+/** What a card has spent. */
+export interface Usage {
+  costUsd: number;
+  /** Cached input included. */
+  inputTokens: number;
+  outputTokens: number;
+}
+
+export interface WaitParams {
+  /** By default every card. */
+  cards?: number[];
+  /** In seconds. */
+  timeout?: number;
+}
+
+export interface WaitResult {
+  cards: Card[];
+  timedOut: boolean;
+}
+
+/** Why a card is not making progress. */
+export interface Waiting {
+  reason: "claim" | "unsaved" | "slot" | "prerequisite" | "limit";
+  on: Holder[];
+  /** The same, as a sentence. */
+  text?: string;
+}
+
+export interface WatchParams {
+  board?: boolean;
+  threads?: number[];
+}
+
+export interface Requests {
+  /** Start a thread, or put it in Backlog. */
+  "weft/createCard": { params: CreateCardParams; result: Card };
+  /** List a page of the board's cards. */
+  "weft/board": { params: BoardParams; result: BoardPage };
+  /** Read one card. */
+  "weft/card": { params: CardParams; result: Card };
+  /** Read a page of a thread, newest page first. */
+  "weft/thread": { params: ThreadParams; result: ThreadPage };
+  /** Replace what this connection is notified about. */
+  "weft/watch": { params: WatchParams; result: Empty };
+  /** Return once none of the cards is in Running. */
+  "weft/wait": { params: WaitParams; result: WaitResult };
+  /** Send a message to a thread. */
+  "weft/reply": { params: ReplyParams; result: Card };
+  /** Answer a prompt. One that has ended is refused. */
+  "weft/answer": { params: AnswerParams; result: Card };
+  /** Start a card from Backlog, or tell its agent to continue. */
+  "weft/run": { params: CardParams; result: Card };
+  /** Send the last turn's message again. */
+  "weft/retry": { params: CardParams; result: Card };
+  /** Continue every stopped or failed card. */
+  "weft/resumeAll": { params: Empty; result: Cards };
+  /** End the card's turn and all its processes. */
+  "weft/stop": { params: CardParams; result: Card };
+  /** Stop one subagent or background command. */
+  "weft/stopTask": { params: StopTaskParams; result: Card };
+  /** Move a card to a column, or within Backlog. */
+  "weft/move": { params: MoveParams; result: Card };
+  /** Change the fields given, mid-turn too. */
+  "weft/updateCard": { params: UpdateCardParams; result: Card };
+  /** Take a card off the board, keeping its thread. */
+  "weft/archive": { params: CardParams; result: Card };
+  /** Bring a card back from the archive. */
+  "weft/restore": { params: CardParams; result: Card };
+  /** Delete a card and its thread. Its edits stay. */
+  "weft/delete": { params: CardParams; result: Empty };
+  /** List who is working on, or has changed, which symbols. */
+  "weft/claims": { params: Empty; result: Claims };
+  /** Trust the project's settings file as it is now. */
+  "weft/trust": { params: TrustParams; result: Trust };
+  /** Describe the host. */
+  "weft/hostStatus": { params: Empty; result: HostStatus };
+  /** Stop every turn, then the host. */
+  "weft/stopHost": { params: Empty; result: Empty };
+}
+
+export interface Notifications {
+  /** Cards changed, while watching the board. */
+  "weft/boardChanged": BoardChanged;
+  /** A watched thread changed. */
+  "weft/threadChanged": ThreadChanged;
+}
+
+export const COLUMNS: readonly { id: Column; title: string }[] = [
+  { id: "backlog", title: "Backlog" },
+  { id: "running", title: "Running" },
+  { id: "needs-you", title: "Needs you" },
+  { id: "review", title: "Review" },
+  { id: "done", title: "Done" },
+];
+
+export const LIMITS = {
+  "MESSAGE_BYTES": 67108864,
+  "PROMPT_BYTES": 1048576,
+  "IMAGE_BYTES": 5242880,
+  "PARSED_FILE_BYTES": 2097152,
+  "PAGE_SIZE": 500
+} as const;
