@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 
 class Connection:
-    """Operations work from the first message. A language server is made only for a client that initializes."""
+    """Operations work from the first message. Only a client that initializes gets a language server."""
 
     def __init__(self, wire: Wire, session: Session, parser: "Parser") -> None:
         self.exit_code: int | None = None

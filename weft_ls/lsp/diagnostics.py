@@ -1,0 +1,91 @@
+"""Keeps one editor's diagnostics equal to the marks, as claims change and as its text moves."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from lsprotocol import types
+
+from weft_ls.lsp.documents import Documents
+from weft_ls.lsp.placement import Placed, Placer
+from weft_ls.lsp.wire import Wire
+
+SOURCE = "weft"
+
+_SEVERITIES = {
+    "resting": types.DiagnosticSeverity.Hint,
+    "live": types.DiagnosticSeverity.Information,
+    "clash": types.DiagnosticSeverity.Warning,
+}
+# Keystrokes that come within this time share one parse.
+_PAUSE_SECONDS = 0.03
+
+logger = logging.getLogger(__name__)
+
+
+class Diagnostics:
+    """Publishes a file only when the editor's copy of its diagnostics is out of date."""
+
+    def __init__(
+        self,
+        wire: Wire,
+        documents: Documents,
+        placer: Placer,
+        publish: Callable[[types.PublishDiagnosticsParams], None],
+    ) -> None:
+        self._wire = wire
+        self._documents = documents
+        self._placer = placer
+        self._publish = publish
+        self._published: dict[Path, dict[str, list[types.Diagnostic] | None]] = {}
+        self._stale: set[Path] = set()
+        self._wake = asyncio.Event()
+
+    def update(self, paths: Iterable[Path]) -> None:
+        self._stale.update(paths)
+        if self._stale:
+            self._wake.set()
+
+    def resend(self, path: Path) -> None:
+        """For a buffer that was opened or closed, at which some editors drop what they had."""
+        if path in self._published:
+            self._published[path] = dict.fromkeys(self._published[path])
+        self.update([path])
+
+    async def run(self) -> None:
+        while await self._wake.wait():
+            self._wake.clear()
+            paths, self._stale = self._stale, set()
+            for path in sorted(paths):
+                try:
+                    await self._wire.drain()
+                    await self._refresh(path)
+                except ConnectionError:
+                    return
+                except Exception:
+                    logger.exception("Cannot draw the marks of %s", path)
+            await asyncio.sleep(_PAUSE_SECONDS)
+
+    async def _refresh(self, path: Path) -> None:
+        documents = self._documents.of_file(path)
+        placed = {document.uri: await self._placer.in_document(document) for document in documents}
+        if not documents:
+            placed = {self._documents.uri_of_closed(path): await self._placer.on_disk(path)}
+        wanted = {
+            uri: [_diagnostic(entry) for entry in entries] for uri, entries in placed.items() if entries
+        }
+        published = self._published.pop(path, {})
+        # Cleared first, since the editor may read the old and the new spelling as one file.
+        for uri in published.keys() - wanted.keys():
+            self._publish(types.PublishDiagnosticsParams(uri, []))
+        for uri, diagnostics in wanted.items():
+            if diagnostics != published.get(uri):
+                self._publish(types.PublishDiagnosticsParams(uri, diagnostics))
+        if wanted:
+            self._published[path] = dict(wanted)
+
+
+def _diagnostic(placed: Placed) -> types.Diagnostic:
+    mark = placed.mark
+    return types.Diagnostic(placed.range, mark.message, _SEVERITIES[mark.level], source=SOURCE)

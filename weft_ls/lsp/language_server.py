@@ -1,0 +1,147 @@
+"""The pygls server of one editor."""
+
+import asyncio
+import logging
+from collections.abc import Iterable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+import weft_ls
+from weft_ls.lsp import features
+from weft_ls.lsp.diagnostics import Diagnostics
+from weft_ls.lsp.documents import Documents
+from weft_ls.lsp.placement import Placer
+from weft_ls.lsp.protocol import WireProtocol, is_request, shared_converter
+from weft_ls.lsp.wire import Message, Wire
+from weft_ls.protocol.claims import Mark
+from weft_ls.protocol.client_ports import Session
+from weft_ls.system.parsing import Parser
+
+logger = logging.getLogger(__name__)
+
+
+class WeftLanguageServer(LanguageServer):
+    protocol: WireProtocol
+    _documents: Documents
+    _placer: Placer
+    _diagnostics: Diagnostics
+
+    def __init__(self, wire: Wire, session: Session, parser: Parser) -> None:
+        super().__init__(
+            "weft", weft_ls.__version__, protocol_cls=WireProtocol, converter_factory=shared_converter
+        )
+        self.protocol.wire = wire
+        self.is_initialized = False
+        self._session = session
+        self._parser = parser
+        self._publishing: asyncio.Task[None] | None = None
+        self._lens_marks: dict[Path, list[Mark]] = {}
+        self._lens_refresh: Future[None] | None = None
+        kinds = [types.CodeActionKind.QuickFix, types.CodeActionKind.Refactor]
+        for method, handler, options in (
+            (types.INITIALIZE, self._on_initialize, None),
+            (types.INITIALIZED, self._start_publishing, None),
+            (types.TEXT_DOCUMENT_DID_OPEN, self._on_open, None),
+            (types.TEXT_DOCUMENT_DID_CHANGE, self._on_change, None),
+            (types.TEXT_DOCUMENT_DID_CLOSE, self._on_close, None),
+            (types.TEXT_DOCUMENT_HOVER, self._hover, None),
+            (types.TEXT_DOCUMENT_CODE_LENS, self._lenses, None),
+            (types.TEXT_DOCUMENT_CODE_ACTION, self._code_actions, types.CodeActionOptions(kinds)),
+        ):
+            # Entered directly, since pygls's decorator sets attributes, which a bound method cannot take.
+            self.protocol.fm.features[method] = handler
+            if options:
+                self.protocol.fm.feature_options[method] = options
+
+    def answers(self, method: str) -> bool:
+        return method in self.protocol.fm.features and is_request(method)
+
+    def receive(self, message: Message) -> None:
+        self.protocol.receive(message)
+
+    def files_changed(self, paths: frozenset[Path]) -> None:
+        self._diagnostics.update(paths)
+        if self._publishing:
+            self._refresh_lenses(paths)
+
+    def close(self) -> None:
+        if self._publishing:
+            self._publishing.cancel()
+        self.protocol.cancel_all()
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        logger.error("An editor's message failed: %s\n%s", error, getattr(error, "data", None) or "")
+
+    def _on_initialize(self, params: types.InitializeParams) -> None:
+        folders = [folder.uri for folder in params.workspace_folders or []]
+        encoding = self.workspace.position_encoding
+        name = encoding.value if isinstance(encoding, types.PositionEncodingKind) else str(encoding)
+        self._documents = Documents(name, [*folders, self.workspace.root_uri or ""])
+        self._placer = Placer(self._session, self._parser, name)
+        publish = self.text_document_publish_diagnostics
+        self._diagnostics = Diagnostics(self.protocol.wire, self._documents, self._placer, publish)
+        self.is_initialized = True
+
+    def _start_publishing(self, _: object = None) -> None:
+        # Not sooner: an editor may drop diagnostics that come before it has said `initialized`.
+        if self._publishing is None:
+            self._publishing = asyncio.create_task(self._diagnostics.run())
+            self._diagnostics.update(self._session.marked_files())
+
+    def _on_open(self, params: types.DidOpenTextDocumentParams) -> None:
+        self._start_publishing()
+        if document := self._documents.open(params.text_document.uri, params.text_document.text):
+            self._lens_marks.setdefault(document.path, self._session.marks(document.path))
+            self._diagnostics.resend(document.path)
+
+    def _on_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        if document := self._documents.change(params.text_document.uri, params.content_changes):
+            self._diagnostics.update([document.path])
+
+    def _on_close(self, params: types.DidCloseTextDocumentParams) -> None:
+        if document := self._documents.close(params.text_document.uri):
+            self._diagnostics.resend(document.path)
+            if not self._documents.of_file(document.path):
+                self._lens_marks.pop(document.path, None)
+
+    async def _hover(self, params: types.HoverParams) -> types.Hover | None:
+        if (document := await self._documents.find(params.text_document.uri)) is None:
+            return None
+        formats = self._capability("text_document", "hover", "content_format") or [types.MarkupKind.PlainText]
+        markdown_only = types.MarkupKind.PlainText not in formats
+        placed = await self._placer.in_document(document)
+        return features.hover(placed, params.position.line, markdown_only=markdown_only)
+
+    async def _lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
+        document = await self._documents.find(params.text_document.uri)
+        return features.lenses(await self._placer.in_document(document)) if document else []
+
+    async def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+        document = await self._documents.find(params.text_document.uri)
+        placed = await self._placer.in_document(document) if document else []
+        actions = features.answer_actions(placed, self._session.answers(), params.range)
+        if document:
+            actions.append(
+                features.start_thread_action(document, await self._placer.outline(document), params)
+            )
+        wanted = params.context.only
+        return [action for action in actions if not wanted or action.kind in wanted or "" in wanted]
+
+    def _refresh_lenses(self, paths: Iterable[Path]) -> None:
+        marks = {path: self._session.marks(path) for path in paths if path in self._lens_marks}
+        changed = any(marks[path] != self._lens_marks[path] for path in marks)
+        self._lens_marks.update(marks)
+        if changed and self._capability("workspace", "code_lens", "refresh_support"):
+            if self._lens_refresh:
+                self._lens_refresh.cancel()  # So that an editor that never answers costs one request.
+            self._lens_refresh = self.workspace_code_lens_refresh(None)
+
+    def _capability(self, *names: str) -> Any:
+        value: Any = self.client_capabilities
+        for name in names:
+            value = getattr(value, name, None)
+        return value
