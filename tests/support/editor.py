@@ -76,7 +76,7 @@ class Editor:
         return self
 
     def __exit__(self, *_: object) -> None:
-        """Leave as a closed window does. A host in the process is stopped, since nothing else would reap it."""
+        """Leave as a closed window does, and stop a host that runs in the process."""
         with contextlib.suppress(BrokenPipeError):
             self.process.stdin.close()
         self._reader.join(TIMEOUT)

@@ -88,4 +88,4 @@ class Diagnostics:
 
 def _diagnostic(placed: Placed) -> types.Diagnostic:
     mark = placed.mark
-    return types.Diagnostic(placed.range, mark.message, _SEVERITIES[mark.level], source=SOURCE)
+    return types.Diagnostic(placed.name_range, mark.message, _SEVERITIES[mark.level], source=SOURCE)

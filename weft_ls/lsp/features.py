@@ -33,7 +33,7 @@ def hover(placed: list[Placed], line: int, *, markdown_only: bool) -> types.Hove
 def lenses(placed: list[Placed]) -> list[types.CodeLens]:
     """The holder as a plain label, then each answer as a link."""
     return [
-        types.CodeLens(entry.range, command)
+        types.CodeLens(entry.name_range, command)
         for entry in placed
         for command in (types.Command(entry.mark.lens, ""), *map(_command, entry.mark.actions))
     ]
@@ -73,7 +73,7 @@ def start_thread_action(
         symbol=label(symbol) if symbol else None,
         diagnostics=[_describe(each) for each in params.context.diagnostics if each.source != SOURCE],
     )
-    command = types.Command(START_THREAD, CREATE_CARD.command, [{"selection": selection.to_wire()}])
+    command = types.Command(START_THREAD, CREATE_CARD.command, arguments=[{"selection": selection.to_wire()}])
     return types.CodeAction(START_THREAD, types.CodeActionKind.Refactor, command=command)
 
 
@@ -97,7 +97,7 @@ def _definition_lines(outline: Outline, symbol: str, line: int) -> range:
 
 
 def _command(action: Action) -> types.Command:
-    return types.Command(action.title, OPERATIONS[action.method].command, [action.params])
+    return types.Command(action.title, OPERATIONS[action.method].command, arguments=[action.params])
 
 
 def _describe(diagnostic: types.Diagnostic) -> str:

@@ -17,8 +17,8 @@ from weft_ls.system.parsing import Parser
 @dataclass(frozen=True)
 class Placed:
     mark: Mark
-    range: Range
-    """The symbol's name. Underlining its whole body would make the code hard to read."""
+    name_range: Range
+    """Underlining the whole body would make the code hard to read."""
     bodies: list[range]
     """The lines of each place where the symbol stands."""
 
