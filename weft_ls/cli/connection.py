@@ -59,7 +59,7 @@ class Connection:
     ) -> Result:
         """`meanwhile` takes the notifications that come before the result."""
         request_id = next(self._request_ids)
-        request = {"jsonrpc": "2.0", "id": request_id, "method": operation.method, "params": params.to_wire()}
+        request = {"id": request_id, "method": operation.method, "params": params.to_wire()}
         try:
             send(self._socket, request)
         except OSError as error:
@@ -78,6 +78,10 @@ class Connection:
             self._receive()
         return self._notifications.popleft()
 
+    def give_up_after(self, seconds: float) -> None:
+        """From now on, a silence of this length raises `TimeoutError` and spoils the connection."""
+        self._socket.settimeout(seconds)
+
     def close(self) -> None:
         self._stream.close()
         self._socket.close()
@@ -89,10 +93,7 @@ class Connection:
         self.close()
 
     def _receive(self) -> dict[str, Any]:
-        try:
-            message = receive(self._stream)
-        except (OSError, EOFError) as error:
-            raise HostGone from error
+        message = receive(self._stream)
         if message is None:
             raise HostGone
         if params := _NOTIFICATIONS.get(message.get("method", "")):

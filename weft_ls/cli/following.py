@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from weft_ls.board.wording import read_reply
 from weft_ls.cli.connection import Connection
 from weft_ls.cli.views.thread import ThreadPrinter
 from weft_ls.protocol import limits, operations
@@ -72,7 +73,7 @@ def run_in_card_folder(host: Connection, reply: ReplyParams) -> Item:
     if not commands:
         raise Refused(f"The command left no trace in the thread. See `weft show {reply.card}`.")
     # Another client may have run a command on the same card in the same moment.
-    typed = reply.text.strip().removeprefix("!").strip()
+    _, typed = read_reply(reply.text)
     command = next((item for item in commands if typed in item.text), commands[-1])
     while command.call and command.call.status == "running":
         changes = host.next_notification()

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from weft_ls.board.wording import read_reply
 from weft_ls.cli import following
 from weft_ls.cli.arguments import CardId, ImageFiles, Json, parse_id, read_image, read_text
 from weft_ls.cli.connection import Connection, call_host
@@ -109,7 +110,7 @@ def reply(id: CardId, text: str, /, *, image: ImageFiles = (), json: Json = Fals
         text: The message; - reads standard input.
     """
     params = messages.ReplyParams(card=id, text=read_text(text), images=[read_image(name) for name in image])
-    if not params.text.startswith("!") or params.text.startswith("!!"):
+    if read_reply(params.text)[0] != "command":
         report(call_host(operations.REPLY, params), json, "Sent to")
         return 0
     with Connection.open() as host:

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from weft_ls.cli.output import console, draw, one_line, say, say_each, styled
 from weft_ls.cli.views.card import COLUMN_COLOURS, heading, print_prompt, status_lines
-from weft_ls.protocol.cards import COLUMN_TITLES, Card, Column, Prompt
+from weft_ls.protocol.cards import COLUMN_TITLES, Card, Column
 from weft_ls.protocol.claims import Claim
 
 _NARROWEST_SIDE_BY_SIDE = 110
@@ -22,11 +22,10 @@ def print_board(cards: list[Card], only: Column | None = None) -> None:
         for column in COLUMN_TITLES
         if only in (None, column)
     }
-    prompts = _prompts_by_card(cards)
     if only is None and console().is_terminal and console().width >= _NARROWEST_SIDE_BY_SIDE:
-        _print_side_by_side(columns, prompts)
+        _print_side_by_side(columns)
     else:
-        _print_list(columns, prompts)
+        _print_list(columns)
 
 
 def print_claims(claims: list[Claim]) -> None:
@@ -40,56 +39,46 @@ def print_claims(claims: list[Claim]) -> None:
             say(f"{_symbol(claim):{widest}}  ", standing, one_line(claim.holder.label), indent=2)
 
 
-def _print_side_by_side(columns: dict[Column, list[Card]], prompts: dict[int, list[Prompt]]) -> None:
+def _print_side_by_side(columns: dict[Column, list[Card]]) -> None:
     table = Table(box=box.ROUNDED, expand=True, border_style="dim", header_style="")
     for column, cards in columns.items():
         table.add_column(_column_title(column, cards), ratio=1, overflow="fold")
-    table.add_row(*(_column_cell(cards, prompts) for cards in columns.values()))
+    table.add_row(*(_column_cell(cards) for cards in columns.values()))
     draw(table)
     for card in (card for cards in columns.values() for card in cards):
-        if prompts[card.id] or card.problem:
+        if card.pending or card.problem:
             say()
-            _print_card(card, prompts[card.id], indent=1)
+            _print_card(card, indent=1)
 
 
-def _column_cell(cards: list[Card], prompts: dict[int, list[Prompt]]) -> Group:
+def _column_cell(cards: list[Card]) -> Group:
     lines: list[Text] = []
     for card in cards:
-        asks = [styled((f"? {prompt.kind.capitalize()}", "bold yellow")) for prompt in prompts[card.id]]
+        asks = [styled((f"? {prompt.kind.capitalize()}", "bold yellow")) for prompt in card.pending]
         lines += [heading(card), *asks, *status_lines(card, brief=True), Text()]
     return Group(*lines[:-1])
 
 
-def _print_list(columns: dict[Column, list[Card]], prompts: dict[int, list[Prompt]]) -> None:
+def _print_list(columns: dict[Column, list[Card]]) -> None:
     for position, (column, cards) in enumerate(columns.items()):
         if position:
             say()
         say(_column_title(column, cards))
         for card in cards:
-            _print_card(card, prompts[card.id], indent=2)
+            _print_card(card, indent=2)
 
 
-def _print_card(card: Card, prompts: list[Prompt], indent: int) -> None:
+def _print_card(card: Card, indent: int) -> None:
     say(heading(card), indent=indent)
     indent += len(f"#{card.id} ")
     say_each(status_lines(card), indent)
-    for prompt in prompts:
+    for prompt in card.pending:
         print_prompt(card, prompt, indent, _PROMPT_LINES)
 
 
 def _column_title(column: Column, cards: list[Card]) -> Text:
     style = f"bold {COLUMN_COLOURS[column]}" if cards else "dim"
     return styled((COLUMN_TITLES[column], style), (f" ({len(cards)})", "dim"))
-
-
-def _prompts_by_card(cards: list[Card]) -> dict[int, list[Prompt]]:
-    """A clash is on both of its cards. It is shown once, on the card that it stops."""
-    shown: set[int] = set()
-    prompts = {}
-    for card in sorted(cards, key=lambda card: (card.waiting is None, card.column != "needs-you")):
-        prompts[card.id] = [prompt for prompt in card.pending if prompt.id not in shown]
-        shown.update(prompt.id for prompt in card.pending)
-    return prompts
 
 
 def _symbol(claim: Claim) -> str:

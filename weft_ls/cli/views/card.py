@@ -99,8 +99,8 @@ def print_prompt(card: Card, prompt: Prompt, indent: int, most_lines: int | None
         if question.text != prompt.text:
             say(question.text, indent=indent + 2)
         for option in question.options:
-            note = f"  {option.description}" if option.description else ""
-            say(f"- {option.title}", (note, "dim"), indent=indent + 4)
+            notes = filter(None, [option.title if option.title != option.id else None, option.description])
+            say(f"- {option.id}", *((f"  {note}", "dim") for note in notes), indent=indent + 4)
         if question.multiple:
             say(("Several may be chosen: join them with a comma.", "dim"), indent=indent + 4)
     print_commands(_answer_commands(card, prompt), indent + 2)

@@ -1,0 +1,192 @@
+"""The checks of `weft doctor`. None starts a host, calls a model or shows a secret."""
+
+import contextlib
+import importlib.util
+import json
+import os
+import platform
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from weft_ls import __version__
+from weft_ls.cli.connection import Connection
+from weft_ls.protocol import operations
+from weft_ls.protocol.base import Empty
+from weft_ls.protocol.errors import WeftError
+from weft_ls.system import locations
+from weft_ls.system.address import Repository, find_repository, socket_path
+from weft_ls.system.environment import for_card
+from weft_ls.system.settings import PROJECT_FILE, project_trust, read_settings
+
+Status = Literal["ok", "warning", "failed"]
+_Finding = tuple[Status, str] | tuple[Status, str, str]
+
+_PATIENCE_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    status: Status
+    text: str
+    advice: str | None = None
+
+
+def run_checks(folder: Path) -> Iterator[Check]:
+    repository = find_repository(folder)
+    checks: dict[str, Callable[[Repository], _Finding]] = {
+        "Python": _python,
+        "git": _git,
+        "Repository": _repository,
+        "Settings": _settings,
+        "State": _state,
+        "Store": _store,
+        "Socket": _socket,
+        "Claude Code": _claude_code,
+        "Login": _login,
+        "Host": _host,
+    }
+    for name, check in checks.items():
+        try:
+            yield Check(name, *check(repository))
+        except WeftError as error:
+            cause, _, advice = str(error).rpartition(". ")
+            yield Check(name, "failed", f"{cause}.", advice) if cause else Check(name, "failed", advice)
+        except (OSError, sqlite3.Error, subprocess.TimeoutExpired) as error:
+            yield Check(name, "failed", str(error), "Check that the file or program is there and usable.")
+
+
+def _python(_: Repository) -> _Finding:
+    return "ok", f"{platform.python_version()} at {sys.executable}, with Weft {__version__}"
+
+
+def _git(_: Repository) -> _Finding:
+    program = shutil.which("git")
+    if program is None:
+        return "failed", "not on PATH", "Install git."
+    result = _run(program, "--version")
+    if result.returncode:
+        return "failed", f"{program} does not run: {result.stderr.strip()}", "Install git again."
+    return "ok", f"{result.stdout.strip().removeprefix('git version ')} at {program}"
+
+
+def _repository(repository: Repository) -> _Finding:
+    if repository.common is None:
+        advice = "The board works, but Weft cannot tell what is committed. `git init` mends that."
+        return "warning", f"{repository.root} is not a git repository", advice
+    if shutil.which("git"):
+        result = _run("git", "-C", str(repository.root), "rev-parse", "--git-dir")
+        if result.returncode:
+            return "failed", result.stderr.strip(), f"Make `git status` work in {repository.root}."
+    return "ok", str(repository.root)
+
+
+def _settings(repository: Repository) -> _Finding:
+    read_settings(repository.root)
+    trust = project_trust(repository.root)
+    if trust.settings and not trust.trusted:
+        ignored = f"ignored in {trust.file}: {', '.join(trust.settings)}"
+        return "warning", ignored, "Read the file, then run `weft trust`."
+    user_file = locations.user_settings_file()
+    files = [str(file) for file in (user_file, repository.root / PROJECT_FILE) if file.exists()]
+    return "ok", ", ".join(files) or f"the defaults; yours go in {user_file}"
+
+
+def _state(repository: Repository) -> _Finding:
+    folder = locations.state_folder(repository)
+    try:
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+            probe.write(b"probe")
+    except OSError as error:
+        advice = "Make room there, or set WEFT_HOME to a folder that you can write to."
+        return "failed", f"cannot write to {folder}: {error.strerror}", advice
+    return "ok", str(folder)
+
+
+def _store(repository: Repository) -> _Finding:
+    file = locations.store_file(repository)
+    if not file.exists():
+        return "ok", "none yet; the host makes it"
+    try:
+        with contextlib.closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as store:
+            verdict = store.execute("PRAGMA quick_check(1)").fetchone()[0]
+    except sqlite3.Error as error:
+        verdict = str(error)
+    if verdict != "ok":
+        advice = "Run `weft host stop`, then restore the file, or move it away to begin an empty board."
+        return "failed", f"{file} is damaged: {verdict}", advice
+    return "ok", f"{file.name} is sound"
+
+
+def _socket(repository: Repository) -> _Finding:
+    return "ok", str(socket_path(repository))
+
+
+def _claude_code(repository: Repository) -> _Finding:
+    program = _claude_program(repository)
+    advice = "Correct or remove the setting `claude_path`, or install Weft again."
+    if shutil.which(program) is None:
+        return "failed", f"no program at {program}", advice
+    result = _run(program, "--version")
+    if result.returncode or not result.stdout.strip():
+        return "failed", f"{program} --version exited {result.returncode}", advice
+    return "ok", f"{result.stdout.split()[0]} at {program}"
+
+
+def _login(repository: Repository) -> _Finding:
+    program = _claude_program(repository)
+    if shutil.which(program) is None:
+        return "warning", "not checked", "Mend Claude Code first."
+    try:
+        status = json.loads(_run(program, "auth", "status").stdout)
+        logged_in = status["loggedIn"]
+    except (ValueError, KeyError, TypeError):
+        return "warning", "Claude Code would not say", f"Ask it yourself: {program} auth status"
+    if not logged_in:
+        advice = f"Run `{program} auth login`, or set ANTHROPIC_API_KEY. `weft demo` needs neither."
+        return "failed", "Claude Code is not logged in", advice
+    return "ok", f"present ({status.get('authMethod', 'unknown method')}); not tried against the service"
+
+
+def _host(repository: Repository) -> _Finding:
+    host = Connection.to_running_host(repository.root)
+    if host is None:
+        return "ok", "not running; it starts when it is needed"
+    with host:
+        host.give_up_after(_PATIENCE_SECONDS)
+        status = host.call(operations.HOST_STATUS, Empty())
+    text = f"pid {status.pid}, version {status.version}, turns running: {status.turns}"
+    if status.version != __version__:
+        return "warning", text, f"This is Weft {__version__}. `weft host stop` lets a matching host start."
+    return "ok", text
+
+
+def _claude_program(repository: Repository) -> str:
+    """Where the SDK would look, found without the second that importing it takes."""
+    # Bad settings have a check of their own.
+    with contextlib.suppress(WeftError):
+        if configured := read_settings(repository.root).claude_path:
+            return str(Path(configured).expanduser())
+    sdk = importlib.util.find_spec("claude_agent_sdk")
+    if sdk and sdk.origin and (bundled := Path(sdk.origin).parent / "_bundled" / "claude").is_file():
+        return str(bundled)
+    return shutil.which("claude") or "claude"
+
+
+def _run(*command: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        command,
+        env=for_card(os.environ),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=_PATIENCE_SECONDS,
+    )
