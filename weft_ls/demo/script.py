@@ -35,7 +35,7 @@ class Script:
                 raise TimeoutError(f"{self.cue!r} never heard {text!r}. It last heard: {self.heard[-2000:]}")
 
     def respond(self, request: RequestBody, hung_up: Callable[[], bool]) -> Response | None:
-        """The next response, or None if the client left during a pause, which then awaits the next request."""
+        """None if the client left during a pause, which then awaits the next request."""
         with self._changed:
             self.requests.append(request)
             self._changed.notify_all()

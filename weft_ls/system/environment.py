@@ -12,7 +12,7 @@ def for_card(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 def for_host(environment: Mapping[str, str]) -> dict[str, str]:
-    """Enough to find programs, state and git's settings. The host outlives its starter, so it gets no keys."""
+    """Enough to find programs, state and git's settings. It outlives its starter, so it gets no keys."""
     return {
         name: value
         for name, value in for_card(environment).items()

@@ -1,0 +1,89 @@
+"""The command line and environment of a Claude Code process."""
+
+import importlib.util
+import json
+import os
+import shutil
+from pathlib import Path
+
+from weft_ls.agents.claude import problems
+from weft_ls.agents.claude.link import Memory
+from weft_ls.agents.claude.modes import CLI_MODES
+from weft_ls.protocol.agent_ports import AgentError, Launch
+from weft_ls.system.environment import for_card
+
+TOOL_SERVER = "weft"
+
+
+def bundled_program() -> Path | None:
+    """The Claude Code that comes in the SDK's wheel, which some platforms' wheels lack."""
+    package = importlib.util.find_spec("claude_agent_sdk")
+    if package is None or package.origin is None:
+        return None
+    program = Path(package.origin).parent / "_bundled" / "claude"
+    return program if program.is_file() else None
+
+
+def arguments(launch: Launch, memory: Memory, *, with_tools: bool) -> list[str]:
+    """Raises `AgentError` if the folder or the program is missing."""
+    if not Path(launch.folder).is_dir():
+        raise AgentError(problems.missing_folder(launch.folder))
+    program = _find_program(launch)
+    settings = {
+        "permissions": {
+            "allow": [f"mcp__{TOOL_SERVER}", *memory.rules],
+            "additionalDirectories": memory.directories,
+        },
+        # Set in one of the person's settings files, this would turn the gate's hooks off in silence.
+        "env": {"CLAUDE_CODE_SIMPLE": "0"},
+    }
+    servers = {"mcpServers": {TOOL_SERVER: {"type": "sdk", "name": TOOL_SERVER, "alwaysLoad": True}}}
+    options = {
+        "input-format": "stream-json",
+        "output-format": "stream-json",
+        "permission-prompt-tool": "stdio",
+        "permission-mode": CLI_MODES[launch.tuning.mode],
+        "thinking-display": "summarized",
+        "settings": json.dumps(settings),
+        "mcp-config": json.dumps(servers) if with_tools else None,
+        "append-system-prompt": launch.instructions,
+        "model": launch.tuning.model,
+        "effort": launch.tuning.effort,
+        "resume": memory.session,
+    }
+    flags = ["--verbose", "--include-partial-messages"]
+    if memory.session and program == str(bundled_program()):
+        # Nothing of the resumed conversation may run before the hooks are in place.
+        flags.append("--await-initialize")
+    return [program, *flags, *(f"--{name}={value}" for name, value in options.items() if value)]
+
+
+def environment(launch: Launch) -> dict[str, str]:
+    return {
+        # Without this, newer models are given no to-do list for the card to show.
+        "CLAUDE_CODE_ENABLE_TODO_TOOLS": "1",
+        **for_card(launch.environment),
+        "CLAUDE_CODE_ENTRYPOINT": "sdk-py",
+        "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS": "1",
+        "PWD": launch.folder,
+    }
+
+
+def home_folder(launch: Launch) -> Path:
+    return Path(launch.environment.get("HOME") or Path.home())
+
+
+def config_folder(launch: Launch) -> Path:
+    return Path(launch.folder, launch.environment.get("CLAUDE_CONFIG_DIR") or home_folder(launch) / ".claude")
+
+
+def _find_program(launch: Launch) -> str:
+    wanted = launch.program or str(bundled_program() or "claude")
+    if wanted.startswith("~/"):
+        wanted = str(home_folder(launch) / wanted[2:])
+    elif os.sep in wanted:
+        wanted = str(Path(launch.folder, wanted))
+    found = shutil.which(wanted, path=launch.environment.get("PATH", os.defpath))
+    if found is None:
+        raise AgentError(problems.missing_program(wanted))
+    return found

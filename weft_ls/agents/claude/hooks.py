@@ -1,0 +1,72 @@
+"""The hooks that put tool calls before the gate and hand Weft's notes to the model."""
+
+from pathlib import Path
+from typing import Any, cast
+
+from claude_agent_sdk import HookMatcher
+from claude_agent_sdk.types import HookCallback, HookEvent
+
+from weft_ls.agents.claude import calls
+from weft_ls.agents.claude.frames import Frame
+from weft_ls.agents.claude.link import Link
+from weft_ls.agents.claude.passage import Passages
+from weft_ls.agents.claude.writes import WRITING_TOOLS, write_intent
+from weft_ls.protocol.intents import Verdict
+
+# A write may be held until the person is back. The default is ten minutes.
+_HOLD_SECONDS = 7 * 86400
+
+
+class Hooks:
+    def __init__(self, link: Link, passages: Passages, home: Path) -> None:
+        self._link = link
+        self._passages = passages
+        self._home = home
+
+    def matchers(self) -> dict[HookEvent, list[HookMatcher]]:
+        before = cast(HookCallback, self._before_call)
+        after = [HookMatcher(hooks=[cast(HookCallback, self._after_call)])]
+        return {
+            "PreToolUse": [HookMatcher(hooks=[before], timeout=_HOLD_SECONDS, on_failure="block")],
+            "PostToolUse": after,
+            "PostToolUseFailure": after,
+            cast(HookEvent, "PostToolBatch"): [HookMatcher(hooks=[cast(HookCallback, self._after_batch)])],
+        }
+
+    async def _before_call(self, event: Frame, *_: Any) -> Frame:
+        try:
+            verdict = await self._judge(event)
+        except Exception as error:  # noqa: BLE001 - the gate fails closed
+            verdict = self._passages.failed(error)
+        if verdict.refusal is None:
+            # Not "allow", which would skip the permission prompt.
+            return {}
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": verdict.refusal}
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial}}
+
+    async def _judge(self, event: Frame) -> Verdict:
+        """Each kind of intent has its branch here; a shell command's would be one more."""
+        tool, arguments = event["tool_name"], event["tool_input"]
+        path = calls.path_of(tool, arguments, Path(event["cwd"]), self._home)
+        if tool in WRITING_TOOLS:
+            if path is None:
+                return Verdict("The call names no file.")
+            intent = write_intent(event["tool_use_id"], tool, path, arguments)
+            return await self._passages.write(intent, event.get("agent_id"))
+        if tool == "Read" and path:
+            await self._link.ports.gate.read(path)
+        return Verdict()
+
+    async def _after_call(self, event: Frame, *_: Any) -> Frame:
+        await self._passages.finish(event["tool_use_id"], event["hook_event_name"] == "PostToolUse")
+        return {}
+
+    async def _after_batch(self, event: Frame, *_: Any) -> Frame:
+        for call in event.get("tool_calls", []):
+            await self._passages.finish(call["tool_use_id"], succeeded=False)
+        if event.get("agent_id") or self._passages.barred:
+            return {}
+        notes = self._link.ports.thread.take_notes()
+        if not notes:
+            return {}
+        return {"hookSpecificOutput": {"hookEventName": "PostToolBatch", "additionalContext": notes}}

@@ -1,0 +1,69 @@
+"""Weft's modes as Claude Code's, and keeping track of which one holds."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterator
+
+from weft_ls.agents.claude.link import Link
+from weft_ls.protocol.agent_events import ModeChanged
+from weft_ls.protocol.cards import Mode
+
+# Yolo is not `bypassPermissions`, which exits as root and cannot be entered later: Weft says yes itself.
+CLI_MODES: dict[Mode, str] = {
+    "ask": "default",
+    "edits": "acceptEdits",
+    "auto": "auto",
+    "plan": "plan",
+    "yolo": "acceptEdits",
+}
+_WEFT_MODES: dict[str, Mode] = {"acceptEdits": "edits", "auto": "auto", "plan": "plan"}
+
+
+class Modes:
+    def __init__(self, link: Link, mode: Mode) -> None:
+        self.current = mode
+        self.after_plan: Mode = "edits"
+        """Where an approved plan leads: back to a freer mode, if the agent came from one."""
+        self.yolo = asyncio.Event()
+        self._link = link
+        self._announced = CLI_MODES[mode]
+        self._echoes: list[str] = []
+        self._enter(mode)
+
+    @contextlib.contextmanager
+    def switching(self, mode: Mode) -> Iterator[None]:
+        """Around a request for this mode, whose echo is no news to the card."""
+        echoes = CLI_MODES[mode] != CLI_MODES[self.current]
+        if echoes:
+            self._echoes.append(CLI_MODES[mode])
+        try:
+            yield
+        except BaseException:
+            if echoes and CLI_MODES[mode] in self._echoes:
+                self._echoes.remove(CLI_MODES[mode])
+            raise
+        self._enter(mode)
+
+    def change(self, mode: Mode) -> None:
+        """The mode changes other than by the card's own request."""
+        if mode != self.current:
+            self._enter(mode)
+            self._link.report(ModeChanged(mode))
+
+    def observe(self, announced: str) -> None:
+        if announced == self._announced:
+            return
+        self._announced = announced
+        if announced in self._echoes:
+            self._echoes.remove(announced)
+        elif announced != CLI_MODES[self.current]:
+            self.change(_WEFT_MODES.get(announced, "ask"))
+
+    def _enter(self, mode: Mode) -> None:
+        self.current = mode
+        if mode != "plan":
+            self.after_plan = "edits" if mode == "ask" else mode
+        if mode == "yolo":
+            self.yolo.set()
+        else:
+            self.yolo.clear()

@@ -1,0 +1,123 @@
+"""Each tool call's passage through the gate, from its verdict to whichever end it meets."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, field
+from typing import Any
+
+from weft_ls.agents.claude.link import Link
+from weft_ls.protocol.agent_events import Noted
+from weft_ls.protocol.intents import Verdict, WriteIntent
+
+logger = logging.getLogger(__name__)
+
+# Only a hook of the person's own can keep a cleared write from being made for this long.
+_WRITING_SECONDS = 2.0
+_STOPPING = Verdict("The user is stopping this turn, so the call did not run.")
+
+
+@dataclass
+class _Passage:
+    path: str
+    agent: str | None
+    judging: asyncio.Task[Verdict] | None = None
+    finishing: asyncio.Task[None] | None = None
+    quiet: asyncio.Event = field(default_factory=asyncio.Event)
+    """Clear while the process may be writing."""
+
+
+class Passages:
+    """The calls that are at or through the gate. Each is finished exactly once."""
+
+    def __init__(self, link: Link) -> None:
+        self.barred = False
+        """While set, no call is cleared: the turn is being cut short."""
+        self._link = link
+        self._open: dict[str, _Passage] = {}
+
+    async def write(self, intent: WriteIntent, agent: str | None) -> Verdict:
+        # One agent's writes to a file run in turn, so an earlier one has ended, even if unannounced.
+        await self._finish_where(lambda passage: (passage.agent, passage.path) == (agent, intent.path))
+        if self.barred:
+            return _STOPPING
+        passage = self._open[intent.call] = _Passage(intent.path, agent)
+        passage.quiet.set()
+        return await self._judge(intent.call, self._link.ports.gate.write(intent))
+
+    async def suspend(self, call: str) -> None:
+        if passage := self._open.get(call):
+            passage.quiet.set()
+        await self._link.ports.gate.suspend(call)
+
+    async def resume(self, call: str) -> Verdict:
+        if call not in self._open:
+            return _STOPPING
+        return await self._judge(call, self._link.ports.gate.resume(call))
+
+    def is_open(self, call: str) -> bool:
+        return call in self._open
+
+    async def finish(self, call: str, succeeded: bool) -> None:
+        if passage := self._open.get(call):
+            passage.finishing = passage.finishing or asyncio.create_task(self._finish(call, succeeded))
+            # An interrupt cancels the hook that called this, and the file must be unlocked all the same.
+            await asyncio.shield(passage.finishing)
+
+    async def finish_all(self) -> None:
+        await self._finish_where(lambda _: True)
+
+    async def finish_all_of(self, agent: str) -> None:
+        await self.let_writes_land(agent)
+        await self._finish_where(lambda passage: passage.agent == agent)
+
+    async def let_writes_land(self, agent: str | None = None) -> None:
+        """An aborted call is announced as ended at once, though its write may still be under way."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_WRITING_SECONDS):
+                for passage in list(self._open.values()):
+                    if agent in (None, passage.agent):
+                        await passage.quiet.wait()
+
+    def failed(self, error: Exception) -> Verdict:
+        logger.error("The gate failed", exc_info=error)
+        self._link.report(Noted(f"Weft could not check a call, so it did not run: {error!r}"))
+        return Verdict(f"Weft could not check this call, so it did not run: {error!r}. Try it again.")
+
+    async def _judge(self, call: str, judgement: Coroutine[Any, Any, Verdict]) -> Verdict:
+        passage = self._open[call]
+        passage.judging = asyncio.create_task(judgement)
+        try:
+            verdict = await passage.judging
+        except asyncio.CancelledError:
+            await self.finish(call, succeeded=False)
+            if (hook := asyncio.current_task()) and hook.cancelling():
+                raise
+            return _STOPPING
+        except Exception as error:  # noqa: BLE001 - the gate fails closed
+            verdict = self.failed(error)
+        if verdict.refusal is None and (self.barred or passage.finishing):
+            verdict = _STOPPING
+        if verdict.refusal is None:
+            passage.quiet.clear()
+        else:
+            await self.finish(call, succeeded=False)
+        return verdict
+
+    async def _finish_where(self, wanted: Callable[[_Passage], bool]) -> None:
+        for call in [call for call, passage in self._open.items() if wanted(passage)]:
+            await self.finish(call, succeeded=False)
+
+    async def _finish(self, call: str, succeeded: bool) -> None:
+        passage = self._open[call]
+        passage.quiet.set()
+        try:
+            if passage.judging and passage.judging.cancel():
+                await asyncio.wait([passage.judging])
+            await self._link.ports.gate.finish(call, succeeded)
+        except Exception as error:
+            logger.exception("The gate could not settle a call")
+            self._link.report(Noted(f"Weft could not record a write to {passage.path}: {error!r}"))
+        finally:
+            del self._open[call]

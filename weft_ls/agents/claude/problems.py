@@ -1,0 +1,96 @@
+"""Why an agent failed, and what the person can do about it."""
+
+import signal
+from datetime import datetime
+
+from weft_ls.agents.claude.frames import Frame
+from weft_ls.protocol.cards import Problem
+
+_TEXT_CHARACTERS = 2000
+_KINDS_BY_STATUS = {401: "authentication_failed", 402: "billing_error", 429: "rate_limit"}
+
+
+class TurnFailure:
+    """Gathers a turn's signs of failure, which come in separate frames."""
+
+    def __init__(self) -> None:
+        self._error: str | None = None
+        self._resets_at: float | None = None
+
+    def observe(self, frame: Frame) -> None:
+        match frame:
+            case {"type": "assistant", "error": str(error)} if not frame.get("parent_tool_use_id"):
+                self._error = error
+            case {"type": "rate_limit_event", "rate_limit_info": dict(limit)}:
+                self._resets_at = limit.get("resetsAt") if limit.get("status") == "rejected" else None
+
+    def conclude(self, result: Frame) -> Problem | None:
+        error, self._error = self._error, None
+        if not result.get("is_error") or str(result.get("terminal_reason")).startswith("aborted"):
+            return None
+        text = result.get("result") or "; ".join(result.get("errors") or []) or "The turn failed."
+        text = text[:_TEXT_CHARACTERS]
+        match _KINDS_BY_STATUS.get(result.get("api_error_status") or 0, error):
+            case "authentication_failed":
+                advice = (
+                    "Run `claude` in a terminal and log in with /login, or set ANTHROPIC_API_KEY. Then retry."
+                )
+                return Problem(kind="logged-out", text=text, advice=advice)
+            case "billing_error":
+                advice = "Add credit or change the plan of your Claude account, then retry."
+                return Problem(kind="billing", text=text, advice=advice)
+            case "rate_limit":
+                return Problem(kind="rate-limit", text=text, advice=self._rate_limit_advice())
+            case "invalid_request" | "model_not_found":
+                advice = (
+                    "Check the card's model. If the thread has grown too long, reply /compact. Then retry."
+                )
+                return Problem(kind="api", text=text, advice=advice)
+        advice = "Retry. If it fails again, check your network and the provider's status page."
+        return Problem(kind="api", text=text, advice=advice)
+
+    def _rate_limit_advice(self) -> str:
+        if self._resets_at is None:
+            return "Wait a little and retry, or run fewer cards at once."
+        moment = datetime.fromtimestamp(self._resets_at).astimezone()
+        return f"The limit resets at {moment:%Y-%m-%d %H:%M %Z}. Retry then, or switch the card's model."
+
+
+def missing_folder(folder: str) -> Problem:
+    advice = "Restore the folder and retry, or start a new card in another."
+    return Problem(kind="setup", text=f"The card's folder {folder} does not exist.", advice=advice)
+
+
+def missing_program(program: str) -> Problem:
+    advice = "Correct the agent's program in Weft's settings, or reinstall weft-ls. `weft doctor` checks it."
+    return Problem(kind="setup", text=f"There is no program to run at {program}.", advice=advice)
+
+
+def not_started(reason: str) -> Problem:
+    advice = "Check that `claude` runs in the card's folder, and run `weft doctor`. Then retry."
+    return Problem(kind="setup", text=f"Claude Code did not start. {reason}", advice=advice)
+
+
+def refused(reason: str) -> Problem:
+    advice = "Check the card's model, effort and mode, and try again."
+    return Problem(kind="setup", text=f"Claude Code refused: {reason}", advice=advice)
+
+
+def crashed(exit_code: int | None, last_words: str) -> Problem:
+    advice = "Retry to carry on in a new process. If it happens again, run `weft doctor`."
+    return Problem(kind="crashed", text=describe_exit(exit_code, last_words), advice=advice)
+
+
+def unresponsive() -> Problem:
+    advice = "Stop the card, then continue it in a new process."
+    return Problem(kind="crashed", text="Claude Code does not answer.", advice=advice)
+
+
+def describe_exit(exit_code: int | None, last_words: str) -> str:
+    if exit_code is None:
+        ending = "has ended"
+    elif exit_code < 0:
+        ending = f"was ended by signal {-exit_code} ({signal.strsignal(-exit_code)})"
+    else:
+        ending = f"exited with status {exit_code}"
+    return f"The agent's process {ending}.\n{last_words}".strip()
