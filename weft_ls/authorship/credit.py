@@ -4,6 +4,8 @@ from collections.abc import Container
 
 from weft_ls.authorship.weave import Edit, Line, Stamp, Weave
 
+_MOST_SPACING_LINES = 8
+
 
 class Credit:
     """Sees through formatting to the writer. `settled` holds the numbers of the lines that are in HEAD."""
@@ -30,19 +32,19 @@ class Credit:
                 owners[position] = above
         return owners
 
-    def for_replacements(self, weave: Weave, additions: dict[int, Stamp]) -> dict[Edit, Stamp]:
-        """For each edit, who owns the lines that now stand where it wrote, if any do.
+    def for_replacements(
+        self, weave: Weave, additions: dict[int, Stamp], in_head: Container[int]
+    ) -> dict[Edit, Stamp]:
+        """For each edit, who owns the lines that now stand where it wrote, or removed the last of them.
 
         A removal goes with its replacement: apart, committing either would leave the line missing or doubled.
         """
         owners = {weave.lines[position].born: owner for position, owner in additions.items()}
-        removed = (weave.lines[position] for position in weave.removed_positions())
-        successors = {
-            line.born: line.remover for line in removed if line.remover and line.number not in self._settled
-        }
+        removed = (weave.lines[position] for position in weave.removed_positions if position not in in_head)
+        successors = {line.born: line.remover for line in removed if line.remover}
         for edit in sorted(successors, key=lambda each: -each.stamp.serial):
-            if edit not in owners and successors[edit] in owners:
-                owners[edit] = owners[successors[edit]]
+            if edit not in owners:
+                owners[edit] = owners.get(successors[edit], successors[edit].stamp)
         return owners
 
     def _origin(self, line: Line) -> tuple[Stamp, bool]:
@@ -55,9 +57,6 @@ class Credit:
                 origins, key=lambda origin: (origin[1], origin[0].serial), default=(line.writer.stamp, False)
             )
         return self._by_edit[line.born]
-
-
-_MOST_SPACING_LINES = 8
 
 
 def _next_from_another_edit(weave: Weave, position: int) -> int:

@@ -1,12 +1,11 @@
 """Works out what a version did to the present lines, and writes that into the weave."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 from weft_ls.authorship.differ import Difference, diff_lines, gaps_between
-from weft_ls.authorship.formatting import bare, reformatted_stretches
+from weft_ls.authorship.formatting import has_words, reformatted_stretches
 from weft_ls.authorship.model import UNKNOWN
 from weft_ls.authorship.weave import Edit, Line, Stamp, Weave
 
@@ -22,7 +21,7 @@ class Change(NamedTuple):
 
 
 def changes_to(weave: Weave, new: list[bytes], author: str | None) -> list[Change]:
-    old = weave.present_texts()
+    old = weave.present_texts
     return with_formatting_apart(_placed(diff_lines(old, new), weave, old, new, author), old, new)
 
 
@@ -46,10 +45,10 @@ def with_formatting_apart(differences: list[Difference], old: list[bytes], new: 
 def apply_changes(
     weave: Weave, changes: list[Change], new: list[bytes], stamp: Stamp, *, lines_revived: bool = False
 ) -> Weave:
-    positions = weave.present_positions()
+    positions = weave.present_positions
     texts: list[bytes] = []
     lines: list[Line] = []
-    present = bytearray()
+    present, in_first_version = bytearray(), bytearray()
     copied, number = 0, weave.next_number
     for (old_start, old_end, new_start, new_end), only_formatting in changes:
         removed, added = positions[old_start:old_end], new[new_start:new_end]
@@ -60,6 +59,7 @@ def apply_changes(
         texts += weave.texts[copied:end]
         lines += weave.lines[copied:end]
         present += weave.present[copied:end]
+        in_first_version += weave.in_first_version[copied:end] + bytes([stamp.serial == 0]) * len(added)
         for position in removed:
             line = weave.lines[position]
             remover = line.remover if _removal_returns(line, edit, lines_revived) else edit
@@ -68,7 +68,10 @@ def apply_changes(
         sources = _sources([weave.lines[position] for position in removed]) if only_formatting else ()
         depth = max((source.formatting_depth + 1 for source in sources), default=0)
         texts += added
-        lines += [Line(number + index, edit, edit, None, None, sources, depth) for index in range(len(added))]
+        lines += [
+            Line(each, text, edit, edit, None, None, sources, depth)
+            for each, text in enumerate(added, number)
+        ]
         present += b"\1" * len(added)
         copied, number = end, number + len(added)
     return replace(
@@ -77,12 +80,16 @@ def apply_changes(
         lines=lines + weave.lines[copied:],
         present=bytes(present) + weave.present[copied:],
         next_number=number,
+        in_first_version=bytes(in_first_version) + weave.in_first_version[copied:],
+        present_texts=new,
         longest_version=max(weave.longest_version, len(new)),
     )
 
 
 def _removal_returns(line: Line, edit: Edit, lines_revived: bool) -> bool:
     if line.remover is None or edit.adds_lines or not edit.stamp.may_revive:
+        return False
+    if line.remover.stamp.is_unexplained and not edit.stamp.is_unexplained:
         return False
     return lines_revived or not line.remover.adds_lines
 
@@ -101,7 +108,7 @@ def _clusters(differences: list[Difference], old: list[bytes]) -> Iterator[list[
     cluster: list[Difference] = []
     for difference in differences:
         between = range(cluster[-1].old_end, difference.old_start) if cluster else ()
-        if any(bare(old[index]).strip(b"[]{};") for index in between):
+        if any(has_words(old[index]) for index in between):
             yield cluster
             cluster = []
         cluster.append(difference)
@@ -113,19 +120,23 @@ def _placed(
     differences: list[Difference], weave: Weave, old: list[bytes], new: list[bytes], author: str | None
 ) -> list[Difference]:
     """Slides each insertion or removal among repeated lines to where its author most likely made it."""
+    positions = weave.present_positions
+
+    def writer(index: int) -> Edit:
+        return weave.lines[positions[index]].writer
+
+    def implausibility(option: Difference) -> tuple[int, tuple[int, int], int]:
+        of_others = sum(
+            writer(index).stamp.author != author for index in range(option.old_start, option.old_end)
+        )
+        return _tears(option, writer, len(old)), _awkwardness(option, old, new), of_others
+
     placed: list[Difference] = []
-    positions: list[int] = []
     for index, difference in enumerate(differences):
         floor = placed[-1].old_end if placed else 0
         ceiling = differences[index + 1].old_start if index + 1 < len(differences) else len(old)
         options = _slides(difference, old, new, floor, ceiling)
-        if len(options) > 1:
-            positions = positions or weave.present_positions()
-            difference = min(
-                options,
-                key=lambda each: (_tearing(each, weave, positions, author), _awkwardness(each, old, new)),
-            )
-        placed.append(difference)
+        placed.append(min(options, key=implausibility) if len(options) > 1 else difference)
     return placed
 
 
@@ -144,19 +155,13 @@ def _slides(
     return [difference.shifted(by, by) for by in range(down, -up - 1, -1)]
 
 
-def _tearing(
-    difference: Difference, weave: Weave, positions: list[int], author: str | None
-) -> tuple[int, int]:
-    """How much the difference, placed here, cuts across what others wrote in one piece."""
-    start, end = difference.old_start, difference.old_end
-    if start < end:
-        writers = [weave.lines[position].writer for position in positions[start:end]]
-        seams = sum(above is not below for above, below in pairwise(writers))
-        return seams, sum(writer.stamp.author != author for writer in writers)
-    if not 0 < start < len(positions):
-        return 0, 0
-    above, below = weave.lines[positions[start - 1]].writer, weave.lines[positions[start]].writer
-    return int(above is below and above.stamp.author != UNKNOWN), 0
+def _tears(difference: Difference, writers: Callable[[int], Edit], line_count: int) -> int:
+    """How many of the difference's edges, placed here, cut through what someone wrote in one piece."""
+    return sum(
+        writers(edge - 1) is writers(edge) and writers(edge).stamp.author != UNKNOWN
+        for edge in {difference.old_start, difference.old_end}
+        if 0 < edge < line_count
+    )
 
 
 def _awkwardness(difference: Difference, old: list[bytes], new: list[bytes]) -> tuple[int, int]:

@@ -30,7 +30,7 @@ def reformatted_stretches(old: list[bytes], new: list[bytes]) -> list[Difference
     """
     if not old or not new:
         return []
-    old_words, new_words = [bare(line) for line in old], [bare(line) for line in new]
+    old_words, new_words = [_bare(line) for line in old], [_bare(line) for line in new]
     if not _share_a_beginning(old_words, new_words):
         return []
     old_keys, new_keys = [_meaning(line) for line in old], [_meaning(line) for line in new]
@@ -45,7 +45,12 @@ def reformatted_stretches(old: list[bytes], new: list[bytes]) -> list[Difference
     return sorted(stretches)
 
 
-def bare(line: bytes) -> bytes:
+def has_words(line: bytes) -> bool:
+    """Whether `line` is more than blanks and brackets."""
+    return bool(_bare(line).strip(b"[]{};"))
+
+
+def _bare(line: bytes) -> bytes:
     """`line` without any byte that a formatter might add or drop."""
     return line.translate(None, _LAYOUT_BYTES)
 
@@ -131,7 +136,7 @@ def _with_closing_lines(
 
 def _possible_ends(lines: list[bytes], start: int, limit: int) -> range:
     end = start
-    while end < min(limit, start + _MOST_CLOSING_LINES) and lines[end].strip() and not bare(lines[end]):
+    while end < min(limit, start + _MOST_CLOSING_LINES) and lines[end].strip() and not _bare(lines[end]):
         end += 1
     return range(start, end + 1)
 

@@ -2,15 +2,23 @@
 
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
+from typing import NamedTuple
 
 from weft_ls.authorship.credit import Credit
 from weft_ls.authorship.editing import apply_changes, changes_to
 from weft_ls.authorship.hunks import uncommitted_hunks
 from weft_ls.authorship.model import Hunk, Version, is_single_unit, split_lines
+from weft_ls.authorship.resplitting import resplit
 from weft_ls.authorship.revival import returned_to, with_hunks_revived
 from weft_ls.authorship.weave import Stamp, Weave
 
-_STATES_REMEMBERED = 8
+_STATES_REMEMBERED = 6
+
+
+class _State(NamedTuple):
+    content: bytes | None
+    weave: Weave
+    left_at: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -19,11 +27,12 @@ class History:
 
     content: bytes | None = None
     authors: frozenset[str] = frozenset()
-    _lines: Weave = field(default_factory=Weave)
+    _weave: Weave = field(default_factory=Weave)
     # An empty file has no line to own, so being there at all is tracked as a file of one line or none.
     _existence: Weave = field(default_factory=Weave)
-    # The states left since a card last wrote, by content: an exact return to one needs no guessing.
-    _recent_states: tuple[tuple[bytes | None, Weave], ...] = ()
+    # What a stash, a branch switch or the person left behind and may come back to, latest first.
+    _states_left: tuple[_State, ...] = ()
+    _last_card_write: int = 0
     _length: int = 0
     _head: str | None = None
     _head_moved_at: int = 0
@@ -37,15 +46,18 @@ class History:
         stamp = Stamp(self._length, version.author, version.turn, version.inferred, version.head, moved_head)
         existence = self._existence
         if (version.content is None) != (self.content is None):
-            existence = _advanced(existence, _existence_of(version.content), stamp).pruned(stamp.serial)
-        remembers = stamp.may_revive and self._length > 0 and not is_single_unit(self.content)
-        states = ((self.content, self._lines), *self._recent_states) if remembers else ()
+            existence = _advanced(existence, _existence_of(version.content), stamp, []).pruned(stamp.serial)
+        states = self._states_left
+        if stamp.may_revive and self._length and not is_single_unit(self.content):
+            states = (_State(self.content, self._weave, stamp.serial), *states)[:_STATES_REMEMBERED]
+        weave = self._weave_after(version.content, stamp).pruned(stamp.serial)
         return History(
             content=version.content,
             authors=self.authors if version.author in self.authors else self.authors | {version.author},
-            _lines=self._lines_after(version.content, stamp).pruned(stamp.serial),
+            _weave=weave,
             _existence=existence,
-            _recent_states=states[:_STATES_REMEMBERED],
+            _states_left=states,
+            _last_card_write=self._last_card_write if stamp.may_revive else stamp.serial,
             _length=self._length + 1,
             _head=version.head,
             _head_moved_at=head_moved_at,
@@ -56,7 +68,7 @@ class History:
         if head == self.content:
             return ()
         if head or self.content:
-            return uncommitted_hunks(self._lines, _comparable_lines(head), self._head_moved_at)
+            return uncommitted_hunks(self._weave, _comparable_lines(head), self._head_moved_at)
         (hunk,) = uncommitted_hunks(self._existence, _existence_of(head), self._head_moved_at)
         return (replace(hunk, old_end=0, new_end=0),)
 
@@ -65,40 +77,40 @@ class History:
 
         A line that would only be reformatted is not lost, but formatting that would be taken back is.
         """
-        weave, new = self._lines, _comparable_lines(after)
+        weave, new = self._weave, self._lines_of(after)
         if self.content == b"" and after is None:
             weave = self._existence
-        positions = weave.present_positions()
-        credit = Credit(settled=())
+        positions = weave.present_positions
+        # HEAD is not known here, and the first version is the best guess at it.
+        credit = Credit(settled=range(weave.in_first_version.count(1)))
         stamps = []
         for (old_start, old_end, new_start, new_end), only_formatting in changes_to(weave, new, None):
             lines = [weave.lines[position] for position in positions[old_start:old_end]]
             if not only_formatting:
                 stamps += [credit.for_line(line) for line in lines]
-            elif (
-                lines[0].sources and _texts_of_sources(weave, positions[old_start]) == new[new_start:new_end]
-            ):
+            elif [source.text for source in lines[0].sources] == new[new_start:new_end]:
                 stamps.append(lines[0].writer.stamp)
         return frozenset((stamp.author, stamp.turn) for stamp in stamps)
 
-    def _lines_after(self, content: bytes | None, stamp: Stamp) -> Weave:
-        for earlier_content, earlier in self._recent_states if stamp.may_revive else ():
-            if earlier_content == content and (returned := returned_to(earlier, self._lines, stamp)):
+    def _lines_of(self, content: bytes | None) -> list[bytes]:
+        if not content or not self.content or is_single_unit(content) or is_single_unit(self.content):
+            return _comparable_lines(content)
+        return resplit(self.content, self._weave.present_texts, content)
+
+    def _weave_after(self, content: bytes | None, stamp: Stamp) -> Weave:
+        for state in self._states_left if stamp.may_revive else ():
+            # A card that wrote since may have written the same text anew, and then it is that card's.
+            is_exact_return = state.left_at > self._last_card_write and state.content == content
+            if is_exact_return and (returned := returned_to(state.weave, self._weave, stamp)):
                 return returned
-        return _advanced(self._lines, _comparable_lines(content), stamp)
+        earlier = [state.weave for state in self._states_left]
+        return _advanced(self._weave, self._lines_of(content), stamp, earlier)
 
 
-def _advanced(weave: Weave, new: list[bytes], stamp: Stamp) -> Weave:
+def _advanced(weave: Weave, new: list[bytes], stamp: Stamp, earlier: list[Weave]) -> Weave:
     changes = changes_to(weave, new, stamp.author)
-    revived = with_hunks_revived(weave, changes, new, stamp) if stamp.may_revive else None
+    revived = with_hunks_revived(weave, earlier, changes, new, stamp) if stamp.may_revive else None
     return revived or apply_changes(weave, changes, new, stamp)
-
-
-def _texts_of_sources(weave: Weave, position: int) -> list[bytes]:
-    """What the line at `position` was reformatted from, which the weave holds just above it."""
-    numbers = {source.number for source in weave.lines[position].sources}
-    above = range(max(0, position - 4 * len(numbers)), position)
-    return [weave.texts[each] for each in above if weave.lines[each].number in numbers]
 
 
 def _comparable_lines(content: bytes | None) -> list[bytes]:

@@ -3,21 +3,23 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 from typing import NamedTuple
 
 from weft_ls.authorship.credit import Credit
 from weft_ls.authorship.differ import Difference, diff_lines, gaps_between
-from weft_ls.authorship.formatting import bare
+from weft_ls.authorship.formatting import has_words
 from weft_ls.authorship.locating import NOWHERE
 from weft_ls.authorship.model import UNKNOWN, Hunk
 from weft_ls.authorship.settling import locate_head
-from weft_ls.authorship.weave import Stamp, Weave
+from weft_ls.authorship.weave import Edit, Stamp, Weave
 
 _LONGEST_CANCELLATION = 200
+_BEFORE_THE_JOURNAL = Edit(Stamp(0, UNKNOWN, None, inferred=False, head=None, moved_head=False))
 
 
 def uncommitted_hunks(weave: Weave, head: list[bytes], head_moved_at: int) -> tuple[Hunk, ...]:
-    current = weave.present_texts()
+    current = weave.present_texts
     if current == head:
         return ()
     steps = _steps(weave, locate_head(head, weave, head_moved_at))
@@ -27,18 +29,13 @@ def uncommitted_hunks(weave: Weave, head: list[bytes], head_moved_at: int) -> tu
     )
 
 
-class _Owner(NamedTuple):
-    author: str
-    turn: int | None
-    inferred: bool
-
-
 class _Step(NamedTuple):
     """One line added (`line` indexes the current lines) or removed (it indexes HEAD's)."""
 
     adds: bool
     line: int
-    owner: _Owner
+    owner: Stamp
+    edit: Edit
 
 
 class _Block(NamedTuple):
@@ -52,19 +49,20 @@ def _steps(weave: Weave, found: list[int]) -> list[_Step]:
     """In the weave's order, which is therefore the order that a commit of some of them has."""
     head_indexes = dict(zip(found, range(len(found)), strict=True))
     head_indexes.pop(NOWHERE, None)
-    present = weave.present_positions()
-    added = [position for position in present if position not in head_indexes]
-    credit = Credit({weave.lines[position].number for position in head_indexes})
+    present = weave.present_positions
+    added = list(filterfalse(head_indexes.__contains__, present))
+    any_formatting = any(weave.lines[position].sources for position in added)
+    credit = Credit({weave.lines[position].number for position in head_indexes} if any_formatting else ())
     additions = credit.for_additions(weave, added)
-    replacements = credit.for_replacements(weave, additions)
+    replacements = credit.for_replacements(weave, additions, head_indexes)
     placed: list[tuple[float, _Step]] = [
-        (position, _Step(True, bisect_left(present, position), _owner(stamp)))
+        (position, _Step(True, bisect_left(present, position), stamp, weave.lines[position].writer))
         for position, stamp in additions.items()
     ]
-    for position in weave.removed_positions():
+    for position in weave.removed_positions:
         if position in head_indexes and (remover := weave.lines[position].remover):
-            owner = _owner(replacements.get(remover, remover.stamp))
-            placed.append((position, _Step(False, head_indexes[position], owner)))
+            owner = replacements.get(remover, remover.stamp)
+            placed.append((position, _Step(False, head_indexes[position], owner, remover)))
     if NOWHERE in found:
         placed += _removed_before_the_journal(found)
     return [step for _, step in sorted(placed)]
@@ -74,13 +72,9 @@ def _removed_before_the_journal(found: list[int]) -> Iterator[tuple[float, _Step
     previous = -1
     for index, position in enumerate(found):
         if position == NOWHERE:
-            yield previous + 0.5, _Step(False, index, _Owner(UNKNOWN, None, False))
+            yield previous + 0.5, _Step(False, index, _BEFORE_THE_JOURNAL.stamp, _BEFORE_THE_JOURNAL)
         else:
             previous = position
-
-
-def _owner(stamp: Stamp) -> _Owner:
-    return _Owner(stamp.author, stamp.turn, stamp.inferred)
 
 
 def _blocks(steps: list[_Step]) -> list[_Block]:
@@ -125,34 +119,37 @@ def _without_cancelling_blocks(blocks: list[_Block], head: list[bytes], current:
 def _without_lines_put_back(
     blocks: list[_Block], head: list[bytes], current: list[bytes]
 ) -> Iterator[_Block]:
+    """One author's removed function and another's new one may well share a `return None`, and each keeps it.
+
+    So equal lines cancel only if one is distinctive, or they are all that is left of an edit, or nobody else
+    is involved.
+    """
     counts: Counter[bytes] = Counter()
+    totals = Counter((step.edit, step.adds) for block in blocks for step in block.steps)
     for block in blocks:
         span = block.span
         old, new = head[span.old_start : span.old_end], current[span.new_start : span.new_end]
-        if set(old).isdisjoint(new):
+        if not old or not new or set(old).isdisjoint(new):
             yield block
             continue
-        counts = counts or Counter(head)
-        removers = [step.owner.author for step in block.steps if not step.adds]
-        writers = [step.owner.author for step in block.steps if step.adds]
+        counts = counts or Counter(head + current)
+        removals = [step for step in block.steps if not step.adds]
+        additions = [step for step in block.steps if step.adds]
+        has_one_author = len({step.owner.author for step in block.steps}) == 1
         put_back = [
             run
             for run in gaps_between(diff_lines(old, new), len(old), len(new))
-            # One author's removed function and another's new one may well share a `return None`.
-            if any(
-                counts[text] == 1 and bare(text).strip(b"[]{};") for text in old[run.old_start : run.old_end]
-            )
-            or removers[run.old_start : run.old_end] == writers[run.new_start : run.new_end]
-            or _is_all_they_did(removers, run.old_start, run.old_end)
-            or _is_all_they_did(writers, run.new_start, run.new_end)
+            if has_one_author
+            or any(counts[text] == 2 and has_words(text) for text in old[run.old_start : run.old_end])
+            or _is_all_they_did(removals[run.old_start : run.old_end], totals)
+            or _is_all_they_did(additions[run.new_start : run.new_end], totals)
         ]
         rest = gaps_between(put_back, len(old), len(new))
         yield from _divided(block.steps, [gap.shifted(span.old_start, span.new_start) for gap in rest])
 
 
-def _is_all_they_did(authors: list[str], start: int, end: int) -> bool:
-    begins = start == 0 or authors[start - 1] != authors[start]
-    return begins and (end == len(authors) or authors[end] != authors[end - 1])
+def _is_all_they_did(steps: list[_Step], totals: Counter[tuple[Edit, bool]]) -> bool:
+    return sum(totals[each] for each in {(step.edit, step.adds) for step in steps}) == len(steps)
 
 
 def _divided(steps: Iterable[_Step], spans: list[Difference]) -> list[_Block]:
@@ -170,6 +167,11 @@ def _hunks_of(block: _Block) -> Iterator[Hunk]:
     new_start = new_end = block.span.new_start
     for index, step in enumerate(block.steps, start=1):
         old_end, new_end = old_end + (not step.adds), new_end + step.adds
-        if index == len(block.steps) or block.steps[index].owner != step.owner:
-            yield Hunk(*step.owner, old_start, old_end, new_start, new_end)
+        owner = _as_shown(step.owner)
+        if index == len(block.steps) or _as_shown(block.steps[index].owner) != owner:
+            yield Hunk(*owner, old_start, old_end, new_start, new_end)
             old_start, new_start = old_end, new_end
+
+
+def _as_shown(stamp: Stamp) -> tuple[str, int | None, bool]:
+    return stamp.author, stamp.turn, stamp.inferred

@@ -1,12 +1,11 @@
 """Gives hunks back to their owners when they return: a stash popped, a branch switched back, an undo."""
 
 from collections import Counter
-from dataclasses import replace
 from itertools import groupby
 
-from weft_ls.authorship.differ import Difference, gaps_between
+from weft_ls.authorship.differ import Difference, diff_lines, gaps_between
 from weft_ls.authorship.editing import Change, apply_changes, with_formatting_apart
-from weft_ls.authorship.formatting import bare
+from weft_ls.authorship.formatting import has_words
 from weft_ls.authorship.locating import NOWHERE, locate
 from weft_ls.authorship.model import UNKNOWN
 from weft_ls.authorship.weave import Edit, Line, Stamp, Weave
@@ -29,21 +28,26 @@ def returned_to(earlier: Weave, weave: Weave, stamp: Stamp) -> Weave | None:
     present = bytes([line.died is None for line in lines])
     if present.count(1) != earlier.present.count(1):
         return None
-    return replace(weave, lines=lines, present=present)
+    return weave.with_lines(lines, present)
 
 
-def with_hunks_revived(weave: Weave, changes: list[Change], new: list[bytes], stamp: Stamp) -> Weave | None:
+def with_hunks_revived(
+    weave: Weave, earlier: list[Weave], changes: list[Change], new: list[bytes], stamp: Stamp
+) -> Weave | None:
     """The weave after a version that brings back removed lines, or None if it brings back none."""
     added = {text for change in changes for text in new[change.lines.new_start : change.lines.new_end]}
-    removed = weave.removed_positions()
-    if not any(weave.texts[position] in added for position in removed):
+    removed = weave.removed_positions
+    if added.isdisjoint(map(weave.texts.__getitem__, removed)):
         return None
 
     def recency(position: int) -> float:
-        died = weave.lines[position].died
-        return died.stamp.serial / stamp.serial if died else 1.0
+        line = weave.lines[position]
+        if line.died:
+            return line.died.stamp.serial / stamp.serial
+        return 0.0 if line.remover else 1.0
 
-    found = locate(new, weave, weave.present_positions(), recency)
+    guess = _nearest_state(weave, earlier, new) if stamp.is_unexplained else weave.present_positions
+    found = locate(new, weave, guess, recency)
     returning = _convincing_returns(weave, removed, found, new)
     if not returning:
         return None
@@ -51,9 +55,30 @@ def with_hunks_revived(weave: Weave, changes: list[Change], new: list[bytes], st
     lines, present = list(weave.lines), bytearray(weave.present)
     for position in returning:
         lines[position], present[position] = _revived(lines[position], edit), 1
-    weave = replace(weave, lines=lines, present=bytes(present))
-    rest = with_formatting_apart(_differences_left(weave, found), weave.present_texts(), new)
+    weave = weave.with_lines(lines, bytes(present))
+    rest = with_formatting_apart(_differences_left(weave, found), weave.present_texts, new)
     return apply_changes(weave, rest, new, stamp, lines_revived=True)
+
+
+def _nearest_state(weave: Weave, earlier: list[Weave], new: list[bytes]) -> list[int]:
+    """The positions of the lines of whichever known state `new` differs from least."""
+
+    def distance(texts: list[bytes]) -> int:
+        return sum(
+            each.old_end - each.old_start + each.new_end - each.new_start for each in diff_lines(texts, new)
+        )
+
+    nearest, least = weave, distance(weave.present_texts)
+    for state in earlier:
+        if (
+            abs(len(state.present_texts) - len(new)) < least
+            and (far := distance(state.present_texts)) < least
+        ):
+            nearest, least = state, far
+    if distance(weave.first_version_texts()) < least:
+        return weave.first_version_positions()
+    numbers = {nearest.lines[position].number for position in nearest.present_positions}
+    return [position for position, line in enumerate(weave.lines) if line.number in numbers]
 
 
 def _revived(line: Line, edit: Edit) -> Line:
@@ -64,7 +89,9 @@ def _revived(line: Line, edit: Edit) -> Line:
     was_settled = born.head != died.head or born.author == UNKNOWN
     if was_settled and not died.is_unexplained and died.head != edit.stamp.head:
         return line._replace(died=None, writer=edit, sources=(), formatting_depth=0)
-    return line._replace(died=None)
+    # A stash removes uncommitted lines, and that removal is no hunk to be revived in its turn.
+    was_shelved = died.is_unexplained and not was_settled
+    return line._replace(died=None, remover=None if was_shelved else line.remover)
 
 
 def _convincing_returns(weave: Weave, removed: list[int], found: list[int], new: list[bytes]) -> list[int]:
@@ -93,7 +120,7 @@ def _convincing_returns(weave: Weave, removed: list[int], found: list[int], new:
             returns.setdefault(group, []).append(position)
             if has_new_work:
                 beside_new_work.add(group)
-            if counts[text] == 1 and bare(text).strip(b"[]{};"):
+            if counts[text] == 1 and has_words(text):
                 distinctive.add(group)
     sizes = Counter(map(departure, removed))
     return [
@@ -105,6 +132,6 @@ def _convincing_returns(weave: Weave, removed: list[int], found: list[int], new:
 
 
 def _differences_left(weave: Weave, found: list[int]) -> list[Difference]:
-    indexes = {position: index for index, position in enumerate(weave.present_positions())}
+    indexes = {position: index for index, position in enumerate(weave.present_positions)}
     pairs = [(indexes[position], index) for index, position in enumerate(found) if position in indexes]
     return list(gaps_between((Difference(i, i + 1, j, j + 1) for i, j in pairs), len(indexes), len(found)))

@@ -13,6 +13,8 @@ def locate_head(head: list[bytes], weave: Weave, head_moved_at: int) -> list[int
     def seniority(position: int) -> float:
         return 1 / (1 + weave.lines[position].born.stamp.serial)
 
+    if head == weave.first_version_texts():
+        return weave.first_version_positions()
     attempts = []
     for guess in _guesses(head, weave, head_moved_at):
         found = locate(head, weave, guess, seniority)
@@ -23,9 +25,6 @@ def locate_head(head: list[bytes], weave: Weave, head_moved_at: int) -> list[int
 
 
 def _guesses(head: list[bytes], weave: Weave, head_moved_at: int) -> Iterator[list[int]]:
-    first_version = [position for position, line in enumerate(weave.lines) if not line.born.stamp.serial]
-    if [weave.texts[position] for position in first_version] == head:
-        yield first_version
     yield _lines_of_committed_edits(head, weave)
     # Moved lines leave no evidence, so the states that people commit whole are tried too.
     yield [
@@ -34,7 +33,7 @@ def _guesses(head: list[bytes], weave: Weave, head_moved_at: int) -> Iterator[li
         if line.born.stamp.serial < head_moved_at
         and (not line.died or line.died.stamp.serial >= head_moved_at)
     ]
-    yield weave.present_positions()
+    yield weave.present_positions
 
 
 def _lines_of_committed_edits(head: list[bytes], weave: Weave) -> list[int]:
@@ -43,8 +42,19 @@ def _lines_of_committed_edits(head: list[bytes], weave: Weave) -> list[int]:
     shared = [position for position, text in enumerate(weave.texts) if text in in_head]
     absent = [line for line, text in zip(weave.lines, weave.texts, strict=True) if text not in in_head]
     committed = {weave.lines[position].born for position in shared if counts[weave.texts[position]] == 1}
-    committed |= {line.remover for line in absent if line.died and line.remover and line.born in committed}
     refuted = {line.born for line in absent if not line.died}
+    refuted.update(
+        remover
+        for position in weave.removed_positions
+        if (remover := weave.lines[position].remover)
+        and weave.texts[position] in in_head
+        and counts[weave.texts[position]] == 1
+    )
+    committed |= {
+        line.remover
+        for line in absent
+        if line.died and line.remover and (line.born in committed or not line.born.stamp.serial)
+    } - refuted
     # An edit with no distinctive line goes the way of the rest of its version.
     versions = {0} | {edit.stamp.serial for edit in committed}
     expected = []

@@ -6,6 +6,7 @@ what lets HEAD be matched to the very lines it was made from, instead of to line
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from weft_ls.authorship.model import PERSON, UNKNOWN
 _REMOVED_LINES_KEPT = 1000
 _REMOVALS_BETWEEN_PRUNINGS = 500
 _VERSIONS_KEPT_WHOLE = 4
+_NEGATE = bytes.maketrans(b"\0\1", b"\1\0")
 
 
 class Stamp(NamedTuple):
@@ -53,6 +55,7 @@ class Line(NamedTuple):
     """
 
     number: int
+    text: bytes
     born: Edit
     writer: Edit
     died: Edit | None = None
@@ -61,25 +64,36 @@ class Line(NamedTuple):
     formatting_depth: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Weave:
-    """Three parallel columns, indexed by position. They are never changed in place."""
+    """The first four fields are columns, indexed by position. No list is ever changed in place."""
 
     texts: list[bytes] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
     present: bytes = b""
+    in_first_version: bytes = b""
+    present_texts: list[bytes] = field(default_factory=list)
     next_number: int = 0
     longest_version: int = 0
     prune_above: int = _REMOVED_LINES_KEPT
 
-    def present_texts(self) -> list[bytes]:
-        return list(compress(self.texts, self.present))
-
+    @cached_property
     def present_positions(self) -> list[int]:
         return list(compress(range(len(self.present)), self.present))
 
+    @cached_property
     def removed_positions(self) -> list[int]:
         return list(compress(range(len(self.present)), self.present.translate(_NEGATE)))
+
+    def with_lines(self, lines: list[Line], present: bytes) -> "Weave":
+        """The same lines in the same order, after some have gone or come back."""
+        return replace(self, lines=lines, present=present, present_texts=list(compress(self.texts, present)))
+
+    def first_version_texts(self) -> list[bytes]:
+        return list(compress(self.texts, self.in_first_version))
+
+    def first_version_positions(self) -> list[int]:
+        return list(compress(range(len(self.texts)), self.in_first_version))
 
     def pruned(self, serial: int) -> "Weave":
         """Forgets old removed lines. If HEAD has one after all, its deletion falls to UNKNOWN."""
@@ -108,11 +122,9 @@ class Weave:
             texts=list(compress(self.texts, kept)),
             lines=list(compress(self.lines, kept)),
             present=present,
+            in_first_version=bytes(compress(self.in_first_version, kept)),
             prune_above=present.count(0) + _REMOVALS_BETWEEN_PRUNINGS,
         )
-
-
-_NEGATE = bytes.maketrans(b"\0\1", b"\1\0")
 
 
 def _likely_fate(born: Stamp, died: Stamp) -> str:
