@@ -1,5 +1,6 @@
 """Recent outlines, by path and text. It only saves time: no answer depends on what is in it."""
 
+import math
 import threading
 from collections import OrderedDict
 
@@ -11,6 +12,8 @@ _MOST_OUTLINES = 64
 _MOST_CHARACTERS = 8 * 1024 * 1024
 # The disk, an editor's buffer, a proposed write and HEAD can all be in use at once.
 _MOST_VERSIONS_OF_A_PATH = 6
+# Parsing this many lines costs about as much as comparing with the other versions.
+_NEAR_ENOUGH_LINES = 40
 
 
 class OutlineCache:
@@ -37,14 +40,21 @@ class OutlineCache:
                 self._outlines.popitem(last=False)
 
     def nearest(self, path: str, lines: list[str]) -> Version | None:
-        """The valid version of this path that leaves the fewest lines to parse again."""
+        """The valid version of this path last used, if it is near, or else the one that differs least."""
         with self._lock:
             versions = [
                 Version(outline.lines, outline.syntax.statements)
-                for (cached_path, _), outline in self._outlines.items()
+                for (cached_path, _), outline in reversed(self._outlines.items())
                 if cached_path == path and outline.syntax is not None and outline.syntax.valid
             ]
-        return min(versions, key=lambda version: difference(version.lines, lines).size, default=None)
+        nearest, least = None, math.inf
+        for version in versions:
+            size = difference(version.lines, lines).size
+            if size <= _NEAR_ENOUGH_LINES:
+                return version
+            if size < least:
+                nearest, least = version, size
+        return nearest
 
     def clear(self) -> None:
         with self._lock:

@@ -25,7 +25,7 @@ _log = logging.getLogger(__name__)
 
 
 class Parser:
-    """Gives the answers of `weft_ls.symbols`, except that a text the worker cannot parse is the whole file."""
+    """Answers as `weft_ls.symbols` does, but with the whole file for a text that defeats the worker."""
 
     def __init__(self, *, idle_seconds: float = 120.0, deadline_seconds: float = 30.0) -> None:
         self._idle_seconds = idle_seconds

@@ -19,3 +19,8 @@ def normal_name(name: str) -> str:
 
 def holds_code(line: str) -> bool:
     return line.lstrip(" \t\f")[:1] not in ("", "#")
+
+
+def has_lone_backslash(lines: list[str]) -> bool:
+    """`ast` gives such a line's indentation to the next, by rules that vary with what is above it."""
+    return "\\" in map(str.strip, lines)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from weft_ls.symbols.python.source import holds_code
+from weft_ls.symbols.python.source import has_lone_backslash, holds_code
 from weft_ls.symbols.syntax import Block, Version, shifted
 from weft_ls.symbols.text import Difference, difference, indentation
 
@@ -53,6 +53,8 @@ def splice(
             continue
         most_characters -= sum(map(len, lines[start:end]))
         if most_characters < 0:
+            return None
+        if has_lone_backslash(lines[start:end]):
             return None
         parsed = _parse_indented(lines[start:end], run.place.indent, parse)
         if parsed is None:
