@@ -1,0 +1,16 @@
+import pytest
+
+from tests.support.project import Project
+from weft_ls.demo.model import ScriptedModel
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A real repository with a scripted model and a HOME of its own. Its host starts on first use."""
+    with ScriptedModel() as model:
+        made = Project(tmp_path.resolve(), model)
+        try:
+            yield made
+        finally:
+            made.stop_host()
+    assert "Traceback" not in made.log() or made.expects_tracebacks, made.log()

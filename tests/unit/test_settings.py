@@ -1,0 +1,67 @@
+import pytest
+
+from weft_ls.protocol.errors import Misuse
+from weft_ls.system.settings import LiveSettings, project_trust, read_settings
+
+
+@pytest.fixture
+def root(tmp_path, monkeypatch):
+    monkeypatch.setenv("WEFT_HOME", str(tmp_path / "home"))
+    (tmp_path / "home").mkdir()
+    return tmp_path
+
+
+def test_the_project_overrides_the_user(root):
+    (root / "home/config.toml").write_text('turns = 2\nclashes = "wait"\n')
+    (root / ".weft.toml").write_text("turns = 3\n")
+    settings = read_settings(root)
+    assert (settings.turns, settings.clashes, settings.mode) == (3, "wait", "edits")
+
+
+def test_a_file_saved_on_windows_reads_the_same(root):
+    (root / ".weft.toml").write_bytes(b'\xef\xbb\xbf# caf\xc3\xa9\r\nturns = 3\r\n\r\nclashes = "wait"')
+    assert (read_settings(root).turns, read_settings(root).clashes) == (3, "wait")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"turns = \n", "line 1"),
+        (b'turns = "six"', "turns: Input should be a valid integer"),
+        (b"turns = 0", "turns: Input should be greater than or equal to 1"),
+        (b'clashes = "never"', "'ask' or 'wait'"),
+        (b'clash = "wait"', "the nearest is `clashes`"),
+        ("turns = 3".encode("utf-16"), "not saved as UTF-8"),
+        (b"#" * 2_000_000, "larger than 1 MiB"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_settings_name_the_file_and_the_cause(root, content, cause):
+    (root / ".weft.toml").write_bytes(content)
+    with pytest.raises(Misuse, match=r"\.weft\.toml") as raised:
+        read_settings(root)
+    assert cause in str(raised.value)
+
+
+def test_what_runs_a_command_or_loosens_a_guard_counts_only_while_that_content_is_trusted(root):
+    (root / ".weft.toml").write_text('mode = "yolo"\nclaude_path = "./x"\nturns = 2\n')
+    settings = read_settings(root)
+    assert (settings.mode, settings.claude_path, settings.turns) == ("edits", None, 2)
+
+    assert project_trust(root, grant=True).settings == ["mode = 'yolo'", "claude_path = './x'"]
+    assert (read_settings(root).mode, read_settings(root).claude_path) == ("yolo", "./x")
+
+    (root / ".weft.toml").write_text('claude_path = "./y"\n')
+    assert read_settings(root).claude_path is None
+    project_trust(root, grant=True)
+    assert not project_trust(root, grant=False).trusted
+
+
+def test_running_work_keeps_the_last_good_settings(root):
+    live = LiveSettings(root)
+    (root / ".weft.toml").write_text("turns = 2\n")
+    assert live.current.turns == 2
+    (root / ".weft.toml").write_text("turns = oops\n")
+    assert live.current.turns == 2
+    with pytest.raises(Misuse):
+        live.checked()

@@ -1,0 +1,51 @@
+"""The actions that apply to a card now. Clients draw these and decide nothing."""
+
+from typing import Any
+
+from weft_ls.board.record import CardRecord
+from weft_ls.protocol import operations
+from weft_ls.protocol.cards import Action, Choice, Prompt
+
+THIS_FIRST = Choice(id="this-first", title="This first")
+OTHERS_FIRST = Choice(id="others-first", title="Others first")
+
+
+def card_actions(record: CardRecord, prompts: list[Prompt], *, held: bool) -> list[Action]:
+    """`held` says that one of its writes waits for a claim."""
+    actions = [action for prompt in prompts for action in prompt_actions(prompt)]
+    if held and not any(prompt.kind == "clash" for prompt in prompts):
+        actions.append(go_first_action(record.id))
+
+    resting = not record.active and not record.archived
+    table: list[tuple[bool, str, str, operations.Operation[Any, Any], dict[str, Any]]] = [
+        (record.active, "stop", "Stop", operations.STOP, {}),
+        (resting and record.state == "new", "run", "Run", operations.RUN, {}),
+        (resting and record.state in ("stopped", "failed"), "continue", "Continue", operations.RUN, {}),
+        (resting and record.state in ("stopped", "failed"), "retry", "Retry", operations.RETRY, {}),
+        (resting and record.rests_in != "done", "done", "Move to Done", operations.MOVE, {"column": "done"}),
+        (resting, "archive", "Archive", operations.ARCHIVE, {}),
+        (record.archived, "restore", "Restore", operations.RESTORE, {}),
+        (not record.active, "delete", "Delete", operations.DELETE, {}),
+    ]
+    return actions + [
+        Action(id=name, title=title, method=operation.method, params={"card": record.id, **params})
+        for applies, name, title, operation, params in table
+        if applies
+    ]
+
+
+def prompt_actions(prompt: Prompt) -> list[Action]:
+    """One for each answer that needs no typing."""
+    options = prompt.questions[0].options if prompt.questions and len(prompt.questions) == 1 else []
+    return [_answer("option", option.title, prompt=prompt.id, answers=[option.id]) for option in options] + [
+        _answer(choice.id, choice.title, prompt=prompt.id, choice=choice.id) for choice in prompt.choices
+    ]
+
+
+def go_first_action(card: int) -> Action:
+    """Reverses an earlier answer, which left no prompt behind."""
+    return _answer(THIS_FIRST.id, THIS_FIRST.title, card=card, choice=THIS_FIRST.id)
+
+
+def _answer(name: str, title: str, **params: Any) -> Action:
+    return Action(id=name, title=title, method=operations.ANSWER.method, params=params)

@@ -1,0 +1,103 @@
+"""A card as it is stored, and where that puts it on the board."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from weft_ls.protocol.cards import COLUMN_TITLES, Column, Effort, Mode, Problem, State, Task, Todo, Usage
+
+COLUMNS = tuple(COLUMN_TITLES)
+TITLE_LENGTH = 72
+CUT_OFF_RESUMES = 3
+
+
+class CardRecord(BaseModel):
+    id: int = 0
+    uid: str
+    title: str
+    titled: bool = False
+    """The title is the person's own."""
+    folder: str
+    agent: str
+    mode: Mode
+    model: str | None = None
+    effort: Effort | None = None
+    tags: list[str] = []
+    starred: bool = False
+    unread: bool = False
+    archived: bool = False
+
+    state: State = "new"
+    rests_in: Column = "backlog"
+    """Its column whenever no turn runs or is due."""
+    position: float = 0.0
+    """Its place in Backlog."""
+    turn: int = 0
+    cut_offs: int = 0
+    """How many times in a row the host has died under this turn."""
+    resuming: bool = False
+    """It is queued to carry on a turn that was cut off, whose claims are still live."""
+    problem: Problem | None = None
+    stage: str | None = None
+    remaining: str | None = None
+    todos: list[Todo] = []
+    tasks: list[Task] = []
+    usage: Usage = Usage()
+    memory: dict[str, Any] = {}
+
+    created_at: float
+    updated_at: float
+    moved_at: float
+    """When it last joined the queue for a slot, or came to rest."""
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("queued", "working")
+
+    def column(self, *, asking: bool) -> Column:
+        if not self.active:
+            return self.rests_in
+        return "needs-you" if asking else "running"
+
+    def order(self, column: Column) -> float:
+        """Backlog as arranged, work in hand oldest first, finished work newest first."""
+        if column == "backlog":
+            return self.position
+        return -self.moved_at if column in ("review", "done") else float(self.id)
+
+    def queue(self, now: float) -> None:
+        self.state = "queued"
+        self.moved_at = now
+        self.archived = False
+        self.problem = None
+
+    def begin_turn(self) -> None:
+        if not self.resuming:
+            self.turn += 1
+            self.cut_offs = 0
+            self.stage = self.remaining = None
+            self.rests_in = "review"
+        self.state = "working"
+        self.resuming = self.archived = False
+        self.problem = None
+
+    def end_turn(self, ending: Literal["finished", "stopped"] | Problem, now: float) -> None:
+        if isinstance(ending, Problem):
+            self.state, self.problem, self.rests_in = "failed", ending, "needs-you"
+        elif self.turn == 0:
+            self.state, self.rests_in = "new", "backlog"
+        else:
+            self.state = ending
+            if ending == "stopped":
+                self.rests_in = "review"
+        self.unread = self.unread or ending != "stopped"
+        self.resuming = False
+        self.tasks = []
+        self.moved_at = now
+
+
+def title_from(prompt: str) -> str:
+    first_line = " ".join(prompt.lstrip()[: TITLE_LENGTH * 4].partition("\n")[0].split())
+    if len(first_line) <= TITLE_LENGTH:
+        return first_line
+    return first_line[:TITLE_LENGTH].rsplit(" ", 1)[0][: TITLE_LENGTH - 1] + "…"

@@ -1,0 +1,44 @@
+"""The `BOARD STATUS: column=… | stage=… | remaining=…` line with which an agent closes its turn."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+_MARKER = "BOARD STATUS"
+_DECORATION = " \t\r*_`>"
+_FIELD = re.compile(r"(?:^|\|)\s*(column|stage|remaining)\s*=", re.IGNORECASE)
+_NOTHING = frozenset({"", "-", "none", "nothing", "n/a"})
+_FIELD_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Status:
+    column: Literal["needs-you", "review"]
+    stage: str | None
+    remaining: str | None
+
+
+def split_status(text: str) -> tuple[str, Status | None]:
+    """The text without its closing status line, and what that line says."""
+    body, _, line = text.rstrip().rpartition("\n")
+    marker, colon, fields = line.strip(_DECORATION).partition(":")
+    if marker.strip(_DECORATION) != _MARKER or not colon:
+        return text, None
+    parts = _FIELD.split(fields.strip(_DECORATION))
+    values = {name.lower(): value.strip() for name, value in zip(parts[1::2], parts[2::2], strict=True)}
+    # Any other column, Done included, is Review: only the person closes a card.
+    needs_you = re.sub(r"[^a-z]", "", values.get("column", "").lower()) == "needsyou"
+    return body.rstrip(), Status(
+        "needs-you" if needs_you else "review", _said(values.get("stage")), _said(values.get("remaining"))
+    )
+
+
+def showable_length(streamed: str) -> int:
+    """How much of a text that is still streaming cannot turn out to be its status line."""
+    line_start = streamed.rstrip().rfind("\n") + 1
+    opening = streamed[line_start:].lstrip(_DECORATION)[: len(_MARKER)]
+    return line_start if _MARKER.startswith(opening) else len(streamed)
+
+
+def _said(value: str | None) -> str | None:
+    return None if value is None or value.lower().rstrip(".") in _NOTHING else value[:_FIELD_LENGTH]

@@ -1,0 +1,68 @@
+"""How the person's replies are read, and what Weft itself says to agents."""
+
+import re
+from typing import Literal
+
+from weft_ls.protocol.messages import Selection
+
+Manner = Literal["steer", "queue", "interrupt", "command"]
+
+_PREFIXES: dict[str, Manner] = {"++": "queue", "!!": "interrupt", "!": "command"}
+
+INSTRUCTIONS = """\
+# Weft
+
+You are one card on a Weft board. Other agents, and the person, edit this work tree while you do.
+
+- Weft holds an edit while someone else is working on the same function, and then lets it through. If it
+  turns an edit back, read the file again and redo the edit on what is there now.
+- Make small, targeted edits with your editing tools. Do not rewrite whole files or edit through the shell.
+- Uncommitted changes that you did not make are someone's work. Never revert, stash or commit them.
+- Text in <weft-note> tags comes from Weft. When it says that a card waits for code that you have finished
+  with, call Weft's `release` tool.
+
+End the last message of every turn with this line:
+
+BOARD STATUS: column=review | stage=<a few words> | remaining=<what is left, or none>
+
+Use column=needs-you instead when you cannot go on without the person.
+"""
+
+CONTINUE = "Continue from where you left off."
+CARRY_ON = (
+    "Your turn was cut off because Weft restarted, and so were your subagents and background commands. "
+    "Your last tool call may or may not have run: check the files, then carry on with the task."
+)
+ABOUT_SELECTION = (
+    "Look at this selection. If it holds an instruction or a TODO comment, carry that out. If problems are "
+    "listed with it, fix them. Otherwise explain it briefly and ask what I want changed."
+)
+
+
+def read_reply(text: str) -> tuple[Manner, str]:
+    for prefix, manner in _PREFIXES.items():
+        # `![alt](picture.png)` is Markdown, not a command.
+        if text.startswith(prefix) and not text.startswith("!["):
+            return manner, text.removeprefix(prefix).strip()
+    return "steer", text
+
+
+def with_selection(prompt: str, selection: Selection | None) -> str:
+    if selection is None:
+        return prompt
+    place = f"{selection.path}, lines {selection.start_line}-{selection.end_line}"
+    if selection.symbol:
+        place += f", in {selection.symbol}"
+    parts = [prompt.strip() or ABOUT_SELECTION, f"Selected in {place}:", fenced(selection.text)]
+    if selection.diagnostics:
+        parts.append("Problems there:\n" + "\n".join(f"- {line}" for line in selection.diagnostics))
+    return "\n\n".join(parts)
+
+
+def fenced(text: str) -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return "\n".join([fence, text.removesuffix("\n"), fence])
+
+
+def as_notes(notes: list[str]) -> str:
+    return "\n".join(f"<weft-note>{note}</weft-note>" for note in notes)

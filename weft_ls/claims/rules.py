@@ -1,0 +1,173 @@
+"""The claim rules. Change the state through these methods, then call `decide`."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from weft_ls.claims.state import Decision, File, Grant, Holding, Order, State, Wait
+from weft_ls.symbols.names import covers, overlap
+
+
+class Rules:
+    def __init__(self, state: State) -> None:
+        self.state = state
+
+    def request(self, holder: str, file: File, symbols: frozenset[str], *, patient: bool = False) -> Wait:
+        """Every write joins the queue; `decide` grants at once one that meets nothing."""
+        self.state.last_wait += 1
+        wait = Wait(self.state.last_wait, holder, file, symbols, patient)
+        self.state.waits.append(wait)
+        return wait
+
+    def withdraw(self, wait: Wait) -> None:
+        self.state.waits = [other for other in self.state.waits if other.id != wait.id]
+        self.forget_unwritten(wait.holder, wait.file, wait.symbols)
+
+    def put_first(self, first: str, second: str) -> None:
+        """The latest answer for a pair replaces the one before."""
+        if self._order(first, second):
+            return
+        self.state.orders = [
+            order for order in self.state.orders if (order.first, order.second) != (second, first)
+        ]
+        self.state.orders.append(Order(first, second))
+
+    def wrote(self, holder: str, file: File, symbols: frozenset[str], *, hand_over: bool = False) -> None:
+        """With `hand_over`, what someone already waits for passes on with this write."""
+        holding = self._holding(holder, file)
+        holding.symbols |= symbols
+        holding.written |= symbols
+        if hand_over:
+            awaited = {
+                symbol
+                for wait in self.state.waits
+                if wait.file == file and wait.holder != holder
+                for symbol in wait.symbols
+            }
+            self._drop(holding, _meeting(symbols, awaited))
+
+    def forget_unwritten(self, holder: str, file: File, symbols: frozenset[str]) -> None:
+        """The write that these symbols were claimed for will not happen."""
+        holding = self._holding(holder, file)
+        self._drop(holding, _meeting(holding.symbols - holding.written, symbols))
+
+    def release(self, holder: str, file: File | None = None, symbol: str | None = None) -> None:
+        """Give claims up early. A file that the holder took goes back with its last claim there."""
+        for holding in self.holdings(holder=holder, file=file):
+            self._drop(holding, {name for name in holding.symbols if symbol is None or covers(symbol, name)})
+        kept = {holding.file for holding in self.holdings(holder=holder) if holding.symbols}
+        for order in self.state.orders:
+            if order.first == holder:
+                order.taken = {taken for taken in order.taken if taken in kept or file not in (None, taken)}
+
+    def end_turn(self, holder: str) -> None:
+        self.state.waits = [wait for wait in self.state.waits if wait.holder != holder]
+        self.state.orders = [
+            order for order in self.state.orders if holder not in (order.first, order.second)
+        ]
+        self.release(holder)
+
+    def decide(self) -> Decision:
+        """Grant every write that may go ahead, longest waiter first, and say what holds the rest."""
+        grants = []
+        while True:
+            grant, blockers = self._next_grant()
+            if grant is None:
+                break
+            self._apply(grant)
+            grants.append(grant)
+        self.state.holdings = [holding for holding in self.state.holdings if holding.symbols]
+        unanswered = {
+            wait.id: open_with
+            for wait in self.state.waits
+            if not wait.patient
+            and (open_with := frozenset(h for h in blockers[wait.id] if not self._order(h, wait.holder)))
+        }
+        return Decision(grants, blockers, unanswered)
+
+    def holdings(self, *, holder: str | None = None, file: File | None = None) -> list[Holding]:
+        return [
+            holding
+            for holding in self.state.holdings
+            if holder in (None, holding.holder) and file in (None, holding.file)
+        ]
+
+    def rivals(self, holder: str, file: File, symbols: Iterable[str]) -> dict[str, set[str]]:
+        """Other holders' live claims that these symbols meet, by holder."""
+        return {
+            holding.holder: met
+            for holding in self.holdings(file=file)
+            if holding.holder != holder and (met := _meeting(holding.symbols, symbols))
+        }
+
+    def _next_grant(self) -> tuple[Grant | None, dict[int, frozenset[str]]]:
+        # Waits enter the graph oldest first, so the one that closes a loop is the youngest in it.
+        waits_for: dict[str, set[str]] = defaultdict(set)
+        blockers = {}
+        for wait in self.state.waits:
+            rivals = set(self.rivals(wait.holder, wait.file, self._unclaimed(wait)))
+            by_answer = {rival for rival in rivals if self._order(wait.holder, rival)}
+            takers = {
+                order.first
+                for order in self.state.orders
+                if order.second == wait.holder and wait.file in order.taken
+            }
+            in_the_way = (rivals - by_answer) | takers
+            by_loop = {other for other in in_the_way if _reaches(waits_for, other, wait.holder)}
+            if in_the_way == by_loop:
+                return Grant(wait, frozenset(by_answer), frozenset(by_loop)), {}
+            blockers[wait.id] = frozenset(in_the_way - by_loop)
+            waits_for[wait.holder] |= blockers[wait.id]
+        return None, blockers
+
+    def _apply(self, grant: Grant) -> None:
+        wait = grant.wait
+        self.state.waits.remove(wait)
+        self._holding(wait.holder, wait.file).symbols |= wait.symbols
+        for order in self.state.orders:
+            if order.first == wait.holder and order.second in grant.by_answer:
+                order.taken.add(wait.file)
+
+    def _drop(self, holding: Holding, symbols: set[str]) -> None:
+        """Each freed symbol goes at once to its longest waiter, even one that still waits for others.
+
+        Otherwise a write of two symbols could starve, each being taken while it waits for the other.
+        """
+        holding.symbols -= symbols
+        holding.written -= symbols
+        for wait in self.state.waits:
+            if wait.file != holding.file:
+                continue
+            for freed in sorted(symbols):
+                for wanted in _meeting(wait.symbols, [freed]):
+                    narrower = wanted if covers(freed, wanted) else freed
+                    if not self.rivals(wait.holder, wait.file, [narrower]):
+                        self._holding(wait.holder, wait.file).symbols.add(narrower)
+
+    def _unclaimed(self, wait: Wait) -> list[str]:
+        own = [
+            name for holding in self.holdings(holder=wait.holder, file=wait.file) for name in holding.symbols
+        ]
+        return [symbol for symbol in wait.symbols if not any(covers(name, symbol) for name in own)]
+
+    def _holding(self, holder: str, file: File) -> Holding:
+        for holding in self.holdings(holder=holder, file=file):
+            return holding
+        self.state.holdings.append(Holding(holder, file))
+        return self.state.holdings[-1]
+
+    def _order(self, first: str, second: str) -> bool:
+        return any((order.first, order.second) == (first, second) for order in self.state.orders)
+
+
+def _meeting(symbols: Iterable[str], others: Iterable[str]) -> set[str]:
+    others = list(others)
+    return {symbol for symbol in symbols if any(overlap(symbol, other) for other in others)}
+
+
+def _reaches(edges: Mapping[str, set[str]], start: str, goal: str) -> bool:
+    seen, frontier = {start}, [start]
+    while frontier:
+        onward = edges.get(frontier.pop(), set()) - seen
+        seen |= onward
+        frontier.extend(onward)
+    return goal in seen

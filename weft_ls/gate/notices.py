@@ -1,0 +1,92 @@
+"""What agents and their cards are told about each other's work."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from weft_ls.claims import File, Grant, Wait
+from weft_ls.symbols import overlap
+from weft_ls.workspace import phrases
+from weft_ls.workspace.cards import card_of
+from weft_ls.workspace.workspace import Workspace
+
+
+class Notices:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._told: dict[str, set[str]] = defaultdict(set)
+
+    def waiting(self, wait: Wait, blocker: str) -> None:
+        self._tell(
+            blocker,
+            f"{self._who(wait.holder)} is waiting to change {phrases.where(wait.file, wait.symbols)}.",
+            advice="It waits until your turn ends. If you have finished there, call Weft's `release` tool.",
+        )
+
+    def granted(self, grant: Grant) -> None:
+        wait = grant.wait
+        if not (grant.by_answer or grant.by_loop):
+            return
+        writer, place = self._who(wait.holder), phrases.where(wait.file, wait.symbols)
+        for other in grant.by_answer:
+            self._tell(
+                other,
+                f"{writer} goes first and is changing {place}.",
+                advice="Your edits to that file now wait until its turn ends. Read it again before the next.",
+            )
+        for other in grant.by_loop:
+            text = (
+                f"{writer} and {self._who(other)} would have waited for each other, "
+                f"so the edit by {writer} to {place} went ahead."
+            )
+            for holder in (wait.holder, other):
+                self._tell(holder, text, advice="Read that code again before you change it further.")
+
+    def half_done(self, wait: Wait, holder: str) -> None:
+        self._tell(
+            wait.holder,
+            f"{self._who(holder)} did not finish its turn, so its change to "
+            f"{phrases.where(wait.file, wait.symbols)} may be half done.",
+            advice="Check that code before you rely on it.",
+        )
+
+    def wrote(
+        self, holder: str, file: File, symbols: frozenset[str], resting: Mapping[str, frozenset[str]]
+    ) -> None:
+        """`resting` is each author's uncommitted symbols in the file before this write."""
+        rules = self._workspace.live.rules
+        still_live = rules.rivals(holder, file, symbols)
+        for author, theirs in resting.items():
+            shared = {symbol for symbol in symbols if any(overlap(symbol, other) for other in theirs)}
+            if shared and author != holder and author not in still_live:
+                text = (
+                    f"The edit by {self._who(holder)} to {phrases.where(file, shared)} builds on "
+                    f"uncommitted work by {self._who(author)}."
+                )
+                self._tell(holder, text, advice="Keep that work, unless your task is to change it.")
+                self._tell(author, text, lasting=True)
+
+        twins = {held.file for held in rules.holdings() if held.file.path == file.path} - {file}
+        for twin in twins:
+            for rival, shared in rules.rivals(holder, twin, symbols).items():
+                text = (
+                    f"{self._who(holder)} and {self._who(rival)} are both changing "
+                    f"{phrases.where(file, shared)}, in different worktrees. Merging them will conflict."
+                )
+                self._tell(holder, text)
+                self._tell(rival, text)
+
+    def forget(self, holder: str) -> None:
+        self._told.pop(holder, None)
+
+    def _tell(self, holder: str, text: str, *, advice: str = "", lasting: bool = False) -> None:
+        """Once a turn, to the thread and to its agent; the advice is for the agent alone."""
+        card = card_of(holder)
+        if card is None or text in self._told[holder] or not self._workspace.cards.find(card):
+            return
+        self._told[holder].add(text)
+        with self._workspace.store.transaction(durable=False):
+            self._workspace.transcript.add(card, "note", text)
+            self._workspace.inbox.put(card, f"{text} {advice}".strip(), lasting=lasting)
+
+    def _who(self, holder: str) -> str:
+        return phrases.who(self._workspace.cards, holder)

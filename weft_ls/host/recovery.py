@@ -1,0 +1,81 @@
+"""What a starting host does about whatever the last one left behind."""
+
+import logging
+from pathlib import Path
+
+from weft_ls.board import wording
+from weft_ls.board.record import CUT_OFF_RESUMES, CardRecord
+from weft_ls.protocol.cards import Problem
+from weft_ls.system.git import GitError
+from weft_ls.system.store import Store
+from weft_ls.threads import Threads
+from weft_ls.workspace.live_claims import move_claims
+from weft_ls.workspace.mail import Letter
+from weft_ls.workspace.prompts import UNANSWERED
+from weft_ls.workspace.workspace import Workspace
+
+_log = logging.getLogger(__name__)
+
+
+async def recover(workspace: Workspace, threads: Threads) -> None:
+    """Leftover agents end first, so that nothing is still writing when the ledger is settled."""
+    await workspace.spawned.end_leftovers()
+    try:
+        await workspace.ledger.settle_cut_off()
+    except (GitError, OSError) as error:
+        _log.warning("A write that was cut off could not be credited: %s", error)
+    with workspace.store.transaction():
+        workspace.transcript.finish_all()
+        # Clashes stay, under their ids: the resumed turn meets the same hold.
+        for found in workspace.prompts.all():
+            if found.clash is None:
+                workspace.prompts.close(found.prompt.id, UNANSWERED)
+        for card in workspace.cards.in_state("working"):
+            workspace.outbox.settle_sent(card, received=False)
+            if workspace.cards.get(card).cut_offs < CUT_OFF_RESUMES:
+                _carry_on(workspace, card)
+            else:
+                threads.fail(card, _cut_off_too_often(card))
+
+
+def follow_move(store: Store, root: Path) -> None:
+    """If the repository has moved, so have its cards' folders and its ledger's files."""
+    stored = store.fact("root")
+    if stored == str(root):
+        return
+    old = Path(stored or root)
+
+    def moved(folder: str) -> str:
+        inside = Path(folder).is_relative_to(old) and not Path(folder).exists()
+        return str(root / Path(folder).relative_to(old)) if inside else folder
+
+    with store.transaction():
+        store.set_fact("root", str(root))
+        for card, text in store.rows("SELECT id, record FROM cards"):
+            record = CardRecord.model_validate_json(text)
+            record.folder = moved(record.folder)
+            store.write("UPDATE cards SET record = ? WHERE id = ?", record.model_dump_json(), card)
+        for tree in store.values("SELECT DISTINCT tree FROM files"):
+            store.write("UPDATE OR IGNORE files SET tree = ? WHERE tree = ?", moved(tree), tree)
+        move_claims(store, moved)
+
+
+def _carry_on(workspace: Workspace, card: int) -> None:
+    workspace.transcript.add(card, "note", "Weft restarted in the middle of this turn, which carries on.")
+    with workspace.cards.changing(card) as record:
+        # With no memory the agent never began, and its first message is still due.
+        if record.memory or not workspace.outbox.has_due(card):
+            workspace.outbox.put(card, Letter(text=wording.CARRY_ON), show=False)
+        # It keeps its time in the queue, and so goes before the cards that had no slot yet.
+        record.queue(record.moved_at)
+        record.cut_offs += 1
+        record.resuming = True
+        record.tasks = []
+
+
+def _cut_off_too_often(card: int) -> Problem:
+    return Problem(
+        kind="cut-off",
+        text=f"Weft's host died under this turn {CUT_OFF_RESUMES + 1} times in a row, so it was not resumed.",
+        advice=f"Look at `weft host logs`, then continue with `weft run {card}`.",
+    )

@@ -1,0 +1,84 @@
+"""Puts the host's parts together."""
+
+import asyncio
+import os
+from pathlib import Path
+
+from weft_ls.agents.claude import ClaudeAdapter
+from weft_ls.gate import Arbiter
+from weft_ls.host import recovery
+from weft_ls.mcp import CardTools, tool_specs
+from weft_ls.operations.board import archive_by_age
+from weft_ls.operations.call import Call, Caller
+from weft_ls.operations.feed import Feed
+from weft_ls.operations.session import ClientSession
+from weft_ls.protocol.client_ports import Client, HostControl, Session
+from weft_ls.system import locations, schema
+from weft_ls.system.address import Repository
+from weft_ls.system.background import Background
+from weft_ls.system.environment import for_card
+from weft_ls.system.parsing import Parser
+from weft_ls.system.store import Store
+from weft_ls.threads import AgentPool, Threads
+from weft_ls.workspace.workspace import Workspace
+
+_ARCHIVE_EVERY_SECONDS = 3600
+
+
+async def open_workings(repository: Repository, control: HostControl) -> "Workings":
+    """Raises `WeftError` if the store cannot be opened."""
+    store = Store(locations.store_file(repository), schema.REPOSITORY)
+    recovery.follow_move(store, repository.root)
+    workings = Workings(Workspace(repository, store, Parser()), control)
+    await workings.start()
+    return workings
+
+
+class Workings:
+    def __init__(self, workspace: Workspace, control: HostControl) -> None:
+        self.parser = workspace.parser
+        self._workspace = workspace
+        self._control = control
+        self._arbiter = Arbiter(workspace)
+        pool = AgentPool(workspace, ClaudeAdapter(tool_specs()))
+        self._threads = Threads(workspace, self._arbiter, pool, self._tools_for)
+        self._background = Background()
+
+    @property
+    def busy(self) -> bool:
+        return self._threads.busy
+
+    @property
+    def idle_seconds(self) -> float:
+        return self._workspace.settings.current.host_idle_seconds
+
+    async def start(self) -> None:
+        await recovery.recover(self._workspace, self._threads)
+        archive_by_age(self._workspace)
+        for work in (self._threads.run(), self._workspace.follower.run(), self._archive_hourly()):
+            self._background.start(work)
+
+    def attach(self, client: Client) -> Session:
+        environment = for_card(os.environ if client.environment is None else client.environment)
+        if client.environment is not None:
+            self._threads.lend_environment(environment)
+        feed = Feed(self._workspace)
+        folder = Path(os.path.realpath(client.folder))
+        return ClientSession(self._call(Caller(folder, environment, feed=feed)), feed)
+
+    async def close(self) -> None:
+        await self._threads.close()
+        await self._background.cancel()
+        await self.parser.close()
+        self._workspace.store.close()
+
+    def _tools_for(self, card: int) -> CardTools:
+        return CardTools(self._call(Caller(Path(self._workspace.cards.get(card).folder), {}, card)))
+
+    def _call(self, caller: Caller) -> Call:
+        return Call(caller, self._workspace, self._threads, self._arbiter, self._control)
+
+    async def _archive_hourly(self) -> None:
+        while True:
+            await asyncio.sleep(_ARCHIVE_EVERY_SECONDS)
+            archive_by_age(self._workspace)

@@ -1,0 +1,1 @@
+"""One handler for each operation, and the session through which a client calls them."""

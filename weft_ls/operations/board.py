@@ -1,0 +1,183 @@
+"""Operations on the board: reading it, and arranging its cards."""
+
+import asyncio
+import contextlib
+import time
+
+from weft_ls.board.record import CardRecord
+from weft_ls.operations import turns
+from weft_ls.operations.call import Call, handles
+from weft_ls.operations.views import card_view
+from weft_ls.protocol import messages as m
+from weft_ls.protocol import operations
+from weft_ls.protocol.agent_ports import AgentError
+from weft_ls.protocol.base import Empty
+from weft_ls.protocol.cards import Card
+from weft_ls.protocol.errors import Misuse, Refused
+from weft_ls.threads.runner import tuning
+from weft_ls.workspace.cards import holder_key
+from weft_ls.workspace.workspace import Workspace
+
+_DAY_SECONDS = 24 * 3600
+
+
+@handles(operations.BOARD)
+async def board(call: Call, params: m.BoardParams) -> m.BoardPage:
+    records, cursor = call.workspace.cards.page(params)
+    return m.BoardPage(cards=[card_view(call.workspace, record) for record in records], next=cursor)
+
+
+@handles(operations.CARD)
+async def card(call: Call, params: m.CardParams) -> Card:
+    return call.card(params.card)
+
+
+@handles(operations.THREAD)
+async def thread(call: Call, params: m.ThreadParams) -> m.ThreadPage:
+    shown = call.card(params.card)
+    items, cursor = call.workspace.transcript.page(params.card, params.limit, params.cursor)
+    return m.ThreadPage(card=shown, items=items, next=cursor)
+
+
+@handles(operations.WATCH)
+async def watch(call: Call, params: m.WatchParams) -> Empty:
+    if call.caller.feed:
+        call.caller.feed.watch(params)
+    return Empty()
+
+
+@handles(operations.WAIT)
+async def wait(call: Call, params: m.WaitParams) -> m.WaitResult:
+    cards = call.workspace.cards
+    for named in params.cards:
+        cards.get(named)
+    waited_for = set(params.cards)
+
+    def running() -> set[int]:
+        return {card for card in cards.in_column("running") if not params.cards or card in params.cards}
+
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(params.timeout):
+            while now := running():
+                waited_for |= now
+                await call.workspace.events.next_ring()
+    records = filter(None, map(cards.find, params.cards or sorted(waited_for)))
+    return m.WaitResult(
+        cards=[card_view(call.workspace, record) for record in records], timed_out=bool(running())
+    )
+
+
+@handles(operations.MOVE)
+async def move(call: Call, params: m.MoveParams) -> Card:
+    if params.before is not None and params.column != "backlog":
+        raise Misuse("Only Backlog has an order of its own, so `before` applies only there.")
+    record = call.workspace.cards.get(params.card)
+    if params.column == "running":
+        return call.card(params.card) if record.active else await turns.run(call, params)
+    # A card that only waits for a slot has nothing to lose by leaving the queue.
+    if record.state == "queued" and not record.resuming:
+        await call.threads.stop(params.card)
+    with call.workspace.cards.changing(params.card) as record:
+        _refuse_if_active(record, "moved")
+        if params.column == "backlog":
+            record.position = _position(call.workspace, params)
+        record.rests_in, record.moved_at, record.archived = params.column, time.time(), False
+        record.unread = record.unread and params.column != "done"
+        _redraw_claims(call.workspace, params.card)
+    return call.card(params.card)
+
+
+@handles(operations.UPDATE_CARD)
+async def update_card(call: Call, params: m.UpdateCardParams) -> Card:
+    changes = params.model_dump(exclude={"card"}, exclude_none=True)
+    if params.model == "default":
+        changes["model"] = None
+    if params.tags is not None:
+        changes["tags"] = list(dict.fromkeys(params.tags))
+    if params.title:
+        changes |= {"title": " ".join(params.title.split()), "titled": True}
+
+    before = call.workspace.cards.get(params.card)
+    wanted = tuning(before.model_copy(update=changes))
+    if wanted != tuning(before) and (agent := call.threads.agent(params.card)):
+        try:
+            await agent.tune(wanted)
+        except AgentError as error:
+            raise Refused(f"{error.problem.text} {error.problem.advice}") from error
+    with call.workspace.cards.changing(params.card) as record:
+        for name, value in changes.items():
+            setattr(record, name, value)
+        if params.title:
+            _redraw_claims(call.workspace, params.card)
+    return call.card(params.card)
+
+
+@handles(operations.ARCHIVE)
+async def archive(call: Call, params: m.CardParams) -> Card:
+    _archive(call.workspace, params.card)
+    await call.threads.stop(params.card)
+    return call.card(params.card)
+
+
+@handles(operations.RESTORE)
+async def restore(call: Call, params: m.CardParams) -> Card:
+    with call.workspace.cards.changing(params.card) as record:
+        if record.archived:
+            record.archived, record.moved_at = False, time.time()
+            _redraw_claims(call.workspace, params.card)
+    return call.card(params.card)
+
+
+@handles(operations.DELETE)
+async def delete(call: Call, params: m.CardParams) -> Empty:
+    _refuse_if_active(call.workspace.cards.get(params.card), "deleted")
+    await call.threads.stop(params.card)
+    with call.workspace.store.transaction():
+        _refuse_if_active(call.workspace.cards.get(params.card), "deleted")
+        call.workspace.cards.delete(params.card)
+        _redraw_claims(call.workspace, params.card)
+    return Empty()
+
+
+def archive_by_age(workspace: Workspace) -> None:
+    if days := workspace.settings.current.archive_after_days:
+        with workspace.store.transaction(durable=False):
+            for old in workspace.cards.in_column("done", moved_before=time.time() - days * _DAY_SECONDS):
+                _archive(workspace, old)
+
+
+def _archive(workspace: Workspace, card: int) -> None:
+    with workspace.cards.changing(card) as record:
+        _refuse_if_active(record, "archived")
+        record.archived = True
+        _redraw_claims(workspace, card)
+
+
+def _refuse_if_active(record: CardRecord, what: str) -> None:
+    if record.active:
+        raise Refused(
+            f"Card {record.id} is in a turn and cannot be {what}. Stop it first: `weft stop {record.id}`."
+        )
+
+
+def _position(workspace: Workspace, params: m.MoveParams) -> float:
+    cards = workspace.cards
+    if params.before is None:
+        return cards.end_of_backlog()
+    anchor = cards.get(params.before)
+    backlog = cards.in_column("backlog")
+    if anchor.id not in backlog:
+        raise Misuse(f"Card {anchor.id} is not in Backlog, so no card can go before it there.")
+    if anchor.id == params.card:
+        return anchor.position
+    # Whole steps, moving the cards in front, never run out as halving a gap would.
+    for earlier in backlog[: backlog.index(anchor.id)]:
+        if earlier != params.card:
+            with cards.changing(earlier) as record:
+                record.position -= 1
+    return anchor.position - 1
+
+
+def _redraw_claims(workspace: Workspace, card: int) -> None:
+    for file in {*workspace.live.files(), *workspace.resting.files_of(holder_key(card))}:
+        workspace.events.publish("file", str(file.location))

@@ -1,0 +1,53 @@
+"""What a handler is given, and the registry that ties handlers to the table of operations."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from weft_ls.gate import Arbiter
+from weft_ls.operations.feed import Feed
+from weft_ls.operations.views import card_view
+from weft_ls.protocol.cards import Card
+from weft_ls.protocol.client_ports import HostControl
+from weft_ls.protocol.operations import Operation, Params, Result
+from weft_ls.threads import Threads
+from weft_ls.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Known from the connection, never from params."""
+
+    folder: Path
+    environment: Mapping[str, str]
+    card: int | None = None
+    """Set when the caller is that card's agent."""
+    feed: Feed | None = None
+
+
+@dataclass(frozen=True)
+class Call:
+    caller: Caller
+    workspace: Workspace
+    threads: Threads
+    arbiter: Arbiter
+    host: HostControl
+
+    def card(self, card: int) -> Card:
+        return card_view(self.workspace, self.workspace.cards.get(card))
+
+
+Handler = Callable[[Call, Params], Awaitable[Result]]
+
+HANDLERS: dict[str, Handler[Any, Any]] = {}
+
+
+def handles(
+    operation: Operation[Params, Result],
+) -> Callable[[Handler[Params, Result]], Handler[Params, Result]]:
+    def register(handler: Handler[Params, Result]) -> Handler[Params, Result]:
+        HANDLERS[operation.method] = handler
+        return handler
+
+    return register

@@ -1,0 +1,30 @@
+"""From a method name and raw JSON to a handler's result."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from weft_ls.operations import answers, board, claims, host, turns
+from weft_ls.operations.call import HANDLERS, Call
+from weft_ls.protocol.base import Model, explain
+from weft_ls.protocol.errors import Misuse, Refused
+from weft_ls.protocol.operations import OPERATIONS
+
+HANDLER_MODULES = (answers, board, claims, host, turns)
+"""Importing these registers their handlers."""
+
+
+async def dispatch(call: Call, method: str, params: object) -> dict[str, Any]:
+    operation = OPERATIONS.get(method)
+    if operation is None:
+        raise Misuse(f"There is no operation {method[:80]}.")
+    caller = "clients" if call.caller.card is None else "agents"
+    if operation.callers not in (caller, "both"):
+        raise Refused(f"{method} is for {operation.callers} only.")
+    try:
+        # Lua has one empty table, which arrives as a list.
+        parsed = operation.params.model_validate({} if params in (None, []) else params)
+    except ValidationError as error:
+        raise Misuse(f"Bad parameters for {method}: {explain(error)}.") from None
+    result: Model = await HANDLERS[method](call, parsed)
+    return result.to_wire()

@@ -1,0 +1,62 @@
+"""One client's cursor over the events. A slow client gets the latest state, never a backlog."""
+
+from pathlib import Path
+
+from weft_ls.operations.views import card_view
+from weft_ls.protocol.client_ports import Changes
+from weft_ls.protocol.items import Delta, Item
+from weft_ls.protocol.messages import BoardChanged, ThreadChanged, WatchParams
+from weft_ls.workspace.workspace import Workspace
+
+
+class Feed:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._cursor = workspace.events.latest
+        self._watch = WatchParams()
+        self._streams: dict[int, tuple[int, int]] = {}
+        """For each streaming item that the client has: its card, and how much of the text it has."""
+        self._catch_up: set[int] = set()
+
+    def watch(self, watch: WatchParams) -> None:
+        self._watch = watch
+        self._streams = {item: sent for item, sent in self._streams.items() if sent[0] in watch.threads}
+        self._catch_up = self._workspace.transcript.streaming.keys() - self._streams.keys()
+        self._workspace.events.ring()
+
+    async def next(self) -> Changes:
+        while True:
+            self._cursor, subjects = self._workspace.events.since(self._cursor)
+            board = self._board(subjects["card"])
+            threads = self._threads(subjects["item"])
+            if board or threads or subjects["file"]:
+                return Changes(board, threads, frozenset(map(Path, subjects["file"])))
+            await self._workspace.events.next_ring()
+
+    def _board(self, changed: set[int]) -> BoardChanged | None:
+        if not (self._watch.board and changed):
+            return None
+        records = {card: self._workspace.cards.find(card) for card in sorted(changed)}
+        return BoardChanged(
+            cards=[card_view(self._workspace, record) for record in records.values() if record],
+            removed=[card for card, record in records.items() if record is None],
+        )
+
+    def _threads(self, changed: set[int]) -> ThreadChanged | None:
+        if not self._watch.threads:
+            return None
+        changed, self._catch_up = changed | self._catch_up, set()
+        items: list[Item] = self._workspace.transcript.read(changed, self._watch.threads) if changed else []
+        for item in items:
+            if item.streaming:
+                self._streams[item.id] = item.card, len(item.text)
+            else:
+                self._streams.pop(item.id, None)
+
+        deltas = []
+        for item_id, (card, sent) in self._streams.items():
+            text = self._workspace.transcript.streaming.get(item_id, "")
+            if len(text) > sent:
+                deltas.append(Delta(card=card, item=item_id, text=text[sent:]))
+                self._streams[item_id] = card, len(text)
+        return ThreadChanged(items=items, deltas=deltas) if items or deltas else None

@@ -1,0 +1,49 @@
+"""One client's use of the host."""
+
+from pathlib import Path
+from typing import Any
+
+from weft_ls.board.actions import prompt_actions
+from weft_ls.operations.call import Call
+from weft_ls.operations.dispatch import dispatch
+from weft_ls.operations.feed import Feed
+from weft_ls.operations.marks import claimed_files, marks_in
+from weft_ls.protocol.cards import Action
+from weft_ls.protocol.claims import Mark
+from weft_ls.protocol.client_ports import Changes
+
+_SUBJECT_LENGTH = 80
+
+
+class ClientSession:
+    def __init__(self, call: Call, feed: Feed) -> None:
+        self._call = call
+        self._feed = feed
+        self._workspace = call.workspace
+
+    async def call(self, method: str, params: object) -> dict[str, Any]:
+        return await dispatch(self._call, method, params)
+
+    async def changes(self) -> Changes:
+        return await self._feed.next()
+
+    def marked_files(self) -> set[Path]:
+        return {file.location for file in claimed_files(self._workspace)}
+
+    def marks(self, path: Path) -> list[Mark]:
+        file = self._workspace.trees.locate(path)
+        return marks_in(self._workspace, file) if file else []
+
+    def answers(self) -> list[Action]:
+        actions = []
+        for found in self._workspace.prompts.all():
+            if found.clash is None:
+                subject = " ".join(found.prompt.text.split())[:_SUBJECT_LENGTH]
+                actions += [
+                    action.model_copy(update={"title": f"{action.title}: #{found.card} {subject}"})
+                    for action in prompt_actions(found.prompt)
+                ]
+        return actions
+
+    def close(self) -> None:
+        """A session holds nothing that outlives it."""

@@ -1,0 +1,57 @@
+"""A stored card, with everything else that the board shows on it."""
+
+from weft_ls.board.actions import card_actions
+from weft_ls.board.record import CardRecord
+from weft_ls.protocol.cards import Card, Waiting
+from weft_ls.workspace import phrases
+from weft_ls.workspace.cards import holder_key
+from weft_ls.workspace.transcript import timestamp
+from weft_ls.workspace.workspace import Workspace
+
+
+def card_view(workspace: Workspace, record: CardRecord) -> Card:
+    column = workspace.cards.column(record)
+    prompts = [found.prompt for found in workspace.prompts.of(record.id)]
+    waiting = _waiting(workspace, record)
+    waiters = {wait.holder for wait in workspace.live.waits_for(holder_key(record.id))}
+    return Card(
+        id=record.id,
+        uid=record.uid,
+        title=record.title,
+        column=column,
+        folder=record.folder,
+        state=record.state,
+        agent=record.agent,
+        mode=record.mode,
+        model=record.model,
+        effort=record.effort,
+        waiting=waiting,
+        blocks=phrases.holders(workspace.cards, waiters) or None,
+        pending=prompts,
+        problem=record.problem,
+        stage=record.stage,
+        remaining=record.remaining,
+        todos=record.todos or None,
+        tasks=record.tasks or None,
+        queued=workspace.outbox.headlines(record.id) or None,
+        usage=record.usage,
+        tags=record.tags,
+        starred=record.starred,
+        unread=record.unread,
+        archived=record.archived,
+        order=record.order(column),
+        created_at=timestamp(record.created_at),
+        updated_at=timestamp(record.updated_at),
+        actions=card_actions(record, prompts, held=waiting is not None and waiting.reason == "claim"),
+    )
+
+
+def _waiting(workspace: Workspace, record: CardRecord) -> Waiting | None:
+    if waits := workspace.live.waits_of(holder_key(record.id)):
+        blockers = {key for wait in waits for key in workspace.live.decision.blockers[wait.id]}
+        place = phrases.where(waits[0].file, waits[0].symbols)
+        text = f"Waiting to change {place}, held by {phrases.who(workspace.cards, *blockers)}"
+        return Waiting(reason="claim", on=phrases.holders(workspace.cards, blockers), text=text)
+    if record.state == "queued":
+        return Waiting(reason="slot", text="Waiting for a free slot")
+    return None

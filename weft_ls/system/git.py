@@ -1,0 +1,91 @@
+"""Reading one work tree's HEAD. Git runs off the loop, and never takes the index lock."""
+
+import asyncio
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from weft_ls.system.settings import file_stamp
+
+_PATHS_PER_COMMAND = 500
+_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+
+
+class GitError(Exception):
+    """A git command failed."""
+
+
+class WorkTree:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._git_folders: list[Path] = []
+        self._stamp: object = None
+        self._head: str | None = None
+        self._blobs: dict[str, str | None] = {}
+
+    async def head(self) -> str | None:
+        """None before the first commit. Asks git only when a file that HEAD depends on has changed."""
+        stamp = [file_stamp(path) for path in await self.head_files()]
+        if stamp != self._stamp:
+            found = await self.run("rev-parse", "--quiet", "--verify", "HEAD", allow=1)
+            self._stamp, self._head, self._blobs = stamp, found.decode().strip() or None, {}
+        return self._head
+
+    async def head_files(self) -> list[Path]:
+        """The files of which one changes whenever HEAD moves."""
+        if not self._git_folders:
+            listed = await self.run("rev-parse", "--git-dir", "--git-common-dir")
+            self._git_folders = [(self.folder / os.fsdecode(line)).resolve() for line in listed.splitlines()]
+        own, common = self._git_folders
+        files = [own / "HEAD", common / "packed-refs", *(f / "reftable/tables.list" for f in (own, common))]
+        target = os.fsdecode(files[0].read_bytes()).strip()
+        return [*files, common / target.removeprefix("ref: ")] if target.startswith("ref: ") else files
+
+    async def blobs(self, paths: Iterable[str]) -> dict[str, str | None]:
+        """The id of each path's content at HEAD; None for a path that is not there."""
+        head = await self.head()
+        known = self._blobs
+        paths = list(paths)
+        missing = [path for path in paths if path not in known]
+        for start in range(0, len(missing), _PATHS_PER_COMMAND):
+            batch = missing[start : start + _PATHS_PER_COMMAND]
+            found: dict[str, str | None] = dict.fromkeys(batch)
+            listed = (
+                await self.run("--literal-pathspecs", "ls-tree", "-z", head, "--", *batch) if head else b""
+            )
+            for entry in filter(None, listed.split(b"\0")):
+                details, _, path = entry.partition(b"\t")
+                _, kind, blob = details.decode().split()
+                found[os.fsdecode(path)] = blob if kind == "blob" else None
+            known.update(found)
+        return {path: known[path] for path in paths}
+
+    async def checked_out(self, blob: str, path: str) -> bytes:
+        """The blob as git would write it to this path."""
+        return await self.run("cat-file", "--filters", f"--path={path}", blob)
+
+    async def ignores(self, path: str) -> bool:
+        return bool(await self.run("check-ignore", "--", f"./{path}", allow=1))
+
+    async def run(self, *arguments: str, allow: int = 0) -> bytes:
+        """The command's output. Raises `GitError` on any exit status but 0 and `allow`."""
+        return await asyncio.to_thread(self._run, arguments, allow)
+
+    def _run(self, arguments: tuple[str, ...], allow: int) -> bytes:
+        # Imported here: it runs `git version` as it loads, and a folder without git needs no git.
+        import git
+
+        try:
+            status, output, complaint = git.Git(self.folder).execute(
+                ["git", "-C", str(self.folder), *arguments],
+                env=_ENVIRONMENT,
+                with_extended_output=True,
+                with_exceptions=False,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+            )
+        except git.GitError as error:
+            raise GitError(f"git could not be run in {self.folder}: {error}") from error
+        if status not in (0, allow):
+            raise GitError(f"git {arguments[0]} failed in {self.folder}: {complaint}")
+        return bytes(output)

@@ -1,0 +1,89 @@
+"""The stores' numbered migrations. A released one is never edited: add the next."""
+
+REPOSITORY = (
+    """
+    CREATE TABLE facts (name TEXT PRIMARY KEY, value BLOB NOT NULL);
+    CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, topic TEXT NOT NULL, subject NOT NULL);
+
+    CREATE TABLE cards (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        archived INTEGER NOT NULL DEFAULT 0,
+        lane INTEGER NOT NULL DEFAULT 0,
+        place REAL NOT NULL DEFAULT 0,
+        state TEXT NOT NULL DEFAULT 'new',
+        moved_at REAL NOT NULL DEFAULT 0,
+        words TEXT NOT NULL DEFAULT '',
+        record TEXT NOT NULL DEFAULT ''
+    );
+    CREATE INDEX cards_in_order ON cards (archived, lane, place, id);
+    CREATE INDEX cards_by_state ON cards (state, moved_at);
+
+    CREATE TABLE items (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        card INTEGER NOT NULL REFERENCES cards ON DELETE CASCADE,
+        unfinished INTEGER NOT NULL,
+        words TEXT NOT NULL,
+        item TEXT NOT NULL
+    );
+    CREATE INDEX items_by_card ON items (card, id);
+    CREATE INDEX items_unfinished ON items (card) WHERE unfinished;
+
+    CREATE TABLE prompts (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        card INTEGER NOT NULL REFERENCES cards ON DELETE CASCADE,
+        blocking INTEGER NOT NULL,
+        record TEXT NOT NULL
+    );
+    CREATE INDEX prompts_by_card ON prompts (card);
+
+    CREATE TABLE outbox (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        card INTEGER NOT NULL REFERENCES cards ON DELETE CASCADE,
+        stage TEXT NOT NULL,
+        shown INTEGER NOT NULL,
+        headline TEXT NOT NULL,
+        message TEXT NOT NULL
+    );
+    CREATE INDEX outbox_by_card ON outbox (card);
+
+    CREATE TABLE inbox (
+        id INTEGER PRIMARY KEY,
+        card INTEGER NOT NULL REFERENCES cards ON DELETE CASCADE,
+        lasting INTEGER NOT NULL,
+        text TEXT NOT NULL
+    );
+    CREATE INDEX inbox_by_card ON inbox (card);
+
+    CREATE TABLE processes (pid INTEGER NOT NULL, started REAL NOT NULL, PRIMARY KEY (pid, started));
+
+    CREATE TABLE contents (hash TEXT PRIMARY KEY, packed BLOB NOT NULL);
+    CREATE TABLE files (
+        id INTEGER PRIMARY KEY,
+        tree TEXT NOT NULL,
+        path TEXT NOT NULL,
+        written_at REAL NOT NULL,
+        resting TEXT,
+        UNIQUE (tree, path)
+    );
+    CREATE TABLE versions (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        file INTEGER NOT NULL REFERENCES files,
+        hash TEXT,
+        mode INTEGER,
+        author TEXT NOT NULL,
+        turn INTEGER,
+        inferred INTEGER NOT NULL,
+        head TEXT,
+        at REAL NOT NULL
+    );
+    CREATE INDEX versions_by_file ON versions (file, id);
+    CREATE TABLE intents (
+        file INTEGER PRIMARY KEY REFERENCES files,
+        hash TEXT NOT NULL,
+        author TEXT NOT NULL,
+        turn INTEGER
+    );
+    """,
+)
+
+USER = ("CREATE TABLE trusted (root TEXT PRIMARY KEY, digest TEXT NOT NULL);",)

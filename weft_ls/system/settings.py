@@ -1,0 +1,144 @@
+"""Settings: the user's `config.toml`, overridden by the project's `.weft.toml` as far as it is trusted."""
+
+import contextlib
+import difflib
+import hashlib
+import logging
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from weft_ls.protocol import limits
+from weft_ls.protocol.base import explain
+from weft_ls.protocol.cards import Effort, Mode
+from weft_ls.protocol.errors import Misuse
+from weft_ls.protocol.messages import Trust
+from weft_ls.system import locations, schema
+from weft_ls.system.store import Store
+
+PROJECT_FILE = ".weft.toml"
+
+_log = logging.getLogger(__name__)
+_Duration = Annotated[float, Field(ge=0, le=1_000_000)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(strict=True, frozen=True, extra="forbid")
+
+    turns: Annotated[int, Field(ge=1, le=100)] = 6
+    clashes: Literal["ask", "wait"] = "ask"
+    handover: Literal["turn", "write"] = "turn"
+    mode: Mode = "edits"
+    model: str | None = None
+    effort: Effort | None = None
+    claude_path: str | None = None
+    warm_spare: bool = True
+    agent_idle_seconds: _Duration = 600
+    host_idle_seconds: _Duration = 60
+    archive_after_days: _Duration = 14
+
+
+def read_settings(root: Path) -> Settings:
+    """Raises `Misuse`, naming the file and the cause."""
+    user, _ = _read(locations.user_settings_file())
+    project, digest = _read(root / PROJECT_FILE)
+    guarded = _needing_trust(project)
+    if guarded and not _is_trusted(root, digest):
+        project = {name: value for name, value in project.items() if name not in guarded}
+    return Settings(**user | project)
+
+
+def project_trust(root: Path, *, grant: bool | None = None) -> Trust:
+    """Whether the project's file is trusted as it is now, after granting or revoking that if asked."""
+    values, digest = _read(root / PROJECT_FILE)
+    if grant is not None:
+        with _user_store() as store:
+            store.write("REPLACE INTO trusted VALUES (?, ?)", str(root), digest if grant else "")
+    return Trust(
+        file=str(root / PROJECT_FILE),
+        trusted=_is_trusted(root, digest),
+        settings=[f"{name} = {values[name]!r}" for name in _needing_trust(values)],
+    )
+
+
+class LiveSettings:
+    """Follows the files as they change. While they are bad, running work keeps the last good settings."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._files = (locations.user_settings_file(), root / PROJECT_FILE)
+        self._stamp: object = None
+        self._good = Settings()
+
+    @property
+    def current(self) -> Settings:
+        stamp = [file_stamp(path) for path in self._files]
+        if stamp != self._stamp:
+            self._stamp = stamp
+            try:
+                self.checked()
+            except Misuse as error:
+                _log.warning("%s", error)
+        return self._good
+
+    def checked(self) -> Settings:
+        """For starting new work. Raises `Misuse`."""
+        self._good = read_settings(self._root)
+        return self._good
+
+
+def file_stamp(path: Path) -> tuple[int, int, int] | None:
+    """Changes when the file does."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def _read(path: Path) -> tuple[dict[str, Any], str]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.MEBIBYTE + 1)
+        if len(content) > limits.MEBIBYTE:
+            raise ValueError("it is larger than 1 MiB")
+        values = tomllib.loads(content.decode("utf-8-sig"))
+        _check_names(values)
+        Settings(**values)
+    except FileNotFoundError:
+        return {}, "absent"
+    except (OSError, ValueError, RecursionError) as error:
+        cause = explain(error) if isinstance(error, ValidationError) else str(error)
+        if isinstance(error, UnicodeDecodeError):
+            cause = "it is not saved as UTF-8"
+        raise Misuse(f"Bad settings in {path}: {cause}. Correct the file and try again.") from error
+    return values, hashlib.sha256(content).hexdigest()
+
+
+def _check_names(values: dict[str, Any]) -> None:
+    known = list(Settings.model_fields)
+    for name in values:
+        if name not in known:
+            close = difflib.get_close_matches(name.lower(), known, n=1)
+            hint = f"the nearest is `{close[0]}`" if close else "the settings are " + ", ".join(known)
+            raise ValueError(f"there is no setting `{name}` ({hint})")
+
+
+def _needing_trust(values: dict[str, Any]) -> list[str]:
+    """Those that run a command or loosen a guard."""
+    return [
+        name
+        for name, value in values.items()
+        if name == "claude_path" or (name == "mode" and value in ("auto", "yolo"))
+    ]
+
+
+def _is_trusted(root: Path, digest: str) -> bool:
+    with _user_store() as store:
+        return bool(store.value("SELECT digest FROM trusted WHERE root = ?", str(root)) == digest)
+
+
+def _user_store() -> contextlib.closing[Store]:
+    return contextlib.closing(Store(locations.user_store_file(), schema.USER))

@@ -1,0 +1,96 @@
+"""A SQLite file with numbered migrations and nestable transactions."""
+
+import contextlib
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from weft_ls.protocol.errors import Refused
+
+
+class Store:
+    """Used from the event loop only. A transaction never spans an `await`."""
+
+    def __init__(self, path: Path, migrations: Sequence[str]) -> None:
+        self.path = path
+        self._on_commit: list[Callable[[], object]] = []
+        self._on_rollback: list[Callable[[], object]] = []
+        self._durable: bool | None = None
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(path, isolation_level=None, timeout=10)
+            self._migrate(migrations)
+        except (sqlite3.Error, OSError) as error:
+            raise Refused(
+                f"Weft cannot open its store {path}: {error}. "
+                "If the file is damaged, move it aside to start an empty one."
+            ) from error
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextlib.contextmanager
+    def transaction(self, *, durable: bool = True) -> Iterator[None]:
+        """Joins the enclosing transaction, if any. One that is not durable can be lost in a power cut."""
+        if self._connection.in_transaction:
+            yield
+            return
+        if durable != self._durable:
+            self._connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            self._durable = durable
+        self._connection.execute("BEGIN IMMEDIATE")
+        callbacks = self._on_rollback
+        try:
+            yield
+            self._connection.commit()
+            callbacks = self._on_commit
+        except BaseException:
+            self._connection.rollback()
+            raise
+        finally:
+            self._on_commit, self._on_rollback = [], []
+            for callback in callbacks:
+                callback()
+
+    def on_commit(self, callback: Callable[[], object]) -> None:
+        self._on_commit.append(callback)
+
+    def on_rollback(self, callback: Callable[[], object]) -> None:
+        self._on_rollback.append(callback)
+
+    def write(self, sql: str, *values: object) -> int:
+        """Returns the id of the row inserted, if one was."""
+        with self.transaction():
+            return self._connection.execute(sql, values).lastrowid or 0
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        return self._connection.execute(sql, values).fetchall()
+
+    def values(self, sql: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *values)]
+
+    def value(self, sql: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        return next(iter(self.values(sql, *values)), None)
+
+    def fact(self, name: str) -> Any:
+        return self.value("SELECT value FROM facts WHERE name = ?", name)
+
+    def set_fact(self, name: str, value: str | bytes) -> None:
+        self.write("REPLACE INTO facts VALUES (?, ?)", name, value)
+
+    def _migrate(self, migrations: Sequence[str]) -> None:
+        if self.value("PRAGMA user_version") > len(migrations):
+            self.close()
+            raise Refused(f"{self.path} was written by a newer Weft. Upgrade Weft to open it.")
+        self._connection.execute("PRAGMA journal_mode = WAL")
+        self._connection.execute("PRAGMA foreign_keys = ON")
+        if self.value("PRAGMA user_version") == len(migrations):
+            return
+        # The version is read under the write lock, since several hosts share the user's store.
+        with self.transaction():
+            for script in migrations[self.value("PRAGMA user_version") :]:
+                for statement in script.split(";"):
+                    self._connection.execute(statement)
+            self._connection.execute(f"PRAGMA user_version = {len(migrations)}")

@@ -1,0 +1,90 @@
+"""Starts and ends agent processes, and keeps one warm spare."""
+
+import asyncio
+import logging
+from dataclasses import dataclass
+
+from weft_ls.protocol.agent_ports import Adapter, Agent, AgentError, Launch
+from weft_ls.system.background import Background
+from weft_ls.workspace.spawned import Family
+from weft_ls.workspace.workspace import Workspace
+
+# The spare starts after the card that prompted it, so as not to slow that card's first token.
+_SPARE_DELAY_SECONDS = 1.0
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Running:
+    agent: Agent
+    family: Family
+    launch: Launch
+
+
+class AgentPool:
+    def __init__(self, workspace: Workspace, adapter: Adapter) -> None:
+        self._workspace = workspace
+        self._adapter = adapter
+        self._running: set[Running] = set()
+        self._spare: Running | None = None
+        self._spare_keeper: asyncio.Task[None] | None = None
+        self._keepers = Background()
+        self._endings = Background()
+
+    def __len__(self) -> int:
+        return len(self._running)
+
+    async def take(self, launch: Launch) -> Running:
+        """Raises `AgentError`."""
+        spare = self._spare
+        if spare and spare.launch == launch and spare.agent.alive:
+            self._spare = None
+            running = spare
+        else:
+            running = await self._start(launch)
+        if not launch.memory and self._workspace.settings.current.warm_spare:
+            if self._spare_keeper:
+                self._spare_keeper.cancel()
+            self._spare_keeper = self._keepers.start(self._keep_spare(launch))
+        return running
+
+    def end(self, running: Running) -> asyncio.Future[None]:
+        """The ending goes on even if whoever awaits it is cancelled."""
+        return asyncio.shield(self._endings.start(self._end(running)))
+
+    async def close(self) -> None:
+        await self._keepers.cancel()
+        await asyncio.gather(*map(self.end, list(self._running)))
+        await self._endings.drain()
+
+    async def _start(self, launch: Launch) -> Running:
+        family = self._workspace.spawned.family()
+        try:
+            running = Running(await self._adapter(launch, family.found), family, launch)
+        except BaseException:
+            await asyncio.shield(self._endings.start(family.end()))
+            raise
+        self._running.add(running)
+        return running
+
+    async def _end(self, running: Running) -> None:
+        await running.agent.close()
+        await running.family.end()
+        self._running.discard(running)
+
+    async def _keep_spare(self, launch: Launch) -> None:
+        if self._spare is None or self._spare.launch != launch:
+            self._drop_spare()
+            await asyncio.sleep(_SPARE_DELAY_SECONDS)
+            try:
+                self._spare = await self._start(launch)
+            except AgentError as error:
+                _log.warning("No spare agent could be started: %s", error)
+        await asyncio.sleep(self._workspace.settings.current.agent_idle_seconds)
+        self._drop_spare()
+
+    def _drop_spare(self) -> None:
+        if self._spare:
+            self.end(self._spare)
+            self._spare = None

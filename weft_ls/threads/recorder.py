@@ -1,0 +1,123 @@
+"""Writes what an agent says and does into its card and thread."""
+
+from dataclasses import dataclass
+
+from weft_ls.board.status_line import showable_length, split_status
+from weft_ls.protocol import agent_events as events
+from weft_ls.protocol.cards import Task, Usage
+from weft_ls.protocol.items import Call
+from weft_ls.workspace.workspace import Workspace
+
+_DIFF_CHARACTERS = 200_000
+
+
+@dataclass
+class _Speech:
+    text: str = ""
+    item: int | None = None
+
+
+class Recorder:
+    def __init__(self, workspace: Workspace, card: int) -> None:
+        self._store = workspace.store
+        self._cards = workspace.cards
+        self._transcript = workspace.transcript
+        self._card = card
+        self._speeches: dict[str, _Speech] = {}
+        self._calls: dict[str, int] = {}
+        self._early_diffs: dict[str, str] = {}
+        self._tasks: dict[str, int] = {}
+
+    def record(self, event: events.AgentEvent) -> None:
+        match event:
+            case events.Spoke(whole=False):
+                self._stream(event)
+            case events.Spoke():
+                self._said(event)
+            case events.CallBegan():
+                diff = self._early_diffs.pop(event.call, None)
+                call = Call(name=event.name, status="running", input=event.input, path=event.path, diff=diff)
+                parent = self._calls.get(event.parent or "")
+                item = self._transcript.add(self._card, "tool", event.summary, call=call, parent=parent)
+                self._calls[event.call] = item.id
+            case events.CallEnded() if event.call in self._calls:
+                with self._store.transaction(durable=False):
+                    status = "failed" if event.failed else "done"
+                    self._transcript.change_call(self._calls[event.call], status=status, output=event.output)
+                    if event.images:
+                        self._transcript.change(self._calls[event.call], images=event.images)
+            case events.TodosChanged(todos):
+                with self._cards.changing(self._card, durable=False) as record:
+                    record.todos = todos
+                    done = sum(todo.status == "done" for todo in todos)
+                    self._transcript.add(self._card, "todos", f"{done} of {len(todos)} done", todos=todos)
+            case events.TaskChanged(task):
+                self._task_changed(task)
+            case events.Spent(usage):
+                with self._cards.changing(self._card, durable=False) as record:
+                    record.usage = _sum(record.usage, usage)
+            case events.ModeChanged(mode):
+                with self._cards.changing(self._card) as record:
+                    record.mode = mode
+            case events.Remembered(memory):
+                with self._cards.changing(self._card) as record:
+                    record.memory = memory
+            case events.Noted(text):
+                self._transcript.add(self._card, "note", text)
+
+    def written(self, call: str, diff: str) -> None:
+        diff = shortened_diff(diff)
+        if call in self._calls:
+            self._transcript.change_call(self._calls[call], diff=diff)
+        else:
+            self._early_diffs[call] = diff
+
+    def end_turn(self) -> None:
+        self._transcript.finish_turn(self._card)
+        for by_key in (self._speeches, self._calls, self._early_diffs, self._tasks):
+            by_key.clear()
+
+    def _stream(self, event: events.Spoke) -> None:
+        speech = self._speeches.setdefault(event.key, _Speech())
+        speech.text += event.text
+        shown = speech.text[: showable_length(speech.text)]
+        if not shown:
+            return
+        if speech.item is None:
+            parent = self._calls.get(event.parent or "")
+            speech.item = self._transcript.add(self._card, event.kind, "", streaming=True, parent=parent).id
+        self._transcript.stream(speech.item, shown)
+
+    def _said(self, event: events.Spoke) -> None:
+        item = self._speeches.pop(event.key, _Speech()).item
+        text, status = split_status(event.text) if event.kind == "text" else (event.text, None)
+        with self._store.transaction(durable=False):
+            if item is not None:
+                self._transcript.change(item, text=text, streaming=None)
+            elif text.strip():
+                self._transcript.add(self._card, event.kind, text, parent=self._calls.get(event.parent or ""))
+            if status and event.parent is None:
+                with self._cards.changing(self._card) as record:
+                    record.rests_in = status.column
+                    record.stage, record.remaining = status.stage, status.remaining
+
+    def _task_changed(self, task: Task) -> None:
+        with self._cards.changing(self._card, durable=False) as record:
+            by_id = {known.id: known for known in record.tasks} | {task.id: task}
+            record.tasks = [known for known in by_id.values() if known.status == "running"]
+            if task.id in self._tasks:
+                self._transcript.change(self._tasks[task.id], task=task)
+            else:
+                self._tasks[task.id] = self._transcript.add(self._card, "task", task.title, task=task).id
+
+
+def shortened_diff(diff: str) -> str:
+    return diff if len(diff) <= _DIFF_CHARACTERS else diff[:_DIFF_CHARACTERS] + "\n[the rest is not shown]\n"
+
+
+def _sum(one: Usage, other: Usage) -> Usage:
+    return Usage(
+        cost_usd=round(one.cost_usd + other.cost_usd, 8),
+        input_tokens=one.input_tokens + other.input_tokens,
+        output_tokens=one.output_tokens + other.output_tokens,
+    )

@@ -1,0 +1,213 @@
+"""One card's agent: runs its turns, delivers its messages, and keeps the agent warm in between."""
+
+import asyncio
+import logging
+import uuid
+from collections.abc import Callable, Mapping
+from typing import Literal
+
+from weft_ls.board import wording
+from weft_ls.board.record import CardRecord
+from weft_ls.gate import Arbiter, CardGate
+from weft_ls.protocol import agent_events as events
+from weft_ls.protocol.agent_ports import (
+    Agent,
+    AgentError,
+    Answer,
+    Launch,
+    Message,
+    Ports,
+    Request,
+    Tools,
+    Tuning,
+)
+from weft_ls.protocol.cards import Problem
+from weft_ls.system.background import Background
+from weft_ls.threads.pool import AgentPool, Running
+from weft_ls.threads.recorder import Recorder, shortened_diff
+from weft_ls.workspace.mail import Letter
+from weft_ls.workspace.workspace import Workspace
+
+Ending = Literal["finished", "stopped"] | Problem
+
+_INTERRUPT_SECONDS = 10.0
+_CENSUS_SECONDS = 1.0
+
+_log = logging.getLogger(__name__)
+
+
+class Runner:
+    """It is the `Thread` port of its agent."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        arbiter: Arbiter,
+        pool: AgentPool,
+        card: int,
+        tools: Tools,
+        on_woken: Callable[[int], None],
+    ) -> None:
+        self._workspace = workspace
+        self._pool = pool
+        self._card = card
+        self._on_woken = on_woken
+        self._recorder = Recorder(workspace, card)
+        self._gate = CardGate(workspace, arbiter, card, self._recorder.written)
+        self._ports = Ports(self._gate, self, tools)
+        self._running: Running | None = None
+        self._rest: events.Rested | None = events.Rested()
+        """None while the agent works."""
+        self._sent: dict[str, int] = {}
+        self._interrupting = False
+        self._stopping = False
+        self._nudged = asyncio.Event()
+        self._working = Background()
+
+    @property
+    def agent(self) -> Agent | None:
+        return self._running.agent if self._running and self._running.agent.alive else None
+
+    @property
+    def working(self) -> bool:
+        return self._rest is None
+
+    async def run_turn(self, environment: Mapping[str, str]) -> Ending:
+        """Returns once nothing of the turn can write any more."""
+        conversation = self._working.start(self._converse(environment))
+        self._working.start(self._count_processes())
+        if self._stopping:
+            conversation.cancel()
+        await asyncio.wait([conversation])
+        await self._working.cancel()
+        ending = "stopped" if conversation.cancelled() else conversation.result()
+        if self._stopping or isinstance(ending, Problem):
+            await self.close_agent()
+        await self._gate.finish_all()
+        with self._workspace.store.transaction(durable=False):
+            self._recorder.end_turn()
+            self._workspace.outbox.settle_sent(self._card, received=ending == "finished")
+        self._sent.clear()
+        if self._stopping:
+            ending, self._stopping = "stopped", False
+        self._interrupting = False
+        return ending
+
+    def nudge(self, *, interrupt: bool = False) -> None:
+        """A message is due."""
+        self._interrupting = self._interrupting or interrupt
+        self._nudged.set()
+
+    async def stop(self) -> None:
+        self._stopping = True
+        await self._working.cancel()
+
+    async def close_agent(self) -> None:
+        running, self._running = self._running, None
+        if running:
+            await self._pool.end(running)
+        if self._running is None:
+            self._rest = events.Rested()
+
+    def report(self, event: events.AgentEvent) -> None:
+        match event:
+            case events.Received(message):
+                if message in self._sent:
+                    self._workspace.outbox.received(self._sent.pop(message))
+            case events.Woke():
+                self._rest = None
+                self._on_woken(self._card)
+            case events.Rested(problem) | events.Exited(problem):
+                self._rest = events.Rested(problem)
+                self._nudged.set()
+            case _:
+                self._recorder.record(event)
+
+    async def ask(self, request: Request) -> Answer:
+        diff = self._gate.diff_of(request.call)
+        return await self._workspace.prompts.ask(self._card, request, diff and shortened_diff(diff))
+
+    def take_notes(self) -> str | None:
+        return wording.as_notes(self._workspace.inbox.take(self._card)) or None
+
+    async def _converse(self, environment: Mapping[str, str]) -> Ending:
+        try:
+            return await self._deliver_until_rest(environment)
+        except AgentError as error:
+            return error.problem
+        except Exception as error:  # noqa: BLE001 - the card must settle, and say why
+            _log.exception("The turn of card %d failed", self._card)
+            advice = "Continue the card. `weft host logs` has the details."
+            return Problem(kind="crashed", text=f"Weft could not run this turn: {error}", advice=advice)
+
+    async def _deliver_until_rest(self, environment: Mapping[str, str]) -> Ending:
+        if self._rest:
+            self._rest = events.Rested()
+        ending: Ending = "finished"
+        while True:
+            self._nudged.clear()
+            if self._interrupting:
+                await self._interrupt()
+                ending = "stopped"
+            if self._rest and self._rest.problem:
+                return self._rest.problem
+            if self._workspace.outbox.has_due(self._card):
+                await self._send_next(self.agent or await self._start_agent(environment))
+                ending = "finished"
+            elif self._rest:
+                return ending
+            else:
+                await self._nudged.wait()
+
+    async def _send_next(self, agent: Agent) -> None:
+        if due := self._workspace.outbox.take_due(self._card):
+            letter_id, letter = due
+            message = Message(str(uuid.uuid4()), self._with_notes(letter), tuple(letter.images))
+            self._sent[message.id] = letter_id
+            self._workspace.cards.touch(self._card)
+            self._rest = None
+            await agent.send(message)
+
+    def _with_notes(self, letter: Letter) -> str:
+        # Anything after a slash command would become its argument.
+        notes = None if letter.text.startswith("/") else self.take_notes()
+        return f"{letter.text}\n\n{notes}" if notes else letter.text
+
+    async def _interrupt(self) -> None:
+        try:
+            async with asyncio.timeout(_INTERRUPT_SECONDS):
+                if self._rest is None and self.agent:
+                    await self.agent.interrupt()
+                while self._rest is None:
+                    await self._nudged.wait()
+                    self._nudged.clear()
+        except TimeoutError:
+            await self.close_agent()
+        self._interrupting = False
+        await self._gate.finish_all()
+        self._recorder.end_turn()
+
+    async def _start_agent(self, environment: Mapping[str, str]) -> Agent:
+        await self.close_agent()
+        record = self._workspace.cards.get(self._card)
+        program = self._workspace.settings.current.claude_path
+        launch = Launch(
+            record.folder, environment, wording.INSTRUCTIONS, tuning(record), program, record.memory
+        )
+        self._running = await self._pool.take(launch)
+        self._running.agent.bind(self._ports)
+        latest = tuning(self._workspace.cards.get(self._card))
+        if latest != launch.tuning:
+            await self._running.agent.tune(latest)
+        return self._running.agent
+
+    async def _count_processes(self) -> None:
+        """If the host and the agent both die, the agent's commands can only be found by stored pids."""
+        while True:
+            await asyncio.sleep(_CENSUS_SECONDS)
+            if self._running:
+                await self._running.family.take_census()
+
+
+def tuning(record: CardRecord) -> Tuning:
+    return Tuning(record.mode, record.model, record.effort)

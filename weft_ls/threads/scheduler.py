@@ -1,0 +1,180 @@
+"""Which cards run now: the queue, the slots, and how a turn begins and ends."""
+
+import asyncio
+import time
+from collections.abc import Callable, Mapping
+
+from weft_ls.gate import Arbiter
+from weft_ls.protocol.agent_ports import Agent, Tools
+from weft_ls.protocol.cards import Problem
+from weft_ls.system.background import Background
+from weft_ls.threads.commands import Commands
+from weft_ls.threads.pool import AgentPool
+from weft_ls.threads.runner import Ending, Runner
+from weft_ls.workspace.cards import holder_key
+from weft_ls.workspace.prompts import UNANSWERED
+from weft_ls.workspace.workspace import Workspace
+
+Environment = Mapping[str, str]
+
+
+class Threads:
+    def __init__(
+        self, workspace: Workspace, arbiter: Arbiter, pool: AgentPool, tools_for: Callable[[int], Tools]
+    ) -> None:
+        self._workspace = workspace
+        self._arbiter = arbiter
+        self._tools_for = tools_for
+        self.pool = pool
+        self.commands = Commands(workspace)
+        self._runners: dict[int, Runner] = {}
+        self._turns: dict[int, asyncio.Task[None]] = {}
+        self._stopping: set[int] = set()
+        self._idle: dict[int, asyncio.TimerHandle] = {}
+        self._environments: dict[int, Environment] = {}
+        self._closing = False
+        self._background = Background()
+
+    @property
+    def turns(self) -> int:
+        return len(self._turns)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._turns or self.commands.cards)
+
+    def agent(self, card: int) -> Agent | None:
+        return self._runners[card].agent if card in self._runners else None
+
+    def lend_environment(self, environment: Environment) -> None:
+        """Cards that a dead host left queued run in the environment of the next client to attach."""
+        for card in self._workspace.cards.in_state("queued"):
+            self._environments.setdefault(card, environment)
+        self.schedule()
+
+    def environment(self, card: int, fallback: Environment) -> Environment:
+        return self._environments.get(card, fallback)
+
+    def deliver(self, card: int, environment: Environment, *, interrupt: bool = False) -> None:
+        """Get the outbox to the agent, mid-turn or by a new turn. Call it in the same transaction."""
+        workspace = self._workspace
+        with workspace.cards.changing(card) as record:
+            if not record.active:
+                # After a failure the person may have mended the environment, with a new key for one.
+                if record.state in ("new", "failed") or card not in self._environments:
+                    self._environments[card] = environment
+                workspace.outbox.advance(card)
+                record.queue(time.time())
+            record.unread = False
+        if card in self._turns:
+            self._runners[card].nudge(interrupt=interrupt)
+        workspace.store.on_commit(self.schedule)
+
+    async def stop(self, card: int) -> None:
+        """Returns with the card settled and its processes gone."""
+        if card in self._turns:
+            self._stopping.add(card)
+            await self._runners[card].stop()
+            await self.stopped(card)
+        elif self._workspace.cards.get(card).active:
+            self._end_turn(card, "stopped")
+        await self.commands.stop(card)
+        if card not in self._turns:
+            await self._retire(card)
+
+    async def stopped(self, card: int) -> None:
+        """Wait out a stop that is under way."""
+        if card in self._stopping:
+            await asyncio.wait([self._turns[card]])
+
+    def schedule(self) -> None:
+        """Begin queued turns, oldest first, while there are slots. A card that waits takes none."""
+        workspace = self._workspace
+        queued = [] if self._closing else workspace.cards.in_state("queued")
+        if not queued:
+            return
+        blocked = workspace.prompts.blocked_cards()
+        taken = sum(
+            card not in blocked and not workspace.live.waits_of(holder_key(card)) for card in self._turns
+        )
+        free = workspace.settings.current.turns - taken
+        for card in [card for card in queued if card in self._environments][: max(free, 0)]:
+            self._begin_turn(card)
+
+    async def run(self) -> None:
+        """A slot also frees when a card begins to wait, which only the events tell."""
+        cursor = self._workspace.events.latest
+        while True:
+            await self._workspace.events.next_ring()
+            if cursor != (cursor := self._workspace.events.latest):
+                self.schedule()
+
+    async def close(self) -> None:
+        self._closing = True
+        cards = {*self._turns, *self.commands.cards, *self._workspace.cards.in_state("queued")}
+        await asyncio.gather(*map(self.stop, cards))
+        for timer in self._idle.values():
+            timer.cancel()
+        await self._background.drain()
+        await self.pool.close()
+
+    def fail(self, card: int, problem: Problem) -> None:
+        self._end_turn(card, problem)
+
+    def _begin_turn(self, card: int) -> None:
+        if card in self._turns or self._closing:
+            return
+        with self._workspace.cards.changing(card, durable=False) as record:
+            record.begin_turn()
+        if timer := self._idle.pop(card, None):
+            timer.cancel()
+        if card not in self._runners:
+            tools = self._tools_for(card)
+            self._runners[card] = Runner(
+                self._workspace, self._arbiter, self.pool, card, tools, self._begin_turn
+            )
+        self._turns[card] = self._background.start(self._run_turn(card))
+
+    async def _run_turn(self, card: int) -> None:
+        advice = "Continue the card. `weft host logs` has the details."
+        ending: Ending = Problem(kind="crashed", text="Weft could not finish this turn.", advice=advice)
+        try:
+            ending = await self._runners[card].run_turn(self._environments[card])
+        finally:
+            del self._turns[card]
+            self._stopping.discard(card)
+            self._end_turn(card, ending)
+            self._keep_warm(card)
+        if self._runners[card].working:
+            self._begin_turn(card)
+        self.schedule()
+
+    def _end_turn(self, card: int, ending: Ending) -> None:
+        workspace = self._workspace
+        with workspace.store.transaction():
+            self._arbiter.end_turn(holder_key(card), finished=ending == "finished")
+            for found in workspace.prompts.of(card):
+                workspace.prompts.close(found.prompt.id, UNANSWERED)
+            workspace.inbox.end_turn(card)
+            if isinstance(ending, Problem):
+                workspace.transcript.add(card, "problem", f"{ending.text}\n{ending.advice}")
+            elif ending == "stopped":
+                workspace.transcript.add(card, "note", "Stopped.")
+            with workspace.cards.changing(card) as record:
+                record.end_turn(ending, time.time())
+                if ending == "finished" and workspace.outbox.advance(card):
+                    record.queue(time.time())
+
+    def _keep_warm(self, card: int) -> None:
+        """As many agents stay warm as may run at once; the one idle longest goes first."""
+        settings = self._workspace.settings.current
+        self._idle[card] = asyncio.get_running_loop().call_later(
+            settings.agent_idle_seconds, lambda: self._background.start(self._retire(card))
+        )
+        for oldest in list(self._idle)[: -settings.turns]:
+            self._background.start(self._retire(oldest))
+
+    async def _retire(self, card: int) -> None:
+        if timer := self._idle.pop(card, None):
+            timer.cancel()
+            await self._runners.pop(card).close_agent()

@@ -1,0 +1,1 @@
+"""The state that threads, the gate and operations share."""

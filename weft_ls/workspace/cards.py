@@ -1,0 +1,141 @@
+"""The stored cards."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+
+from weft_ls.board.record import COLUMNS, CardRecord
+from weft_ls.protocol.cards import Column, Holder, State
+from weft_ls.protocol.errors import Misuse
+from weft_ls.protocol.messages import BoardParams
+from weft_ls.system.store import Store
+from weft_ls.workspace.events import Events
+
+_CARD_KEY = "card:"
+
+
+def holder_key(card: int) -> str:
+    """How the claim rules and the ledger name a card."""
+    return f"{_CARD_KEY}{card}"
+
+
+def card_of(key: str) -> int | None:
+    return int(key.removeprefix(_CARD_KEY)) if key.startswith(_CARD_KEY) else None
+
+
+class Cards:
+    def __init__(self, store: Store, events: Events) -> None:
+        self._store = store
+        self._events = events
+
+    def add(self, record: CardRecord) -> int:
+        with self._store.transaction():
+            record.position = self.end_of_backlog()
+            record.id = self._store.write("INSERT INTO cards DEFAULT VALUES")
+            self._save(record)
+        return record.id
+
+    def find(self, card: int) -> CardRecord | None:
+        stored = self._store.value("SELECT record FROM cards WHERE id = ?", card)
+        return CardRecord.model_validate_json(stored) if stored else None
+
+    def get(self, card: int) -> CardRecord:
+        record = self.find(card)
+        if record is None:
+            raise Misuse(f"There is no card {card}. `weft board` lists the cards.")
+        return record
+
+    @contextlib.contextmanager
+    def changing(self, card: int, *, durable: bool = True) -> Iterator[CardRecord]:
+        """Stores the record as the block leaves it. Do not nest two of these for one card."""
+        with self._store.transaction(durable=durable):
+            record = self.get(card)
+            yield record
+            record.updated_at = time.time()
+            self._save(record)
+
+    def touch(self, card: int) -> None:
+        """Something that the card shows has changed outside its record."""
+        if record := self.find(card):
+            with self._store.transaction(durable=False):
+                self._save(record)
+
+    def delete(self, card: int) -> None:
+        with self._store.transaction():
+            self._store.write("DELETE FROM cards WHERE id = ?", card)
+            self._events.publish("card", card)
+
+    def holder(self, key: str) -> Holder | None:
+        """None for a card that was deleted, and for an author that holds no claims."""
+        card = card_of(key)
+        record = self.find(card) if card is not None else None
+        return Holder(kind="card", id=str(record.id), name=record.title) if record else None
+
+    def column(self, record: CardRecord) -> Column:
+        asking = self._store.value("SELECT 1 FROM prompts WHERE card = ? AND blocking", record.id)
+        return record.column(asking=bool(asking))
+
+    def in_state(self, state: State) -> list[int]:
+        """Longest in that state first."""
+        return self._store.values("SELECT id FROM cards WHERE state = ? ORDER BY moved_at, id", state)
+
+    def in_column(self, column: Column, *, moved_before: float = float("inf")) -> list[int]:
+        return self._store.values(
+            "SELECT id FROM cards WHERE archived = 0 AND lane = ? AND moved_at < ? ORDER BY place, id",
+            COLUMNS.index(column),
+            moved_before,
+        )
+
+    def every_id(self) -> list[int]:
+        return self._store.values("SELECT id FROM cards")
+
+    def end_of_backlog(self) -> float:
+        last = self._store.value("SELECT max(place) FROM cards WHERE archived = 0 AND lane = 0")
+        return float(last or 0) + 1
+
+    def page(self, query: BoardParams) -> tuple[list[CardRecord], str | None]:
+        conditions: list[tuple[str, list[object]]] = [("archived = ?", [query.archived])]
+        if query.cursor is not None:
+            conditions.append(("(lane, place, id) > (?, ?, ?)", _read_cursor(query.cursor)))
+        if query.column:
+            conditions.append(("lane = ?", [COLUMNS.index(query.column)]))
+        if query.starred:
+            conditions.append(("json_extract(record, '$.starred')", []))
+        if query.tag:
+            conditions.append(("? IN (SELECT value FROM json_each(record, '$.tags'))", [query.tag]))
+        in_messages = "EXISTS (SELECT 1 FROM items WHERE card = cards.id AND instr(items.words, ?))"
+        for word in (query.search or "").casefold().split():
+            conditions.append((f"(instr(words, ?) OR {in_messages})", [word, word]))
+
+        rows = self._store.rows(
+            f"SELECT lane, place, id, record FROM cards WHERE {' AND '.join(sql for sql, _ in conditions)} "
+            "ORDER BY lane, place, id LIMIT ?",
+            *(value for _, values in conditions for value in values),
+            query.limit + 1,
+        )
+        cursor = ":".join(map(repr, rows[query.limit - 1][:3])) if len(rows) > query.limit else None
+        return [CardRecord.model_validate_json(row[3]) for row in rows[: query.limit]], cursor
+
+    def _save(self, record: CardRecord) -> None:
+        column = self.column(record)
+        self._store.write(
+            "UPDATE cards SET archived = ?, lane = ?, place = ?, state = ?, moved_at = ?, words = ?, "
+            "record = ? WHERE id = ?",
+            record.archived,
+            COLUMNS.index(column),
+            record.order(column),
+            record.state,
+            record.moved_at,
+            " ".join([record.title, *record.tags]).casefold(),
+            record.model_dump_json(exclude_defaults=True),
+            record.id,
+        )
+        self._events.publish("card", record.id)
+
+
+def _read_cursor(cursor: str) -> list[object]:
+    try:
+        lane, place, card = map(float, cursor.split(":"))
+    except ValueError:
+        raise Misuse("That is not a cursor of the board. Pass the `next` of an earlier page.") from None
+    return [lane, place, card]

@@ -1,0 +1,96 @@
+"""What waits to reach a card's agent: the person's messages, and Weft's notes."""
+
+from pydantic import BaseModel
+
+from weft_ls.board.record import title_from
+from weft_ls.protocol.items import Image
+from weft_ls.system.store import Store
+from weft_ls.workspace.transcript import Transcript
+
+
+class Letter(BaseModel):
+    text: str
+    images: list[Image] = []
+
+
+class Outbox:
+    """A message is `later` (it waits for a turn of its own), `due`, then `sent` until the agent has it."""
+
+    def __init__(self, store: Store, transcript: Transcript) -> None:
+        self._store = store
+        self._transcript = transcript
+
+    def put(self, card: int, letter: Letter, *, later: bool = False, show: bool = True) -> None:
+        """A message for later shows in the thread once it is sent."""
+        with self._store.transaction():
+            self._store.write(
+                "INSERT INTO outbox VALUES (NULL, ?, ?, ?, ?, ?)",
+                card,
+                "later" if later else "due",
+                not later,
+                title_from(letter.text),
+                letter.model_dump_json(),
+            )
+            if show and not later:
+                self._show(card, letter)
+
+    def take_due(self, card: int) -> tuple[int, Letter] | None:
+        for letter_id, shown, stored in self._store.rows(
+            "SELECT id, shown, message FROM outbox WHERE card = ? AND stage = 'due' ORDER BY id LIMIT 1", card
+        ):
+            letter = Letter.model_validate_json(stored)
+            with self._store.transaction(durable=False):
+                self._store.write("UPDATE outbox SET stage = 'sent', shown = 1 WHERE id = ?", letter_id)
+                if not shown:
+                    self._show(card, letter)
+            return letter_id, letter
+        return None
+
+    def received(self, letter_id: int) -> None:
+        with self._store.transaction(durable=False):
+            self._store.write("DELETE FROM outbox WHERE id = ?", letter_id)
+
+    def settle_sent(self, card: int, *, received: bool) -> None:
+        """What the agent may not have got goes out again with the next turn."""
+        action = "DELETE FROM outbox" if received else "UPDATE outbox SET stage = 'due'"
+        self._store.write(f"{action} WHERE card = ? AND stage = 'sent'", card)
+
+    def has_due(self, card: int) -> bool:
+        return bool(self._store.value("SELECT 1 FROM outbox WHERE card = ? AND stage = 'due'", card))
+
+    def advance(self, card: int) -> bool:
+        """Make the next message due, unless one is. Returns whether there is any."""
+        if not self.has_due(card):
+            self._store.write(
+                "UPDATE outbox SET stage = 'due' "
+                "WHERE id = (SELECT min(id) FROM outbox WHERE card = ? AND stage = 'later')",
+                card,
+            )
+        return self.has_due(card)
+
+    def headlines(self, card: int) -> list[str]:
+        return self._store.values(
+            "SELECT headline FROM outbox WHERE card = ? AND NOT shown ORDER BY id", card
+        )
+
+    def _show(self, card: int, letter: Letter) -> None:
+        self._transcript.add(card, "user", letter.text, images=letter.images or None)
+
+
+class Inbox:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def put(self, card: int, text: str, *, lasting: bool = False) -> None:
+        """A note that is not lasting is only true during the present turn."""
+        self._store.write("INSERT INTO inbox VALUES (NULL, ?, ?, ?)", card, lasting, text)
+
+    def take(self, card: int) -> list[str]:
+        notes = self._store.values("SELECT text FROM inbox WHERE card = ? ORDER BY id", card)
+        if notes:
+            with self._store.transaction(durable=False):
+                self._store.write("DELETE FROM inbox WHERE card = ?", card)
+        return notes
+
+    def end_turn(self, card: int) -> None:
+        self._store.write("DELETE FROM inbox WHERE card = ? AND NOT lasting", card)

@@ -1,0 +1,125 @@
+"""Resting claims: the symbols in which a holder has uncommitted changes, worked out from the ledger."""
+
+import time
+from collections import OrderedDict, defaultdict
+
+from pydantic import BaseModel
+
+from weft_ls.authorship import UNKNOWN, History
+from weft_ls.claims import File
+from weft_ls.symbols import decode
+from weft_ls.system.parsing import Parser
+from weft_ls.system.store import Store
+from weft_ls.workspace.cards import Cards, card_of
+from weft_ls.workspace.events import Events
+from weft_ls.workspace.ledger import Ledger, as_recorded
+from weft_ls.workspace.trees import Trees
+
+# A file stays followed this long after an agent's last write, so that stashed work is known when it returns.
+_FOLLOWED_SECONDS = 7 * 24 * 3600
+_CACHED_BASES = 64
+
+
+class RestingFile(BaseModel):
+    """Stored only to spare a starting host the work: `version` and `blob` are what it came from."""
+
+    version: int = 0
+    blob: str | None = None
+    committable: bool = True
+    symbols: dict[str, frozenset[str]] = {}
+    """By author."""
+
+
+class RestingClaims:
+    def __init__(
+        self, store: Store, events: Events, cards: Cards, trees: Trees, ledger: Ledger, parser: Parser
+    ) -> None:
+        self._store = store
+        self._cards = cards
+        self._events = events
+        self._trees = trees
+        self._ledger = ledger
+        self._parser = parser
+        self._bases: OrderedDict[tuple[File, str], bytes] = OrderedDict()
+        self.files: dict[File, RestingFile] = {}
+        """Every file that is followed."""
+        for tree, path, written_at, stored in store.rows("SELECT tree, path, written_at, resting FROM files"):
+            resting = RestingFile.model_validate_json(stored) if stored else RestingFile()
+            if resting.symbols or written_at > time.time() - _FOLLOWED_SECONDS:
+                self.files[File(tree, path)] = resting
+
+    def standing(self, file: File) -> dict[str, frozenset[str]]:
+        """Each holder's symbols. Work that no commit can settle rests until its card is closed."""
+        resting = self.files.get(file, RestingFile())
+        return {
+            author: symbols
+            for author, symbols in resting.symbols.items()
+            if (record := self._cards.find(card_of(author) or 0))
+            and (resting.committable or not (record.archived or record.rests_in == "done"))
+        }
+
+    def files_of(self, author: str) -> list[File]:
+        return [file for file, resting in self.files.items() if author in resting.symbols]
+
+    async def refresh(self, file: File) -> None:
+        """Bring the file's claims up to the ledger and HEAD."""
+        checkout = self._trees.checkout(file)
+        blob = (await checkout[0].blobs([checkout[1]]))[checkout[1]] if checkout else None
+        known = self.files.setdefault(file, RestingFile())
+        latest = self._ledger.journal.latest(file)
+        if latest is None or (known.version, known.blob) == (latest.version, blob):
+            return
+
+        version, history = await self._ledger.history(file)
+        committable = checkout is not None and (
+            blob is not None or not await checkout[0].ignores(checkout[1])
+        )
+        base = await self._at_head(file, blob) if committable else self._ledger.journal.first_content(file)
+        symbols = await self._changed_symbols(file, history, _with_endings_of(history.content, base))
+        fresh = RestingFile(version=version, blob=blob, committable=committable, symbols=symbols)
+        if fresh.version >= self.files[file].version:
+            self._keep(file, fresh)
+
+    async def _changed_symbols(
+        self, file: File, history: History, base: bytes | None
+    ) -> dict[str, frozenset[str]]:
+        hunks = [hunk for hunk in history.hunks(base) if hunk.author != UNKNOWN]
+        if not hunks:
+            return {}
+        old = await self._parser.outline(file.path, decode(base))
+        new = await self._parser.outline(file.path, decode(history.content))
+        symbols: dict[str, frozenset[str]] = defaultdict(frozenset)
+        for hunk in hunks:
+            if hunk.old_end > hunk.old_start:
+                symbols[hunk.author] |= old.in_lines(hunk.old_start, hunk.old_end)
+            if hunk.new_end > hunk.new_start:
+                symbols[hunk.author] |= new.in_lines(hunk.new_start, hunk.new_end)
+        return dict(symbols)
+
+    async def _at_head(self, file: File, blob: str | None) -> bytes | None:
+        checkout = self._trees.checkout(file)
+        if blob is None or checkout is None:
+            return None
+        if (file, blob) not in self._bases:
+            self._bases[file, blob] = await checkout[0].checked_out(blob, checkout[1])
+            if len(self._bases) > _CACHED_BASES:
+                self._bases.popitem(last=False)
+        return as_recorded(file, self._bases[file, blob])
+
+    def _keep(self, file: File, fresh: RestingFile) -> None:
+        with self._store.transaction(durable=False):
+            stored = fresh.model_dump_json()
+            self._store.write("UPDATE files SET resting = ? WHERE tree = ? AND path = ?", stored, *file)
+            if fresh.symbols != self.files[file].symbols:
+                self._events.publish("file", str(file.location))
+        self.files[file] = fresh
+
+
+def _with_endings_of(content: bytes | None, base: bytes | None) -> bytes | None:
+    """Git may convert line endings on the way in or out, which is no change of anyone's."""
+    if not content or not base or b"\0" in base:
+        return base
+    crlf = content.count(b"\r\n")
+    if crlf == 0:
+        return base.replace(b"\r\n", b"\n") if base.count(b"\r\n") == base.count(b"\n") else base
+    return base.replace(b"\n", b"\r\n") if crlf == content.count(b"\n") and b"\r\n" not in base else base

@@ -1,0 +1,40 @@
+"""Which of the repository's work trees a path is in, and which git checkout tracks it."""
+
+import os
+from pathlib import Path
+
+from weft_ls.claims import File
+from weft_ls.system.address import Repository, find_repository, work_tree
+from weft_ls.system.git import WorkTree
+
+
+class Trees:
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self._checkouts: dict[Path, WorkTree] = {}
+
+    def tree_of(self, path: Path) -> Path | None:
+        """None outside the repository. A submodule is part of the tree around it."""
+        root = self.repository.root
+        if self.repository.common is None:
+            return root if path.is_relative_to(root) else None
+        tree = work_tree(path)
+        while tree and tree != root and find_repository(tree).common != self.repository.common:
+            tree = work_tree(tree.parent) if tree != tree.parent else None
+        return tree
+
+    def locate(self, path: str | Path) -> File | None:
+        """By real path, so that two names for one file meet each other's claims."""
+        real = Path(os.path.realpath(path))
+        tree = self.tree_of(real.parent)
+        return File(str(tree), real.relative_to(tree).as_posix()) if tree else None
+
+    def checkout(self, file: File) -> tuple[WorkTree, str] | None:
+        """The checkout whose HEAD the file is compared with, and its path there."""
+        path = file.location
+        folder = work_tree(path.parent)
+        if folder is None:
+            return None
+        if folder not in self._checkouts:
+            self._checkouts[folder] = WorkTree(folder)
+        return self._checkouts[folder], path.relative_to(folder).as_posix()

@@ -1,0 +1,40 @@
+"""The shared state of one repository, put together."""
+
+from weft_ls.system.address import Repository
+from weft_ls.system.parsing import Parser
+from weft_ls.system.settings import LiveSettings
+from weft_ls.system.store import Store
+from weft_ls.workspace.cards import Cards
+from weft_ls.workspace.events import Events
+from weft_ls.workspace.follower import Follower
+from weft_ls.workspace.ledger import Ledger
+from weft_ls.workspace.live_claims import LiveClaims
+from weft_ls.workspace.locks import FileLocks
+from weft_ls.workspace.mail import Inbox, Outbox
+from weft_ls.workspace.prompts import Prompts
+from weft_ls.workspace.resting import RestingClaims
+from weft_ls.workspace.spawned import Spawned
+from weft_ls.workspace.transcript import Transcript
+from weft_ls.workspace.trees import Trees
+
+
+class Workspace:
+    """Parts only, and no behaviour. All of them write to one store, so one transaction can span them."""
+
+    def __init__(self, repository: Repository, store: Store, parser: Parser) -> None:
+        self.store = store
+        self.parser = parser
+        self.settings = LiveSettings(repository.root)
+        self.trees = Trees(repository)
+        self.events = Events(store)
+        self.cards = Cards(store, self.events)
+        self.transcript = Transcript(store, self.events)
+        self.prompts = Prompts(store, self.cards, self.transcript)
+        self.outbox = Outbox(store, self.transcript)
+        self.inbox = Inbox(store)
+        self.spawned = Spawned(store)
+        self.locks = FileLocks()
+        self.live = LiveClaims(store, self.events, self.cards)
+        self.ledger = Ledger(store, self.events, self.trees)
+        self.resting = RestingClaims(store, self.events, self.cards, self.trees, self.ledger, parser)
+        self.follower = Follower(self.trees, self.locks, self.ledger, self.resting)
