@@ -23,12 +23,11 @@ class Rules:
         self.forget_unwritten(wait.holder, wait.file, wait.symbols)
 
     def put_first(self, first: str, second: str) -> None:
-        """The latest answer for a pair replaces the one before."""
-        if self._order(first, second):
-            return
-        self.state.orders = [
-            order for order in self.state.orders if (order.first, order.second) != (second, first)
-        ]
+        """The latest answer for a pair reverses the one before, and the files taken change hands."""
+        for order in self.state.orders:
+            if {order.first, order.second} == {first, second}:
+                order.first, order.second = first, second
+                return
         self.state.orders.append(Order(first, second))
 
     def wrote(self, holder: str, file: File, symbols: frozenset[str], *, hand_over: bool = False) -> None:
