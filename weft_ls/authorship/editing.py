@@ -91,7 +91,7 @@ def _removal_returns(line: Line, edit: Edit, lines_revived: bool) -> bool:
         return False
     if line.remover.stamp.is_unexplained and not edit.stamp.is_unexplained:
         return False
-    return lines_revived or not line.remover.adds_lines
+    return lines_revived or edit.stamp.is_unexplained or not line.remover.adds_lines
 
 
 def _sources(reformatted: list[Line]) -> tuple[Line, ...]:

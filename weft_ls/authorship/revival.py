@@ -1,7 +1,8 @@
 """Gives hunks back to their owners when they return: a stash popped, a branch switched back, an undo."""
 
 from collections import Counter
-from itertools import groupby
+from dataclasses import replace
+from itertools import compress, groupby
 
 from weft_ls.authorship.differ import Difference, diff_lines, gaps_between
 from weft_ls.authorship.editing import Change, apply_changes, with_formatting_apart
@@ -9,6 +10,8 @@ from weft_ls.authorship.formatting import has_words
 from weft_ls.authorship.locating import NOWHERE, locate
 from weft_ls.authorship.model import UNKNOWN
 from weft_ls.authorship.weave import Edit, Line, Stamp, Weave
+
+_ATTEMPTS = 4
 
 
 def returned_to(earlier: Weave, weave: Weave, stamp: Stamp) -> Weave | None:
@@ -22,7 +25,7 @@ def returned_to(earlier: Weave, weave: Weave, stamp: Stamp) -> Weave | None:
             line = _revived(line, edit) if line.died else line
         elif not line.died:
             line = line._replace(died=edit, remover=was.remover if was else edit)
-        elif was and was.remover is not line.remover:
+        elif was and was.remover and was.remover is not line.remover and was.remover.stamp.author != UNKNOWN:
             line = line._replace(remover=was.remover)
         lines.append(line)
     present = bytes([line.died is None for line in lines])
@@ -47,8 +50,21 @@ def with_hunks_revived(
         return 0.0 if line.remover else 1.0
 
     guess = _nearest_state(weave, earlier, new) if stamp.is_unexplained else weave.present_positions
-    found = locate(new, weave, guess, recency)
-    returning = _convincing_returns(weave, removed, found, new)
+
+    searched = weave
+    for _ in range(_ATTEMPTS if stamp.is_unexplained else 1):
+        found = locate(new, searched, guess, recency)
+        returning = _convincing_returns(weave, removed, found, new)
+        refused = {each for each in found if each != NOWHERE and not weave.present[each]}.difference(
+            returning
+        )
+        if not refused:
+            break
+        # A refused line may have crowded out a twin that really is returning, so search without it.
+        searched = replace(
+            searched, texts=[b"" if at in refused else text for at, text in enumerate(searched.texts)]
+        )
+        guess = [each for each in found if each != NOWHERE and each not in refused]
     if not returning:
         return None
     edit = Edit(stamp)
@@ -56,29 +72,32 @@ def with_hunks_revived(
     for position in returning:
         lines[position], present[position] = _revived(lines[position], edit), 1
     weave = weave.with_lines(lines, bytes(present))
-    rest = with_formatting_apart(_differences_left(weave, found), weave.present_texts, new)
+    rest = with_formatting_apart(_differences_left(weave, found, new), weave.present_texts, new)
     return apply_changes(weave, rest, new, stamp, lines_revived=True)
 
 
 def _nearest_state(weave: Weave, earlier: list[Weave], new: list[bytes]) -> list[int]:
     """The positions of the lines of whichever known state `new` differs from least."""
 
-    def distance(texts: list[bytes]) -> int:
-        return sum(
-            each.old_end - each.old_start + each.new_end - each.new_start for each in diff_lines(texts, new)
-        )
+    def distance(positions: list[int]) -> int:
+        differences = diff_lines([weave.texts[position] for position in positions], new)
+        return sum(each.old_end - each.old_start + each.new_end - each.new_start for each in differences)
 
-    nearest, least = weave, distance(weave.present_texts)
-    for state in earlier:
-        if (
-            abs(len(state.present_texts) - len(new)) < least
-            and (far := distance(state.present_texts)) < least
-        ):
-            nearest, least = state, far
-    if distance(weave.first_version_texts()) < least:
-        return weave.first_version_positions()
-    numbers = {nearest.lines[position].number for position in nearest.present_positions}
-    return [position for position, line in enumerate(weave.lines) if line.number in numbers]
+    wanted = set(new)
+    unwanted = {weave.lines[each].born for each in weave.present_positions if weave.texts[each] not in wanted}
+
+    def with_later_work(state: Weave) -> list[int]:
+        """A stash is popped on top of whatever was pulled or written meanwhile."""
+        numbers = {line.number for line in compress(state.lines, state.present)}
+        return [
+            position
+            for position, line in enumerate(weave.lines)
+            if line.number in numbers
+            or (line.number >= state.next_number and not line.died and line.born not in unwanted)
+        ]
+
+    guesses = [weave.present_positions, *map(with_later_work, earlier), weave.first_version_positions()]
+    return min(guesses, key=distance)
 
 
 def _revived(line: Line, edit: Edit) -> Line:
@@ -131,7 +150,13 @@ def _convincing_returns(weave: Weave, removed: list[int], found: list[int], new:
     ]
 
 
-def _differences_left(weave: Weave, found: list[int]) -> list[Difference]:
+def _differences_left(weave: Weave, found: list[int], new: list[bytes]) -> list[Difference]:
+    """Each gap is diffed afresh, since a line refused its return may have a twin that is present."""
+    old = weave.present_texts
     indexes = {position: index for index, position in enumerate(weave.present_positions)}
     pairs = [(indexes[position], index) for index, position in enumerate(found) if position in indexes]
-    return list(gaps_between((Difference(i, i + 1, j, j + 1) for i, j in pairs), len(indexes), len(found)))
+    return [
+        difference.shifted(gap.old_start, gap.new_start)
+        for gap in gaps_between((Difference(i, i + 1, j, j + 1) for i, j in pairs), len(old), len(new))
+        for difference in diff_lines(old[gap.old_start : gap.old_end], new[gap.new_start : gap.new_end])
+    ]
