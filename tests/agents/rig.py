@@ -16,7 +16,7 @@ from weft_ls.protocol.agent_ports import Answer, Launch, Message, Ports, Request
 from weft_ls.protocol.errors import Refused
 from weft_ls.protocol.intents import Inapplicable, Verdict, WriteIntent
 
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 20
 TOOLS = [
     ToolSpec("echo", "Say it back.", {"type": "object", "properties": {"text": {"type": "string"}}}),
     ToolSpec("refuse", "Say no.", {"type": "object"}),
@@ -81,6 +81,9 @@ class Card:
     @property
     def outputs(self):
         return [event.output for event in self.all(CallEnded)]
+
+    def spawned(self, pid):
+        self._record(self.pids, pid)
 
     def report(self, event):
         self._record(self.events, event)
@@ -155,7 +158,7 @@ class Rig:
         card = Card()
         self.cards.append(card)
         launch = Launch(str(self.folder), self.environment, "End with a board status.", Tuning(mode))
-        card.agent = await ClaudeAdapter(TOOLS)(replace(launch, **changes), card.pids.append)
+        card.agent = await ClaudeAdapter(TOOLS)(replace(launch, **changes), card.spawned)
         if bind:
             card.agent.bind(Ports(card, card, card))
         return card

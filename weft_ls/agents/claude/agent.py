@@ -78,18 +78,16 @@ class ClaudeAgent:
         self._link.bind(ports)
 
     async def send(self, message: Message) -> None:
-        async with self._steering:
-            self._require_alive()
-            self._passages.barred = False
-            self._activity.expect(message.id)
-            self._receipts.expect(message.id)
-            self._transport.send(_user_frame(message))
+        self._require_alive()
+        # Expected at once, so that no `Rested` slips in while an interrupt or a tuning goes first.
+        self._activity.expect(message.id)
+        self._receipts.expect(message.id)
+        await asyncio.shield(self._deliver(message))
 
     async def interrupt(self) -> None:
-        self._require_alive()
-        self._activity.awake = True
         async with self._steering:
-            self._passages.barred = True
+            self._require_alive()
+            self._activity.awake = self._passages.barred = True
             await self._cut_short()
 
     async def tune(self, tuning: Tuning) -> None:
@@ -121,6 +119,11 @@ class ClaudeAgent:
     async def close(self) -> None:
         self._link.silence()
         await asyncio.shield(self._begin_ending())
+
+    async def _deliver(self, message: Message) -> None:
+        async with self._steering:
+            self._passages.barred = False
+            self._transport.send(_user_frame(message))
 
     async def _observe(self, frame: Frame) -> None:
         if self._passages.barred and frame.get("subtype") in ("init", "task_started"):

@@ -59,8 +59,8 @@ class FileText:
             if kind == "equal":
                 lines += before[start:stop]
                 continue
-            neighbour = start if stop > start else max(start - 1, 0)
-            crlf = self._mostly_crlf and (neighbour >= len(bare) or before[neighbour].endswith("\r"))
+            replaced = before[start:stop] or before[max(start - 1, 0) : start or 1]
+            crlf = self._mostly_crlf and all(line.endswith("\r") for line in replaced)
             lines += [line.removesuffix("\r") + "\r" if crlf else line for line in after[new_start:new_stop]]
         return "\n".join([*lines, after[-1]])
 
