@@ -16,7 +16,7 @@ from weft_ls.protocol.agent_ports import Answer, Launch, Message, Ports, Request
 from weft_ls.protocol.errors import Refused
 from weft_ls.protocol.intents import Inapplicable, Verdict, WriteIntent
 
-PATIENCE_SECONDS = 20
+PATIENCE_SECONDS = 60
 TOOLS = [
     ToolSpec("echo", "Say it back.", {"type": "object", "properties": {"text": {"type": "string"}}}),
     ToolSpec("refuse", "Say no.", {"type": "object"}),

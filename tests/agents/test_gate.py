@@ -1,6 +1,7 @@
 """Every write passes the gate, and every way that it can end unlocks its file."""
 
 import asyncio
+import json
 import os
 import signal
 
@@ -116,6 +117,18 @@ async def test_a_permission_prompt_unlocks_and_the_write_is_judged_again(rig):
     assert [file.name for file in rig.folder.glob("*.py")] == ["a.py"]
     assert "Not that file." in script.heard
     assert "It changed meanwhile." in script.heard
+
+
+async def test_a_write_that_the_user_s_own_hook_allows_keeps_its_lock(rig):
+    allow = {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}}
+    rig.user_settings(
+        hooks=hook("PermissionRequest", f"grep -q harmless && echo '{json.dumps(allow)}'; true")
+    )
+    rig.model.script("go", *[write("a.py", f"harmless {number}") for number in range(5)], write("b.py", "x"))
+    card = await rig.start("ask")
+    card.will_answer("allow")
+    await card.turn("go")
+    assert card.gate_log == [*["write", "succeeded"] * 5, "write", "suspend", "resume", "succeeded"]
 
 
 async def test_an_interrupt_ends_a_held_write_and_a_prompted_one(rig):

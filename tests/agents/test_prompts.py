@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -61,7 +62,8 @@ async def test_allowing_for_the_card_is_narrow_and_outlives_its_process(rig):
 
 
 async def test_allowing_in_the_project_serves_other_cards(rig):
-    steps = [bash(AWKWARD_COMMAND), write("a (1).py", "x")]
+    subprocess.run(["git", "init", "-q"], cwd=rig.folder, env=rig.environment, check=True)
+    steps = [bash("touch made"), write("a (1).py", "x")]
     rig.model.script("first", *steps)
     rig.model.script("second", *steps, write("b.py", "x"))
     first = await rig.start("ask")
@@ -80,6 +82,15 @@ async def test_allowing_an_edit_for_the_card_moves_it_to_edits_mode(rig):
     await card.turn("go")
     assert len(card.requests) == 1
     assert card.all(ModeChanged) == [ModeChanged("edits")]
+
+
+async def test_allowing_a_command_for_the_card_does_not_allow_edits(rig):
+    rig.model.script("go", bash("touch made"), bash("touch made"), write("a.py", "x"))
+    card = await rig.start("ask")
+    card.will_answer("allow-card", "deny")
+    await card.turn("go")
+    assert [request.text for request in card.requests] == ["Bash touch made", "Write a.py"]
+    assert card.requests[0].choices[1].description == "Bash(touch made *)"
 
 
 async def test_a_folder_allowed_for_the_card_outlives_its_process(rig):

@@ -230,7 +230,7 @@ async def test_work_that_begins_by_itself_wakes_the_card(rig):
 
 
 async def test_slash_commands_rest_too(rig):
-    rig.model.script("go", Say("Hello."))
+    script = rig.model.script("go", Say("Hello."))
     card = await rig.start()
     await card.turn("go")
     session = card.memory["session"]
@@ -241,7 +241,7 @@ async def test_slash_commands_rest_too(rig):
         "The conversation was compacted.",
         "The conversation was cleared.",
     ]
-    assert len(card.all(Received)) == 4
+    assert (len(card.all(Received)), len(script.requests)) == (4, 1)
     assert card.memory["session"] != session
 
 

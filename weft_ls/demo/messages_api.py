@@ -12,6 +12,7 @@ INPUT_TOKENS = 1000
 OUTPUT_TOKENS = 50
 
 _PIECES = 4
+_COMPACTION = "CRITICAL: Respond with TEXT ONLY"
 _ASIDE = re.compile(r"<(system-reminder|task-notification)>(.*?)</\1>", re.DOTALL)
 _HOOK_CONTEXT = re.compile(r"\S+ hook additional context:")
 _STEERING = re.compile(r"The user sent a new message while you were working:\n(.*)", re.DOTALL)
@@ -27,8 +28,10 @@ _ERROR_TYPES = {
 
 
 def is_side_request(request: RequestBody) -> bool:
-    """Titles, probes and safety checks are offered none of the agent's tools."""
-    return not any(tool.get("name") in ("Read", "Edit", "Bash") for tool in request.get("tools") or [])
+    """Titles, probes and safety checks are not offered the agent's tools. A compaction may not use them."""
+    if not any(tool.get("name") in ("Read", "Edit", "Bash") for tool in request.get("tools") or []):
+        return True
+    return any(text.lstrip().startswith(_COMPACTION) for text in typed_texts(request)[-1:])
 
 
 def everything_heard(request: RequestBody) -> str:

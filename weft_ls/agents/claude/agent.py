@@ -20,6 +20,7 @@ from weft_ls.agents.claude.passage import Passages
 from weft_ls.agents.claude.process import Process
 from weft_ls.agents.claude.prompts import Prompts
 from weft_ls.agents.claude.receipts import Receipts
+from weft_ls.agents.claude.rival_hooks import RivalHooks
 from weft_ls.agents.claude.tool_server import tool_servers
 from weft_ls.agents.claude.transport import ProcessTransport
 from weft_ls.protocol.agent_events import Exited, Noted, Rested
@@ -45,11 +46,12 @@ class ClaudeAgent:
         self._narration = Narration(link, folder, home)
         self._receipts = Receipts(link, command.config_folder(launch))
         self._failure = problems.TurnFailure()
+        self._rivals = RivalHooks(lambda: self._client.get_mcp_status())
         self._problem: Problem | None = None
         self._transport = ProcessTransport(process, self._observe, self._elicit)
         options = ClaudeAgentOptions(
             hooks=Hooks(link, self._passages, home).matchers(),
-            can_use_tool=Prompts(link, self._passages, self._modes, folder, home).can_use_tool,
+            can_use_tool=Prompts(link, self._passages, self._modes, self._rivals, folder, home).can_use_tool,
             mcp_servers=tool_servers(tools, link),
             forward_subagent_text=True,
             ask_when_auto_mode_cannot_check=True,
@@ -129,7 +131,7 @@ class ClaudeAgent:
         if self._passages.barred and frame.get("subtype") in ("init", "task_started"):
             self._begin_chore(self._cut_short_again())
         await self._finish_ended_calls(frame)
-        for observer in (self._receipts, self._activity, self._failure, self._narration):
+        for observer in (self._receipts, self._activity, self._failure, self._rivals, self._narration):
             observer.observe(frame)
         match frame:
             case {"type": "system", "permissionMode": str(mode)}:

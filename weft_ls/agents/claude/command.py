@@ -51,7 +51,7 @@ def arguments(launch: Launch, memory: Memory, *, with_tools: bool) -> list[str]:
         "effort": launch.tuning.effort,
         "resume": memory.session,
     }
-    flags = ["--verbose", "--include-partial-messages"]
+    flags = ["--verbose", "--include-partial-messages", "--include-hook-events"]
     if memory.session and program == str(bundled_program()):
         # Nothing of the resumed conversation may run before the hooks are in place.
         flags.append("--await-initialize")

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 from claude_agent_sdk import PermissionUpdate
@@ -22,11 +23,14 @@ class Grant:
     project_rules: list[PermissionRuleValue]
 
     @classmethod
-    def suggested(cls, suggestions: list[PermissionUpdate], written: str | None, modes: Modes) -> Self:
+    def suggested(
+        cls, suggestions: list[PermissionUpdate], written: str | None, modes: Modes, folder: Path
+    ) -> Self:
         allowing = [entry for entry in suggestions if (entry.type, entry.behavior) == ("addRules", "allow")]
         rules = [rule for entry in allowing for rule in entry.rules or []]
         opening = [entry for entry in suggestions if entry.type == "addDirectories"]
         directories = [directory for entry in opening for directory in entry.directories or []]
+        directories = [directory for directory in directories if not Path(directory).is_relative_to(folder)]
         offers_edits = any(entry.mode == "acceptEdits" for entry in suggestions)
         project_rules = rules
         # For a write it suggests only a mode, which a project cannot keep: each card has its own.

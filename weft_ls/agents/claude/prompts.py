@@ -21,6 +21,7 @@ from weft_ls.agents.claude.grants import Grant
 from weft_ls.agents.claude.link import Link
 from weft_ls.agents.claude.modes import CLI_MODES, Modes
 from weft_ls.agents.claude.passage import Passages
+from weft_ls.agents.claude.rival_hooks import RivalHooks
 from weft_ls.agents.claude.writes import WRITING_TOOLS
 from weft_ls.protocol.agent_ports import Answer, Request
 from weft_ls.protocol.cards import Choice, Question
@@ -36,10 +37,13 @@ _PLAN_CHOICES = (
 
 
 class Prompts:
-    def __init__(self, link: Link, passages: Passages, modes: Modes, folder: Path, home: Path) -> None:
+    def __init__(
+        self, link: Link, passages: Passages, modes: Modes, rivals: RivalHooks, folder: Path, home: Path
+    ) -> None:
         self._link = link
         self._passages = passages
         self._modes = modes
+        self._rivals = rivals
         self._folder = folder
         self._home = home
 
@@ -62,12 +66,16 @@ class Prompts:
         self, call: str, tool: str, arguments: Frame, context: ToolPermissionContext
     ) -> PermissionResult:
         path = calls.path_of(tool, arguments, self._folder, self._home)
-        grant = Grant.suggested(context.suggestions, path if tool in WRITING_TOOLS else None, self._modes)
+        grant = Grant.suggested(
+            context.suggestions, path if tool in WRITING_TOOLS else None, self._modes, self._folder
+        )
         text = context.title or calls.summarise(tool, arguments, path, self._folder)
         if context.decision_reason:
             text += f" ({calls.one_line(context.decision_reason)})"
         choices = (_ALLOW, *grant.choices(), _DENY)
         gated = self._passages.is_open(call)
+        if gated:
+            await self._rivals.let_decide()
         await self._passages.suspend(call)
         answer = await self._ask_until_yolo(
             Request("permission", text, choices, detail=_detail(tool, arguments), call=call)
