@@ -11,9 +11,10 @@ from weft_ls.protocol.errors import WeftError
 from weft_ls.system.address import Repository, socket_path
 from weft_ls.system.locations import lock_file
 
+BACKLOG = 512
+
 _PATIENCE_SECONDS = 30.0
 _RETRY_SECONDS = 0.02
-_BACKLOG = 512
 
 
 class Residence:
@@ -29,7 +30,7 @@ class Residence:
         self._anchor_descriptor = os.open(self._anchor, os.O_RDONLY)
         self._socket_file = socket_path(repository)
         self._socket_status: os.stat_result | None = None
-        self.listener = self.listen()
+        self.listen()
 
     @classmethod
     def take(cls, repository: Repository) -> "Residence | None":
@@ -59,15 +60,17 @@ class Residence:
     def socket_is_in_place(self) -> bool:
         return self._socket_status is not None and _is_at(self._socket_file, self._socket_status)
 
-    def listen(self) -> socket.socket:
+    def listen(self) -> None:
         """Bind afresh. Clients queue on the socket until something accepts them."""
         self._socket_file = socket_path(self.repository)
-        self._socket_file.unlink(missing_ok=True)
-        self.listener = socket.socket(socket.AF_UNIX)
-        self.listener.bind(str(self._socket_file))
-        self.listener.listen(_BACKLOG)
-        self._socket_status = self._socket_file.stat()
-        return self.listener
+        try:
+            self._socket_file.unlink(missing_ok=True)
+            self.listener = socket.socket(socket.AF_UNIX)
+            self.listener.bind(str(self._socket_file))
+            self.listener.listen(BACKLOG)
+            self._socket_status = self._socket_file.stat()
+        except OSError as error:
+            raise WeftError(f"The host cannot listen on {self._socket_file}: {error.strerror}.") from error
 
     def withdraw(self) -> None:
         """Send new clients to start the next host."""

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import weft_ls
 from weft_ls.host.greeting import GOODBYE, HELLO, Hello
-from weft_ls.host.residence import Residence
+from weft_ls.host.residence import BACKLOG, Residence
 from weft_ls.host.wiring import Workings, open_workings
 from weft_ls.lsp.connection import Connection
 from weft_ls.lsp.wire import Code, RequestId, Wire
@@ -103,7 +103,9 @@ class Host:
         return not (self._has_own_editor or self._workings.busy or in_a_call)
 
     async def _accept_clients(self) -> asyncio.Server:
-        return await asyncio.start_unix_server(self._on_client, sock=self._residence.listener, backlog=512)
+        return await asyncio.start_unix_server(
+            self._on_client, sock=self._residence.listener, backlog=BACKLOG
+        )
 
     def _on_client(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         wire = Wire(reader, writer)

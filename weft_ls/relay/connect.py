@@ -1,5 +1,6 @@
 """A blocking connection to a repository's host, which is started if none runs."""
 
+import dataclasses
 import json
 import os
 import socket
@@ -39,6 +40,8 @@ def connect(
             from weft_ls.relay.launch import launch_host  # Kept off the fast path.
 
             launch_host(repository, environment, _PATIENCE_SECONDS)
+            # Whichever version answers now will do, or a downgrade on disk would have us replace it forever.
+            hello = dataclasses.replace(hello, can_start=False)
         except TimeoutError:
             break
         else:
