@@ -173,7 +173,8 @@ def _claude_program(repository: Repository) -> str:
     # Bad settings have a check of their own.
     with contextlib.suppress(WeftError):
         if configured := read_settings(repository.root).claude_path:
-            return str(Path(configured).expanduser())
+            is_path = os.sep in configured
+            return str(repository.root / Path(configured).expanduser()) if is_path else configured
     sdk = importlib.util.find_spec("claude_agent_sdk")
     if sdk and sdk.origin and (bundled := Path(sdk.origin).parent / "_bundled" / "claude").is_file():
         return str(bundled)

@@ -1,6 +1,6 @@
 """Reading a thread in pages, and following it as it grows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from weft_ls.board.wording import read_reply
 from weft_ls.cli.connection import Connection
@@ -63,8 +63,8 @@ def follow(host: Connection, card: Card, printer: ThreadPrinter) -> Card:
     return rest.card
 
 
-def run_in_card_folder(host: Connection, reply: ReplyParams) -> Item:
-    """Send a `!command` reply, and return its item once the command has ended."""
+def run_in_card_folder(host: Connection, reply: ReplyParams) -> Iterator[Item]:
+    """Send a `!command` reply, and yield its item as it changes, until the command has ended."""
     watch(host, reply.card)
     newest = host.call(operations.THREAD, ThreadParams(card=reply.card, limit=1)).items
     floor = newest[-1].id if newest else -1
@@ -75,13 +75,18 @@ def run_in_card_folder(host: Connection, reply: ReplyParams) -> Item:
     # Another client may have run a command on the same card in the same moment.
     _, typed = read_reply(reply.text)
     command = next((item for item in commands if typed in item.text), commands[-1])
-    while command.call and command.call.status == "running":
+    while is_running(command):
+        yield command
         changes = host.next_notification()
         if isinstance(changes, ThreadChanged):
             command = next((item for item in changes.items if item.id == command.id), command)
         elif isinstance(changes, BoardChanged) and reply.card in changes.removed:
             raise Refused(f"Card {reply.card} was deleted while the command ran.")
-    return command
+    yield command
+
+
+def is_running(command: Item) -> bool:
+    return command.call is not None and command.call.status == "running"
 
 
 class _PushedItems:

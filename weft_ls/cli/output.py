@@ -8,7 +8,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rich.console import Console, RenderableType
-from rich.padding import Padding
+from rich.segment import Segment, Segments
+from rich.style import Style
 from rich.text import Text
 
 from weft_ls.protocol.base import Model
@@ -17,6 +18,7 @@ _COLOUR_SEQUENCE = re.compile(r"\x1b\[[0-9;:]*[mK]")
 # Controls other than tab and newline, and the overrides that make text read in another order than it runs.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _CONTROL_PICTURES = 0x2400
+_NARROWEST_TEXT = 20
 
 
 def plain(text: str) -> str:
@@ -44,11 +46,15 @@ def one_line(text: str) -> str:
 def say(*parts: str | tuple[str, str] | Text, indent: int = 0, wrap: bool = True) -> None:
     """Lines are wrapped only on a terminal, and never where `wrap` is off, so that they can be copied."""
     text = styled(*parts)
-    if wrap and console().is_terminal:
-        draw(Padding(text, (0, 0, 0, indent), expand=False))
-        return
-    lines = (Text(" " * indent) + line for line in text.split(allow_blank=True))
-    console().print(Text("\n").join(lines), soft_wrap=True)
+    lines = _wrapped(text, indent) if wrap else text.split(allow_blank=True)
+    console().print(Text("\n").join(Text(" " * indent) + line for line in lines), soft_wrap=True)
+
+
+def say_after(mark: tuple[str, str], *parts: str | tuple[str, str] | Text, indent: int = 0) -> None:
+    """Like `say`, with every line after the first starting clear of the mark."""
+    width = len(mark[0])
+    lines = _wrapped(styled(*parts), indent + width)
+    say(mark, Text("\n" + " " * width).join(lines), indent=indent, wrap=False)
 
 
 def say_each(lines: Iterable[Text], indent: int = 0) -> None:
@@ -58,7 +64,8 @@ def say_each(lines: Iterable[Text], indent: int = 0) -> None:
 
 def stream(text: str, style: str = "") -> None:
     """Write part of a line."""
-    console().print(styled((text, style)), end="", soft_wrap=True)
+    # Rich would turn tabs into spaces, which it cannot count without the start of the line.
+    console().print(Segments([Segment(plain(text), Style.parse(style))]), end="", soft_wrap=True)
 
 
 def draw(renderable: RenderableType) -> None:
@@ -93,6 +100,12 @@ class _Console(Console):
         # Rich would exit with 1, which here means that the answer was no.
         self.quiet = True
         raise BrokenPipeError
+
+
+def _wrapped(text: Text, indent: int) -> Iterable[Text]:
+    if not console().is_terminal:
+        return text.split(allow_blank=True)
+    return text.wrap(console(), max(console().width - indent, _NARROWEST_TEXT))
 
 
 def _picture(match: re.Match[str]) -> str:

@@ -33,8 +33,7 @@ def run_demo(keep: bool, json: bool) -> None:
         record["cards"] = [card.to_wire() for card in scene.cards()]
         if keep:
             narration.hand_over(scene, stage.folder)
-            record["folder"] = str(stage.folder)
-            stage.keep()
+            record |= {"folder": str(stage.folder), "pid": stage.keep()}
     if json:
         print_json(record)
     elif not keep:

@@ -39,12 +39,13 @@ class Stage:
         self._backstage.communicate()
         raise WeftError(f"The demo could not be set up. {said.decode(errors='replace').strip()}")
 
-    def keep(self) -> None:
-        """Leave the stage standing until its host stops, or its lifetime is over."""
+    def keep(self) -> int:
+        """Leave it standing until its host stops or its lifetime is over. Returns the keeper's pid."""
         assert self._backstage.stdin
         self._backstage.stdin.write(KEEP)
         self._backstage.stdin.close()
         self._kept = True
+        return self._backstage.pid
 
     def __enter__(self) -> Self:
         return self

@@ -1,6 +1,5 @@
 """Commands that start, read and steer threads."""
 
-import sys
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
@@ -9,7 +8,7 @@ from weft_ls.board.wording import read_reply
 from weft_ls.cli import following
 from weft_ls.cli.arguments import CardId, ImageFiles, Json, parse_id, read_image, read_text
 from weft_ls.cli.connection import Connection, call_host
-from weft_ls.cli.output import complain, plain, print_json, say
+from weft_ls.cli.output import complain, print_json, say, stream
 from weft_ls.cli.views.card import heading, print_standing, report, settings_line
 from weft_ls.cli.views.thread import ThreadPrinter
 from weft_ls.protocol import messages, operations
@@ -114,16 +113,21 @@ def reply(id: CardId, text: str, /, *, image: ImageFiles = (), json: Json = Fals
         report(call_host(operations.REPLY, params), json, "Sent to")
         return 0
     with Connection.open() as host:
-        command = following.run_in_card_folder(host, params)
+        printed = ""
+        for command in following.run_in_card_folder(host, params):
+            output = (command.call and command.call.output) or ""
+            # The host keeps only the end of a long output, which is then printed once, when it is complete.
+            if not json and (output.startswith(printed) or not following.is_running(command)):
+                stream(output.removeprefix(printed) if output.startswith(printed) else f"\n{output}")
+                printed = output
+        if printed:
+            stream("\n")
         if json:
             card = host.call(operations.CARD, messages.CardParams(card=id))
             print_json({**card.to_wire(), "command": command.to_wire()})
-        elif command.call and command.call.output:
-            print(plain(command.call.output).removesuffix("\n"))
     if command.call and command.call.status == "done":
         return 0
-    sys.stdout.flush()
-    complain("The command failed.")
+    complain("The command failed. The agent is shown its output with your next message.")
     return 1
 
 
@@ -163,6 +167,8 @@ def wait(*id: CardId, timeout: float | None = None, json: Json = False) -> int:
     result = call_host(operations.WAIT, messages.WaitParams(cards=list(id), timeout=seconds))
     if json:
         print_json(result)
+    elif not result.cards:
+        say("No card is running.")
     else:
         for card in result.cards:
             print_standing(card)

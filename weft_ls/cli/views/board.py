@@ -17,6 +17,7 @@ _PROMPT_LINES = 8
 
 
 def print_board(cards: list[Card], only: Column | None = None) -> None:
+    cards = _without_mirrored_clashes(cards)
     columns = {
         column: [card for card in cards if card.column == column]
         for column in COLUMN_TITLES
@@ -79,6 +80,17 @@ def _print_card(card: Card, indent: int) -> None:
 def _column_title(column: Column, cards: list[Card]) -> Text:
     style = f"bold {COLUMN_COLOURS[column]}" if cards else "dim"
     return styled((COLUMN_TITLES[column], style), (f" ({len(cards)})", "dim"))
+
+
+def _without_mirrored_clashes(cards: list[Card]) -> list[Card]:
+    """A clash is asked on both of its cards. Where both are shown, the held card asks for the two."""
+    shown = {str(card.id) for card in cards}
+    return [
+        card.model_copy(update={"pending": [prompt for prompt in card.pending if prompt.kind != "clash"]})
+        if card.blocks and not card.waiting and all(waiter.id in shown for waiter in card.blocks)
+        else card
+        for card in cards
+    ]
 
 
 def _symbol(claim: Claim) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from rich.cells import cell_len
 from rich.text import Text
 
-from weft_ls.cli.output import console, one_line, print_json, say, say_each, styled
+from weft_ls.cli.output import console, one_line, print_json, say, say_after, say_each, styled
 from weft_ls.protocol.cards import COLUMN_TITLES, Card, Column, Holder, Prompt, Usage
 
 COLUMN_COLOURS: dict[Column, str] = {
@@ -89,20 +89,20 @@ def print_standing(card: Card) -> None:
 
 
 def print_prompt(card: Card, prompt: Prompt, indent: int, most_lines: int | None = None) -> None:
-    say(("? ", "bold yellow"), (prompt.text, "bold"), indent=indent)
+    if not prompt.questions or prompt.text != "\n".join(question.text for question in prompt.questions):
+        say_after(("? ", "bold yellow"), (prompt.text, "bold"), indent=indent)
     more = f"`weft show {card.id}` has all of it"
     if prompt.diff:
         say(clipped(diff_text(prompt.diff), most_lines, more), indent=indent + 2)
-    elif prompt.detail:
+    elif prompt.detail and prompt.detail.strip() not in prompt.text:
         say(clipped(styled(prompt.detail.rstrip()), most_lines, more), indent=indent + 2)
     for question in prompt.questions or []:
-        if question.text != prompt.text:
-            say(question.text, indent=indent + 2)
+        say_after(("? ", "bold yellow"), (question.text, "bold"), indent=indent)
         for option in question.options:
             notes = filter(None, [option.title if option.title != option.id else None, option.description])
-            say(f"- {option.id}", *((f"  {note}", "dim") for note in notes), indent=indent + 4)
+            say(f"- {option.id}", *((f"  {note}", "dim") for note in notes), indent=indent + 2)
         if question.multiple:
-            say(("Several may be chosen: join them with a comma.", "dim"), indent=indent + 4)
+            say(("Several may be chosen: join them with a comma.", "dim"), indent=indent + 2)
     print_commands(_answer_commands(card, prompt), indent + 2)
 
 
@@ -136,7 +136,7 @@ def clipped(text: Text, most_lines: int | None, advice: str) -> Text:
 
 def _answer_commands(card: Card, prompt: Prompt) -> list[tuple[str, str]]:
     # The prompt's id keeps a command that is pasted late from answering a newer prompt.
-    answers = [(shlex.quote(choice.id), choice.title) for choice in prompt.choices]
+    answers = [(shlex.quote(choice.id), choice.description or choice.title) for choice in prompt.choices]
     if prompt.questions:
         answers.insert(0, (" ".join(["ANSWER"] * len(prompt.questions)), "An option, or your own words"))
     return [(f"weft answer {card.id} {answer} --prompt {prompt.id}", note) for answer, note in answers]

@@ -1,6 +1,6 @@
 """A thread's items, printed downwards only, so that one printer serves a page and a live stream."""
 
-from weft_ls.cli.output import one_line, say, stream, styled
+from weft_ls.cli.output import one_line, say, say_after, stream, styled
 from weft_ls.cli.views.card import clipped, diff_text
 from weft_ls.protocol.cards import Card
 from weft_ls.protocol.items import Call, Item
@@ -82,20 +82,20 @@ class ThreadPrinter:
         match item.kind:
             case "user":
                 pictures = f" [{len(item.images)} attached]" if item.images else ""
-                say(("> ", "bold blue"), (item.text.rstrip(), "bold"), (pictures, "dim"))
+                say_after(("> ", "bold blue"), (item.text.rstrip(), "bold"), (pictures, "dim"))
             case "tool":
-                say(("▸ ", "cyan"), one_line(item.text), indent=indent)
+                say_after(("▸ ", "cyan"), one_line(item.text), indent=indent)
             case "command":
-                say(("$ ", "bold blue"), (item.text, "bold"))
+                say_after(("$ ", "bold blue"), (item.text, "bold"))
             case "task":
-                say(("◆ ", "magenta"), one_line(item.text), indent=indent)
+                say_after(("◆ ", "magenta"), one_line(item.text), indent=indent)
             case "prompt":
-                say(("? ", "bold yellow"), item.text)
+                say_after(("? ", "bold yellow"), item.text)
             case "problem":
-                say(("✗ ", "bold red"), (item.text, "red"))
+                say_after(("✗ ", "bold red"), (item.text, "red"))
             case "todos":
                 for todo in item.todos or []:
-                    say(_TODO_MARKS[todo.status], one_line(todo.text), indent=indent)
+                    say_after(_TODO_MARKS[todo.status], one_line(todo.text), indent=indent)
             case _:
                 say((f"· {item.text}", "dim"), indent=indent)
 
