@@ -11,7 +11,7 @@ PIP_FLAGS := --quiet --disable-pip-version-check
 .PHONY: help install demo test lint format generate live constraints
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 install: $(INSTALLED) ## Set up .venv, with weft and weft-ls in .venv/bin
 
@@ -40,6 +40,8 @@ live: $(INSTALLED) ## Play the demo's scene against a real model; uses your Clau
 
 constraints: ## Pin the newest versions that pyproject.toml allows
 	$(PYTHON) -m scripts.pin_versions
+
+include clients/*/targets.mk
 
 $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Weft and its dependencies into $(VENV)"

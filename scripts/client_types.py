@@ -60,7 +60,7 @@ def lua() -> str:
     lines += ["  },", "  notifications = {"]
     for notification in NOTIFICATIONS:
         lines.append(f"    ---{notification.summary} (weft.{notification.params.__name__})")
-        lines.append(f'    {notification.method.removeprefix("weft/")} = "{notification.method}",')
+        lines.append(f'    {notification.method.partition("/")[2]} = "{notification.method}",')
     lines += ["  },", "  ---@type { id: weft.Column, title: string }[]", "  columns = {"]
     lines += [f'    {{ id = "{column}", title = "{title}" }},' for column, title in COLUMN_TITLES.items()]
     lines += ["  },", "  limits = {", *(f"    {name} = {value}," for name, value in _LIMITS.items())]

@@ -10,6 +10,7 @@ from pydantic.json_schema import models_json_schema
 
 import weft_ls.protocol
 from weft_ls.protocol.base import Model
+from weft_ls.protocol.claims import MarkData
 from weft_ls.protocol.operations import NOTIFICATIONS, OPERATIONS
 
 Schema = dict[str, Any]
@@ -65,7 +66,7 @@ def shapes(for_agents_too: bool = False) -> list[Shape]:
     operations = list(OPERATIONS.values()) if for_agents_too else CLIENT_OPERATIONS
     sent = _definitions(operation.params for operation in operations)
     received = _definitions(
-        [*(operation.result for operation in operations), *(each.params for each in NOTIFICATIONS)]
+        [*(operation.result for operation in operations), *(each.params for each in NOTIFICATIONS), MarkData]
     )
     return [_shape(name, schema, name in sent) for name, schema in sorted((sent | received).items())]
 

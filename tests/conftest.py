@@ -1,7 +1,12 @@
+import signal
+
 import pytest
 
 from tests.support.project import Project
 from weft_ls.demo.model import ScriptedModel
+
+# A shell starts a background job with SIGINT ignored, which every process under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -41,9 +41,9 @@ def test_a_turn_cut_off_by_sigkill_carries_on_and_its_processes_are_ended(projec
 
 def test_sigkill_mid_hold_keeps_the_claim_the_answers_and_the_queue(project):
     holder, _, pause = project.start_holding("holder", project.mark("Cart.total", "holder"))
-    answered, one = project.start("answered", *[project.mark("Cart.total", "answered")] * 2)
+    answered, one = project.start("answered", *project.keep_marking("Cart.total", "answered"))
     project.call("answer", prompt=project.wait_for_prompt(answered)["id"], choice="others-first")
-    asking, two = project.start("asking", *[project.mark("Cart.total", "asking")] * 3)
+    asking, two = project.start("asking", *project.keep_marking("Cart.total", "asking"))
     prompt = project.wait_for_prompt(asking)
     project.kill_host()
 
@@ -121,7 +121,7 @@ def test_stop_settles_a_card_whose_agent_is_frozen(project):
 
 def test_a_crashed_agent_gives_a_card_that_says_why_and_can_continue(project):
     card, _, pause = project.start_holding("fragile", then=[Say("Back.")])
-    (agent,) = [child for child in project.host().children() if "stream-json" in child.cmdline()]
+    (agent,) = project.agents()
     agent.kill()
     shown = project.wait_for_column(card, "needs-you")
     assert shown["problem"]["kind"] == "crashed"
@@ -142,7 +142,8 @@ def test_stopping_the_host_settles_its_cards_and_resume_all_continues_them(proje
     assert len(project.call("resumeAll")["cards"]) == 2
     for card, script, _ in cards:
         assert project.wait_for_column(card, "review")["state"] == "finished"
-        assert "Continue from where you left off." in script.heard
+        # A first message that the agent had not yet recorded goes out again instead.
+        assert len(script.requests) == 2
 
 
 def test_resting_claims_follow_a_moved_repository(project):

@@ -10,10 +10,6 @@ from weft_ls.demo.model import Fail, Pause, Say, Use, bash, read
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 
 
-def agents(project):
-    return [child for child in project.host().children() if "stream-json" in child.cmdline()]
-
-
 def test_a_turn_streams_and_leaves_its_items_cost_and_status_on_the_card(project):
     closing = "All is well now.\n\nBOARD STATUS: column=needs-you | stage=needs a key | remaining=deploy"
     card, script, pause = project.start_holding(
@@ -202,10 +198,10 @@ def test_turns_past_the_limit_go_oldest_first_and_waiting_cards_take_no_slot(pro
 def test_an_agent_stays_warm_between_turns_and_is_closed_when_idle(project):
     card, script = project.start("remember this")
     project.wait_for_column(card, "review")
-    (agent,) = agents(project)
+    (agent,) = project.agents()
     project.call("reply", card=card, text="second")
     project.wait_for_column(card, "review")
-    assert agents(project) == [agent]
+    assert project.agents() == [agent]
 
     project.settings("agent_idle_seconds = 0\nwarm_spare = false")
     project.call("reply", card=card, text="third")
@@ -215,7 +211,7 @@ def test_an_agent_stays_warm_between_turns_and_is_closed_when_idle(project):
     assert "remember this" in script.heard
 
 
-def test_a_card_runs_in_its_clients_environment_less_an_enclosing_agents(project):
+def test_a_card_runs_in_its_clients_environment_less_an_enclosing_project.agents():
     project.environment |= {"FROM_THE_FIRST": "1"}
     project.call("board")
     del project.environment["FROM_THE_FIRST"]
@@ -223,5 +219,6 @@ def test_a_card_runs_in_its_clients_environment_less_an_enclosing_agents(project
     card, _ = project.start("show env", bash("env > seen"), project.mark("Cart.total", "gated"), mode="yolo")
     project.wait_for_column(card, "review")
     names = {line.partition("=")[0] for line in project.read("seen").splitlines()}
-    assert names & {"MINE", "FROM_THE_FIRST", "CLAUDE_CODE_SIMPLE", "GIT_INDEX_FILE"} == {"MINE"}
+    assert names & {"MINE", "FROM_THE_FIRST", "GIT_INDEX_FILE"} == {"MINE"}
+    assert "CLAUDE_CODE_SIMPLE=1" not in project.read("seen")
     assert (card, "Cart.total", False) in project.claims()

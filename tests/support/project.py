@@ -7,7 +7,7 @@ import subprocess
 
 import psutil
 
-from weft_ls.demo.model import Pause, edit
+from weft_ls.demo.model import Pause, Say, edit
 from weft_ls.demo.sandbox import isolated_environment
 from weft_ls.relay.connect import connect, receive, send
 
@@ -150,6 +150,10 @@ class Project:
         indent = line[: len(line) - len(line.lstrip())]
         return edit(self.path(), line, f"{indent}# {comment}\n{line}")
 
+    def keep_marking(self, symbol, comment):
+        """Steps that try `mark` until it has landed, like an agent whose edit is turned back."""
+        return [lambda _: Say("Done.") if f"# {comment}" in self.read() else self.mark(symbol, comment)] * 20
+
     def wait_for(self, card, predicate):
         """The card, as soon as the predicate holds for it."""
         return self._until(lambda connection: connection.call("card", card=card), predicate, board=True)
@@ -181,6 +185,12 @@ class Project:
 
     def host(self):
         return psutil.Process(self.call("hostStatus")["pid"])
+
+    def agents(self):
+        children = self.host().children()
+        return [
+            child for child in children if not is_gone(child) and "stream-json" in " ".join(child.cmdline())
+        ]
 
     def kill_host(self):
         host = self.host()

@@ -3,7 +3,9 @@
 from weft_ls.authorship.differ import Difference, diff_lines
 from weft_ls.authorship.display import unified_diff
 from weft_ls.authorship.history import History
+from weft_ls.authorship.merging import merge_lines
 from weft_ls.authorship.model import PERSON, UNKNOWN, Hunk, Version, is_single_unit, split_lines
+from weft_ls.authorship.taking_back import takes_back
 
 __all__ = [
     "PERSON",
@@ -14,6 +16,8 @@ __all__ = [
     "Version",
     "diff_lines",
     "is_single_unit",
+    "merge_lines",
     "split_lines",
+    "takes_back",
     "unified_diff",
 ]

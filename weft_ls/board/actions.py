@@ -8,13 +8,17 @@ from weft_ls.protocol.cards import Action, Choice, Prompt
 
 THIS_FIRST = Choice(id="this-first", title="This first")
 OTHERS_FIRST = Choice(id="others-first", title="Others first")
+SAVE = Choice(id="save", title="Save and continue")
 
 
-def card_actions(record: CardRecord, prompts: list[Prompt], *, held: bool) -> list[Action]:
-    """`held` says that one of its writes waits for a claim."""
+def card_actions(
+    record: CardRecord, prompts: list[Prompt], *, held: bool, unsaved: bool = False
+) -> list[Action]:
+    """`held` says that one of its writes waits for a claim, `unsaved` that one waits for a save."""
     actions = [action for prompt in prompts for action in prompt_actions(prompt)]
-    if held and not any(prompt.kind == "clash" for prompt in prompts):
-        actions.append(go_first_action(record.id))
+    if not any(prompt.kind == "clash" for prompt in prompts):
+        actions += [go_first_action(record.id)] if held else []
+        actions += [_answer(SAVE.id, SAVE.title, card=record.id, choice=SAVE.id)] if unsaved else []
 
     resting = not record.active and not record.archived
     table: list[tuple[bool, str, str, operations.Operation[Any, Any], dict[str, Any]]] = [
@@ -32,6 +36,16 @@ def card_actions(record: CardRecord, prompts: list[Prompt], *, held: bool) -> li
         for applies, name, title, operation, params in table
         if applies
     ]
+
+
+def board_actions(*, paused: bool) -> list[Action]:
+    if paused:
+        return [Action(id="resume", title="Resume", method=operations.RESUME.method, params={})]
+    return [Action(id="pause", title="Pause", method=operations.PAUSE.method, params={})]
+
+
+def save_action(path: str) -> Action:
+    return Action(id=SAVE.id, title=SAVE.title, method=operations.SAVE.method, params={"path": path})
 
 
 def prompt_actions(prompt: Prompt) -> list[Action]:

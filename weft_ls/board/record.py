@@ -15,8 +15,6 @@ class CardRecord(BaseModel):
     id: int = 0
     uid: str
     title: str
-    titled: bool = False
-    """The title is the person's own."""
     folder: str
     agent: str
     mode: Mode
@@ -33,6 +31,7 @@ class CardRecord(BaseModel):
     position: float = 0.0
     """Its place in Backlog."""
     turn: int = 0
+    turn_began_at: float = 0.0
     cut_offs: int = 0
     """How many times in a row the host has died under this turn."""
     resuming: bool = False
@@ -56,7 +55,7 @@ class CardRecord(BaseModel):
 
     def column(self, *, asking: bool) -> Column:
         if not self.active:
-            return self.rests_in
+            return "needs-you" if asking and self.rests_in == "review" else self.rests_in
         return "needs-you" if asking else "running"
 
     def order(self, column: Column) -> float:
@@ -71,9 +70,10 @@ class CardRecord(BaseModel):
         self.archived = False
         self.problem = None
 
-    def begin_turn(self) -> None:
+    def begin_turn(self, now: float) -> None:
         if not self.resuming:
             self.turn += 1
+            self.turn_began_at = now
             self.cut_offs = 0
             self.stage = self.remaining = None
             self.rests_in = "review"

@@ -98,21 +98,25 @@ class Rules:
             if holding.holder != holder and (met := _meeting(holding.symbols, symbols))
         }
 
+    def in_the_way(self, wait: Wait) -> set[str]:
+        """The rivals that no answer lets it pass, and whoever took the file from it."""
+        rivals = self.rivals(wait.holder, wait.file, self._unclaimed(wait))
+        takers = {
+            order.first
+            for order in self.state.orders
+            if order.second == wait.holder and wait.file in order.taken
+        }
+        return {rival for rival in rivals if not self._order(wait.holder, rival)} | takers
+
     def _next_grant(self) -> tuple[Grant | None, dict[int, frozenset[str]]]:
         # Waits enter the graph oldest first, so the one that closes a loop is the youngest in it.
         waits_for: dict[str, set[str]] = defaultdict(set)
         blockers = {}
         for wait in self.state.waits:
-            rivals = set(self.rivals(wait.holder, wait.file, self._unclaimed(wait)))
-            by_answer = {rival for rival in rivals if self._order(wait.holder, rival)}
-            takers = {
-                order.first
-                for order in self.state.orders
-                if order.second == wait.holder and wait.file in order.taken
-            }
-            in_the_way = (rivals - by_answer) | takers
+            in_the_way = self.in_the_way(wait)
             by_loop = {other for other in in_the_way if _reaches(waits_for, other, wait.holder)}
             if in_the_way == by_loop:
+                by_answer = self.rivals(wait.holder, wait.file, self._unclaimed(wait)).keys() - in_the_way
                 return Grant(wait, frozenset(by_answer), frozenset(by_loop)), {}
             blockers[wait.id] = frozenset(in_the_way - by_loop)
             waits_for[wait.holder] |= blockers[wait.id]

@@ -8,7 +8,7 @@ from cyclopts import App, CycloptsError, Group, Parameter, UnknownOptionError
 from pydantic import ValidationError
 
 from weft_ls import __version__
-from weft_ls.cli.commands import board, cards, host, setup, threads
+from weft_ls.cli.commands import board, cards, host, outside, setup, threads
 from weft_ls.protocol.base import explain
 from weft_ls.protocol.errors import Misuse
 
@@ -23,7 +23,7 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
         threads.retry,
         threads.stop,
     ],
-    "Board": [board.board, board.claims],
+    "Board": [board.board, board.claims, board.pause, board.resume],
     "Cards": [
         cards.move,
         cards.rename,
@@ -38,9 +38,10 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
         cards.restore,
         cards.delete,
     ],
+    "Outside agents": outside.COMMANDS,
     "Setup": [setup.demo, setup.doctor, setup.trust],
 }
-_NOT_TEXT = re.compile(r"--|-h|-[\d.]*|--[a-z][a-z-]*(=.*)?", re.DOTALL)
+_NOT_TEXT = re.compile(r"--|-h|-[\d.]+|--[a-z][a-z-]*(=.*)?", re.DOTALL)
 _TEXT_MARK = "\0"  # No argument can contain it.
 _LONGEST_COMPLAINT = 400
 

@@ -11,8 +11,8 @@ from pydantic import ValidationError
 
 from weft_ls.protocol import operations
 from weft_ls.protocol.base import Model
+from weft_ls.protocol.declaring import Operation, Params, Result
 from weft_ls.protocol.errors import Misuse, Refused, WeftError
-from weft_ls.protocol.operations import Operation, Params, Result
 from weft_ls.relay.connect import connect, receive, send
 
 _Received = TypeVar("_Received", bound=Model)

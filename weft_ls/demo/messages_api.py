@@ -13,7 +13,7 @@ OUTPUT_TOKENS = 50
 
 _PIECES = 4
 _COMPACTION = "CRITICAL: Respond with TEXT ONLY"
-_ASIDE = re.compile(r"<(system-reminder|task-notification)>(.*?)</\1>", re.DOTALL)
+_ASIDE = re.compile(r"<(system-reminder|task-notification|weft-note)>(.*?)</\1>", re.DOTALL)
 _HOOK_CONTEXT = re.compile(r"\S+ hook additional context:")
 _STEERING = re.compile(r"The user sent a new message while you were working:\n(.*)", re.DOTALL)
 _ERROR_TYPES = {
@@ -67,7 +67,11 @@ def whole_message(step: Say | Use | UseAll, model: str) -> dict[str, Any]:
 
 
 def stream_events(message: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    opening = {"content": [], "stop_reason": None, "usage": {**message["usage"], "output_tokens": 0}}
+    opening: dict[str, Any] = {
+        "content": [],
+        "stop_reason": None,
+        "usage": {**message["usage"], "output_tokens": 0},
+    }
     yield {"type": "message_start", "message": {**message, **opening}}
     for index, block in enumerate(message["content"]):
         empty, deltas = _split(block)

@@ -1,6 +1,7 @@
-"""The one door for every agent's write: claims, the file lock and the ledger."""
+"""The one door for every agent's action: claims, the file lock and the ledger."""
 
-from weft_ls.gate.arbiter import Arbiter
-from weft_ls.gate.card_gate import CardGate
+from weft_ls.gate.actor import Actor, Turn
+from weft_ls.gate.agent_gate import AgentGate
+from weft_ls.gate.gatehouse import Gatehouse
 
-__all__ = ["Arbiter", "CardGate"]
+__all__ = ["Actor", "AgentGate", "Gatehouse", "Turn"]

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from weft_ls.claims import File, Grant, Rules, Wait
 from weft_ls.gate.clash_prompts import sync_clash_prompts
 from weft_ls.gate.notices import Notices
-from weft_ls.workspace import phrases
 from weft_ls.workspace.workspace import Workspace
 
 
@@ -32,6 +31,10 @@ class Arbiter:
         granted.add_done_callback(functools.partial(self._hold_ended, wait))
         return granted
 
+    def in_the_way(self, holder: str, file: File, symbols: frozenset[str]) -> set[str]:
+        """Those for whom a request would wait."""
+        return self._live.rules.in_the_way(Wait(0, holder, file, symbols))
+
     def wrote(self, holder: str, file: File, symbols: frozenset[str]) -> None:
         with self._deciding() as rules:
             rules.wrote(holder, file, symbols, hand_over=self._workspace.settings.current.handover == "write")
@@ -46,7 +49,7 @@ class Arbiter:
 
     def answer(self, first: frozenset[str], second: frozenset[str]) -> None:
         """Each of `first` goes before each of `second`."""
-        outcome = f"{phrases.who(self._workspace.cards, *first)} first"
+        outcome = f"{self._workspace.holders.who(*first)} first"
         with self._deciding(outcome, durable=True) as rules:
             for later in second:
                 for wait in self._live.waits_of(later):

@@ -10,7 +10,7 @@ from weft_ls.workspace.workspace import Workspace
 
 def sync_clash_prompts(workspace: Workspace, outcome: str) -> None:
     """On each card, "This first" means that card."""
-    cards, live = workspace.cards, workspace.live
+    holders, live = workspace.holders, workspace.live
     wanted: dict[Clash, tuple[str, bool]] = {}
     for wait in live.rules.state.waits:
         blockers = live.decision.unanswered.get(wait.id)
@@ -18,11 +18,11 @@ def sync_clash_prompts(workspace: Workspace, outcome: str) -> None:
             continue
         met = live.rules.rivals(wait.holder, wait.file, wait.symbols)
         place = phrases.where(wait.file, {symbol for blocker in blockers for symbol in met.get(blocker, ())})
-        text = f"This card wants to change {place}, where {phrases.who(cards, *blockers)} is working."
+        text = f"This card wants to change {place}, where {holders.who(*blockers)} is working."
         wanted[Clash(wait=wait.id, this=wait.holder, others=blockers)] = text, True
         for blocker in sorted(blockers):
             place = phrases.where(wait.file, met.get(blocker, ()))
-            text = f"{phrases.who(cards, wait.holder)} wants to change {place}, where this card is working."
+            text = f"{holders.who(wait.holder)} wants to change {place}, where this card is working."
             wanted[Clash(wait=wait.id, this=blocker, others=frozenset({wait.holder}))] = text, False
 
     for found in workspace.prompts.all():
@@ -30,7 +30,7 @@ def sync_clash_prompts(workspace: Workspace, outcome: str) -> None:
             workspace.prompts.close(found.prompt.id, outcome)
     for clash, (text, held) in wanted.items():
         if card := card_of(clash.this):
-            this, others = phrases.who(cards, clash.this), phrases.who(cards, *clash.others)
+            this, others = holders.who(clash.this), holders.who(*clash.others)
             workspace.prompts.open(
                 card,
                 blocking=held,

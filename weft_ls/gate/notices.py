@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from weft_ls.authorship import PERSON
 from weft_ls.claims import File, Grant, Wait
 from weft_ls.symbols import overlap
 from weft_ls.workspace import phrases
@@ -16,7 +17,7 @@ class Notices:
         self._told: dict[str, set[str]] = defaultdict(set)
 
     def waiting(self, wait: Wait, blocker: str) -> None:
-        self._tell(
+        self.tell(
             blocker,
             f"{self._who(wait.holder)} is waiting to change {phrases.where(wait.file, wait.symbols)}.",
             advice="It waits until your turn ends. If you have finished there, call Weft's `release` tool.",
@@ -28,7 +29,7 @@ class Notices:
             return
         writer, place = self._who(wait.holder), phrases.where(wait.file, wait.symbols)
         for other in grant.by_answer:
-            self._tell(
+            self.tell(
                 other,
                 f"{writer} goes first and is changing {place}.",
                 advice="Your edits to that file now wait until its turn ends. Read it again before the next.",
@@ -39,10 +40,10 @@ class Notices:
                 f"so the edit by {writer} to {place} went ahead."
             )
             for holder in (wait.holder, other):
-                self._tell(holder, text, advice="Read that code again before you change it further.")
+                self.tell(holder, text, advice="Read that code again before you change it further.")
 
     def half_done(self, wait: Wait, holder: str) -> None:
-        self._tell(
+        self.tell(
             wait.holder,
             f"{self._who(holder)} did not finish its turn, so its change to "
             f"{phrases.where(wait.file, wait.symbols)} may be half done.",
@@ -62,8 +63,8 @@ class Notices:
                     f"The edit by {self._who(holder)} to {phrases.where(file, shared)} builds on "
                     f"uncommitted work by {self._who(author)}."
                 )
-                self._tell(holder, text, advice="Keep that work, unless your task is to change it.")
-                self._tell(author, text, lasting=True)
+                self.tell(holder, text, advice="Keep that work, unless your task is to change it.")
+                self.tell(author, text, lasting=True)
 
         twins = {held.file for held in rules.holdings() if held.file.path == file.path} - {file}
         for twin in twins:
@@ -72,21 +73,30 @@ class Notices:
                     f"{self._who(holder)} and {self._who(rival)} are both changing "
                     f"{phrases.where(file, shared)}, in different worktrees. Merging them will conflict."
                 )
-                self._tell(holder, text)
-                self._tell(rival, text)
+                self.tell(holder, text)
+                self.tell(rival, text)
+
+    def denial(self, holder: str, file: File, symbols: frozenset[str], rivals: set[str]) -> str:
+        """For an agent that cannot wait. A holder's label says what its task is."""
+        met = self._workspace.live.rules.rivals(holder, file, symbols)
+        place = phrases.where(file, {symbol for rival in rivals for symbol in met.get(rival, ())})
+        return (
+            f"Weft wrote nothing: {self._workspace.holders.who(*rivals)} is working on {place}. Do other "
+            f"work first, or ask the person. `weft check {file.path}` says when it is free."
+        )
 
     def forget(self, holder: str) -> None:
         self._told.pop(holder, None)
 
-    def _tell(self, holder: str, text: str, *, advice: str = "", lasting: bool = False) -> None:
+    def tell(self, holder: str, text: str, *, advice: str = "", lasting: bool = False) -> None:
         """Once a turn, to the thread and to its agent; the advice is for the agent alone."""
-        card = card_of(holder)
-        if card is None or text in self._told[holder] or not self._workspace.cards.find(card):
+        if holder == PERSON or text in self._told[holder] or not self._workspace.holders.get(holder):
             return
         self._told[holder].add(text)
         with self._workspace.store.transaction(durable=False):
-            self._workspace.transcript.add(card, "note", text)
-            self._workspace.inbox.put(card, f"{text} {advice}".strip(), lasting=lasting)
+            if card := card_of(holder):
+                self._workspace.transcript.add(card, "note", text)
+            self._workspace.inbox.put(holder, f"{text} {advice}".strip(), lasting=lasting)
 
     def _who(self, holder: str) -> str:
-        return phrases.who(self._workspace.cards, holder)
+        return self._workspace.holders.who(holder)

@@ -6,10 +6,11 @@ from weft_ls.authorship import unified_diff
 from weft_ls.claims import File
 from weft_ls.symbols import decode, overlap
 from weft_ls.system.parsing import Parser
+from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.journal import content_hash
-from weft_ls.workspace.ledger import is_secret
 
-_SHOWN_CHARACTERS = 8_000
+_AGENT_CHARACTERS = 8_000
+_THREAD_CHARACTERS = 200_000
 _NEVER_SEEN = "never seen"
 
 
@@ -33,8 +34,11 @@ class Sight:
         self._seen[file] = content_hash(content)
 
     def wrote(self, file: File, judged: Judged, *, whole: bool) -> None:
-        if whole or self._seen.get(file, _NEVER_SEEN) == content_hash(judged.before):
+        if whole or self.has_seen(file, judged.before):
             self.saw(file, judged.after)
+
+    def has_seen(self, file: File, content: bytes | None) -> bool:
+        return self._seen.get(file, _NEVER_SEEN) == content_hash(content)
 
     def must_read(self, file: File) -> None:
         """Someone else is writing here, so replacing the file unread would wipe their work."""
@@ -64,9 +68,17 @@ class Sight:
 
 def turned_back(file: File, why: str, old: bytes | None, new: bytes | None) -> str:
     diff = "" if is_secret(file.path) else unified_diff(file.path, old, new)
-    if len(diff) > _SHOWN_CHARACTERS:
-        diff = diff[:_SHOWN_CHARACTERS] + "\n[cut]"
+    diff = shortened_diff(diff, _AGENT_CHARACTERS)
     return (
         f"Weft turned this edit back and wrote nothing: {file.path} {why}. Read the file again with your "
         f"file-reading tool, then redo your change on what is there now.\n\n{diff}"
     ).rstrip()
+
+
+def shown_diff(file: File, judged: Judged) -> str | None:
+    diff = "" if is_secret(file.path) else unified_diff(file.path, judged.before, judged.after)
+    return shortened_diff(diff) or None
+
+
+def shortened_diff(diff: str, characters: int = _THREAD_CHARACTERS) -> str:
+    return diff if len(diff) <= characters else diff[:characters] + "\n[the rest is not shown]\n"

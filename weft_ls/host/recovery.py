@@ -28,7 +28,7 @@ async def recover(workspace: Workspace, threads: Threads) -> None:
         workspace.transcript.finish_all()
         # Clashes stay, under their ids: the resumed turn meets the same hold.
         for found in workspace.prompts.all():
-            if found.clash is None:
+            if found.clash is None and found.offer is None:
                 workspace.prompts.close(found.prompt.id, UNANSWERED)
         for card in workspace.cards.in_state("working"):
             workspace.outbox.settle_sent(card, received=False)

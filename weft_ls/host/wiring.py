@@ -5,13 +5,14 @@ import os
 from pathlib import Path
 
 from weft_ls.agents.claude import ClaudeAdapter
-from weft_ls.gate import Arbiter
+from weft_ls.gate import Gatehouse
 from weft_ls.host import recovery
 from weft_ls.mcp import CardTools, tool_specs
 from weft_ls.operations.board import archive_by_age
 from weft_ls.operations.call import Call, Caller
 from weft_ls.operations.feed import Feed
 from weft_ls.operations.session import ClientSession
+from weft_ls.outside import OutsideAgents
 from weft_ls.protocol.client_ports import Client, HostControl, Session
 from weft_ls.system import locations, schema
 from weft_ls.system.address import Repository
@@ -39,14 +40,15 @@ class Workings:
         self.parser = workspace.parser
         self._workspace = workspace
         self._control = control
-        self._arbiter = Arbiter(workspace)
+        self._gatehouse = Gatehouse(workspace)
+        self._outside = OutsideAgents(self._gatehouse)
         pool = AgentPool(workspace, ClaudeAdapter(tool_specs()))
-        self._threads = Threads(workspace, self._arbiter, pool, self._tools_for)
+        self._threads = Threads(self._gatehouse, pool, self._tools_for)
         self._background = Background()
 
     @property
     def busy(self) -> bool:
-        return self._threads.busy
+        return self._threads.busy or self._outside.busy
 
     @property
     def idle_seconds(self) -> float:
@@ -55,14 +57,15 @@ class Workings:
     async def start(self) -> None:
         await recovery.recover(self._workspace, self._threads)
         archive_by_age(self._workspace)
-        for work in (self._threads.run(), self._workspace.follower.run(), self._archive_hourly()):
-            self._background.start(work)
+        for part in (self._threads, self._workspace.follower, self._gatehouse, self._outside):
+            self._background.start(part.run())
+        self._background.start(self._archive_hourly())
 
     def attach(self, client: Client) -> Session:
         environment = for_card(os.environ if client.environment is None else client.environment)
         if client.environment is not None:
             self._threads.lend_environment(environment)
-        feed = Feed(self._workspace)
+        feed = Feed(self._workspace, self._outside)
         folder = Path(os.path.realpath(client.folder))
         return ClientSession(self._call(Caller(folder, environment, feed=feed)), feed)
 
@@ -76,7 +79,7 @@ class Workings:
         return CardTools(self._call(Caller(Path(self._workspace.cards.get(card).folder), {}, card)))
 
     def _call(self, caller: Caller) -> Call:
-        return Call(caller, self._workspace, self._threads, self._arbiter, self._control)
+        return Call(caller, self._workspace, self._threads, self._gatehouse, self._outside, self._control)
 
     async def _archive_hourly(self) -> None:
         while True:

@@ -10,7 +10,8 @@ from weft_ls.lsp.calls import REQUESTS, Calls
 from weft_ls.lsp.wire import Code, Level, Message, RequestId, Wire, member
 from weft_ls.protocol.client_ports import Session
 from weft_ls.protocol.errors import WeftError
-from weft_ls.protocol.operations import BOARD_CHANGED, THREAD_CHANGED
+from weft_ls.protocol.messages import FilesChanged
+from weft_ls.protocol.operations import BOARD_CHANGED, FILES_CHANGED, THREAD_CHANGED
 
 if TYPE_CHECKING:
     from weft_ls.lsp.language_server import WeftLanguageServer
@@ -143,6 +144,9 @@ class Connection:
                     self._wire.notify(BOARD_CHANGED.method, changes.board.to_wire())
                 if changes.threads:
                     self._wire.notify(THREAD_CHANGED.method, changes.threads.to_wire())
+                if changes.files and changes.watches_files:
+                    paths = FilesChanged(paths=sorted(map(str, changes.files)))
+                    self._wire.notify(FILES_CHANGED.method, paths.to_wire())
                 if self._server:
                     self._server.files_changed(changes.files)
 

@@ -7,15 +7,17 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from weft_ls.lsp.documents import Documents
-from weft_ls.lsp.placement import Placed, Placer
+from weft_ls.lsp.documents import Documents, read_document
+from weft_ls.lsp.placement import Placed, Placer, locate
 from weft_ls.lsp.wire import Wire
+from weft_ls.protocol.claims import LineRange, MarkData, Origin
 
 SOURCE = "weft"
 
 _SEVERITIES = {
     "resting": types.DiagnosticSeverity.Hint,
     "live": types.DiagnosticSeverity.Information,
+    "warning": types.DiagnosticSeverity.Warning,
     "clash": types.DiagnosticSeverity.Warning,
 }
 # Keystrokes that come within this time share one parse.
@@ -73,7 +75,9 @@ class Diagnostics:
         if not documents:
             placed = {self._documents.uri_of_closed(path): await self._placer.on_disk(path)}
         wanted = {
-            uri: [_diagnostic(entry) for entry in entries] for uri, entries in placed.items() if entries
+            uri: [await self._diagnostic(entry) for entry in entries]
+            for uri, entries in placed.items()
+            if entries
         }
         published = self._published.pop(path, {})
         # Cleared first, since the editor may read the old and the new spelling as one file.
@@ -85,7 +89,21 @@ class Diagnostics:
         if wanted:
             self._published[path] = dict(wanted)
 
+    async def _diagnostic(self, placed: Placed) -> types.Diagnostic:
+        mark = placed.mark
+        lines = [LineRange(start=body.start, end=body.stop) for body in placed.bodies]
+        return types.Diagnostic(
+            placed.name_range,
+            mark.message,
+            _SEVERITIES[mark.level],
+            source=SOURCE,
+            related_information=[await self._link(mark.origin)] if mark.origin else None,
+            data=MarkData(level=mark.level, holder=mark.holder, symbol=mark.symbol, lines=lines).to_wire(),
+        )
 
-def _diagnostic(placed: Placed) -> types.Diagnostic:
-    mark = placed.mark
-    return types.Diagnostic(placed.name_range, mark.message, _SEVERITIES[mark.level], source=SOURCE)
+    async def _link(self, origin: Origin) -> types.DiagnosticRelatedInformation:
+        opened = self._documents.of_file(origin.path)
+        document = opened[0] if opened else await read_document(origin.path, self._documents.encoding)
+        uri = document.uri if opened else self._documents.uri_of_closed(origin.path)
+        name, _ = locate(origin.symbol, await self._placer.outline(document), document.text)
+        return types.DiagnosticRelatedInformation(types.Location(uri, name), origin.message)

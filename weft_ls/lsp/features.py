@@ -35,6 +35,7 @@ def lenses(placed: list[Placed]) -> list[types.CodeLens]:
     return [
         types.CodeLens(entry.name_range, command)
         for entry in placed
+        if entry.mark.lens
         for command in (types.Command(entry.mark.lens, ""), *map(_command, entry.mark.actions))
     ]
 
@@ -46,7 +47,8 @@ def answer_actions(
     lines = _lines(span)
     actions: list[Action] = []
     for action in (*(a for entry in placed if entry.meets(lines) for a in entry.mark.actions), *answers):
-        if action not in actions:  # One clash may mark several symbols.
+        # One clash may mark several symbols, and its answers may apply anywhere too.
+        if not any((action.method, action.params) == (known.method, known.params) for known in actions):
             actions.append(action)
     return [
         types.CodeAction(action.title, types.CodeActionKind.QuickFix, command=_command(action))

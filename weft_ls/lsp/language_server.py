@@ -16,9 +16,11 @@ from weft_ls.lsp.diagnostics import Diagnostics
 from weft_ls.lsp.documents import Documents
 from weft_ls.lsp.placement import Placer
 from weft_ls.lsp.protocol import WireProtocol, is_request, shared_converter
-from weft_ls.lsp.wire import Message, Wire
+from weft_ls.lsp.wire import Message, Wire, member
 from weft_ls.protocol.claims import Mark
 from weft_ls.protocol.client_ports import Session
+from weft_ls.protocol.messages import PathParams
+from weft_ls.protocol.operations import SAVE_BUFFER
 from weft_ls.system.parsing import Parser
 
 logger = logging.getLogger(__name__)
@@ -47,6 +49,7 @@ class WeftLanguageServer(LanguageServer):
             (types.INITIALIZED, self._start_publishing, None),
             (types.TEXT_DOCUMENT_DID_OPEN, self._on_open, None),
             (types.TEXT_DOCUMENT_DID_CHANGE, self._on_change, None),
+            (types.TEXT_DOCUMENT_DID_SAVE, self._on_save, None),
             (types.TEXT_DOCUMENT_DID_CLOSE, self._on_close, None),
             (types.TEXT_DOCUMENT_HOVER, self._hover, None),
             (types.TEXT_DOCUMENT_CODE_LENS, self._lenses, None),
@@ -84,7 +87,12 @@ class WeftLanguageServer(LanguageServer):
         self._placer = Placer(self._session, self._parser, name)
         publish = self.text_document_publish_diagnostics
         self._diagnostics = Diagnostics(self.protocol.wire, self._documents, self._placer, publish)
+        if member(params.initialization_options, "savesBuffers") is True:
+            self._session.buffers.save_through(self._ask_to_save)
         self.is_initialized = True
+
+    def _ask_to_save(self, path: Path) -> None:
+        self.protocol.wire.notify(SAVE_BUFFER.method, PathParams(path=str(path)).to_wire())
 
     def _start_publishing(self, _: object = None) -> None:
         # Not sooner: an editor may drop diagnostics that come before it has said `initialized`.
@@ -95,15 +103,21 @@ class WeftLanguageServer(LanguageServer):
     def _on_open(self, params: types.DidOpenTextDocumentParams) -> None:
         self._start_publishing()
         if document := self._documents.open(params.text_document.uri, params.text_document.text):
+            self._session.buffers.holds(document.uri, document.path, document.text.content)
             self._lens_marks.setdefault(document.path, self._session.marks(document.path))
             self._diagnostics.resend(document.path)
 
     def _on_change(self, params: types.DidChangeTextDocumentParams) -> None:
         if document := self._documents.change(params.text_document.uri, params.content_changes):
+            self._session.buffers.holds(document.uri, document.path, document.text.content)
             self._diagnostics.update([document.path])
+
+    def _on_save(self, params: types.DidSaveTextDocumentParams) -> None:
+        self._session.buffers.saved(params.text_document.uri)
 
     def _on_close(self, params: types.DidCloseTextDocumentParams) -> None:
         if document := self._documents.close(params.text_document.uri):
+            self._session.buffers.closed(document.uri)
             self._diagnostics.resend(document.path)
             if not self._documents.of_file(document.path):
                 self._lens_marks.pop(document.path, None)
@@ -123,7 +137,9 @@ class WeftLanguageServer(LanguageServer):
     async def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         document = await self._documents.find(params.text_document.uri)
         placed = await self._placer.in_document(document) if document else []
-        actions = features.answer_actions(placed, self._session.answers(), params.range)
+        actions = features.answer_actions(
+            placed, self._session.answers(document.path if document else None), params.range
+        )
         if document:
             actions.append(
                 features.start_thread_action(document, await self._placer.outline(document), params)

@@ -1,6 +1,8 @@
 """Where each mark stands in the text that an editor shows."""
 
+import re
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from lsprotocol.types import Range
@@ -49,17 +51,33 @@ class Placer:
         if not marks:
             return []
         outline = await self.outline(document)
-        return [place(mark, outline, document.text) for mark in marks]
+        return [placed for mark in marks for placed in place(mark, outline, document.text)]
 
 
-def place(mark: Mark, outline: Outline, text: Text) -> Placed:
-    spans = _nearest_spans(mark.symbol, outline)
+def place(mark: Mark, outline: Outline, text: Text) -> list[Placed]:
+    """A mark on uses stands once on each that is still in the text."""
+    name, bodies = locate(mark.symbol, outline, text)
+    if not mark.uses:
+        return [Placed(mark, name, bodies)]
+    placed = []
+    for word, occurrence in mark.uses:
+        pattern = re.compile(rf"(?<![\w$]){re.escape(word)}(?![\w$])")
+        lines = (line for body in bodies for line in body if line < len(text.lines))
+        found = ((line, match) for line in lines for match in pattern.finditer(text.lines[line]))
+        for line, match in islice(found, occurrence, occurrence + 1):
+            placed.append(Placed(mark, text.range_on(line, *match.span()), [range(line, line + 1)]))
+    return placed
+
+
+def locate(symbol: str, outline: Outline, text: Text) -> tuple[Range, list[range]]:
+    """The symbol's name, and the lines of each place where it stands."""
+    spans = _nearest_spans(symbol, outline)
     if not spans:
-        everywhere = mark.symbol == WHOLE_FILE or not outline.parsed
-        return Placed(mark, text.range_on(0), [range(len(text.lines) if everywhere else 1)])
+        everywhere = symbol == WHOLE_FILE or not outline.parsed
+        return text.range_on(0), [range(len(text.lines) if everywhere else 1)]
     first = spans[0]
     name = text.range_on(first.name_line, first.name_start, first.name_end)
-    return Placed(mark, name, [range(span.start_line, span.end_line) for span in spans])
+    return name, [range(span.start_line, span.end_line) for span in spans]
 
 
 def _nearest_spans(symbol: str, outline: Outline) -> list[Span]:

@@ -1,6 +1,6 @@
 """Answering a prompt."""
 
-from weft_ls.board.actions import OTHERS_FIRST, THIS_FIRST
+from weft_ls.board.actions import OTHERS_FIRST, SAVE, THIS_FIRST
 from weft_ls.operations.call import Call, handles
 from weft_ls.protocol import operations
 from weft_ls.protocol.agent_ports import Answer
@@ -15,6 +15,8 @@ _ORDERS = (THIS_FIRST.id, OTHERS_FIRST.id)
 
 @handles(operations.ANSWER)
 async def answer(call: Call, params: AnswerParams) -> Card:
+    if params.choice == SAVE.id and (card := await _save(call, params)):
+        return call.card(card)
     found = _find_prompt(call, params)
     if isinstance(found, int):
         _reorder(call, found, params.choice)
@@ -22,9 +24,23 @@ async def answer(call: Call, params: AnswerParams) -> Card:
     given = _read_answer(found.prompt, params)
     if found.clash:
         _order(call, found.clash.this, found.clash.others, params.choice)
+    elif found.offer:
+        choice = next(choice for choice in found.prompt.choices if choice.id == given.choice)
+        await call.gatehouse.offers.answer(found, found.offer, choice)
     else:
         call.workspace.prompts.close(found.prompt.id, _outcome(found.prompt, given), given)
     return call.card(found.card)
+
+
+async def _save(call: Call, params: AnswerParams) -> int | None:
+    """The card, if it waited for unsaved text. It may not be asking yet."""
+    found = None if params.prompt is None else call.workspace.prompts.get(params.prompt)
+    card = found.card if found and SAVE in found.prompt.choices else None if found else params.card
+    holds = call.workspace.holds.of(holder_key(card or 0))
+    files = [hold.file for hold in holds if hold.reason == "unsaved" and hold.file]
+    for file in files:
+        await call.gatehouse.typing.save(file)
+    return card if files else None
 
 
 def _find_prompt(call: Call, params: AnswerParams) -> OpenPrompt | int:
@@ -40,7 +56,7 @@ def _find_prompt(call: Call, params: AnswerParams) -> OpenPrompt | int:
 
     call.workspace.cards.get(params.card)
     pending = prompts.of(params.card)
-    fitting = [found for found in pending if (found.clash is not None) == (params.choice in _ORDERS)]
+    fitting = [found for found in pending if (found.prompt.kind == "clash") == (params.choice in _ORDERS)]
     if not fitting and params.choice in _ORDERS:
         return params.card
     candidates = fitting or pending
@@ -83,6 +99,6 @@ def _reorder(call: Call, card: int, choice: str) -> None:
 
 def _order(call: Call, this: str, others: frozenset[str], choice: str) -> None:
     if choice == THIS_FIRST.id:
-        call.arbiter.answer(frozenset({this}), others)
+        call.gatehouse.arbiter.answer(frozenset({this}), others)
     else:
-        call.arbiter.answer(others, frozenset({this}))
+        call.gatehouse.arbiter.answer(others, frozenset({this}))

@@ -7,7 +7,7 @@ import time
 from weft_ls.board.record import CardRecord
 from weft_ls.operations import turns
 from weft_ls.operations.call import Call, handles
-from weft_ls.operations.views import card_view
+from weft_ls.operations.views import card_view, overview
 from weft_ls.protocol import messages as m
 from weft_ls.protocol import operations
 from weft_ls.protocol.agent_ports import AgentError
@@ -16,6 +16,7 @@ from weft_ls.protocol.cards import Card
 from weft_ls.protocol.errors import Misuse, Refused
 from weft_ls.threads.runner import tuning
 from weft_ls.workspace.cards import holder_key
+from weft_ls.workspace.options import read_options
 from weft_ls.workspace.workspace import Workspace
 
 _DAY_SECONDS = 24 * 3600
@@ -24,7 +25,11 @@ _DAY_SECONDS = 24 * 3600
 @handles(operations.BOARD)
 async def board(call: Call, params: m.BoardParams) -> m.BoardPage:
     records, cursor = call.workspace.cards.page(params)
-    return m.BoardPage(cards=[card_view(call.workspace, record) for record in records], next=cursor)
+    return m.BoardPage(
+        cards=[card_view(call.workspace, record) for record in records],
+        next=cursor,
+        overview=overview(call.workspace, call.outside) if params.cursor is None else None,
+    )
 
 
 @handles(operations.CARD)
@@ -37,6 +42,11 @@ async def thread(call: Call, params: m.ThreadParams) -> m.ThreadPage:
     shown = call.card(params.card)
     items, cursor = call.workspace.transcript.page(params.card, params.limit, params.cursor)
     return m.ThreadPage(card=shown, items=items, next=cursor)
+
+
+@handles(operations.OPTIONS)
+async def options(call: Call, _: Empty) -> m.Options:
+    return read_options(call.workspace.store)
 
 
 @handles(operations.WATCH)
@@ -95,7 +105,7 @@ async def update_card(call: Call, params: m.UpdateCardParams) -> Card:
     if params.tags is not None:
         changes["tags"] = list(dict.fromkeys(params.tags))
     if params.title:
-        changes |= {"title": " ".join(params.title.split()), "titled": True}
+        changes["title"] = " ".join(params.title.split())
 
     before = call.workspace.cards.get(params.card)
     wanted = tuning(before.model_copy(update=changes))

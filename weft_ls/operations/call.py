@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from weft_ls.gate import Arbiter
+from weft_ls.gate import Gatehouse
 from weft_ls.operations.feed import Feed
 from weft_ls.operations.views import card_view
+from weft_ls.outside import OutsideAgents
 from weft_ls.protocol.cards import Card
 from weft_ls.protocol.client_ports import HostControl
-from weft_ls.protocol.operations import Operation, Params, Result
+from weft_ls.protocol.declaring import Operation, Params, Result
 from weft_ls.threads import Threads
 from weft_ls.workspace.workspace import Workspace
 
@@ -31,7 +32,8 @@ class Call:
     caller: Caller
     workspace: Workspace
     threads: Threads
-    arbiter: Arbiter
+    gatehouse: Gatehouse
+    outside: OutsideAgents
     host: HostControl
 
     def card(self, card: int) -> Card:

@@ -33,7 +33,7 @@ async def release(call: Call, params: m.ReleaseParams) -> m.Claims:
         return {phrases.where(one.file, one.symbols): frozenset(one.symbols) for one in holdings}
 
     before = held()
-    call.arbiter.release(holder, file, params.symbol)
+    call.gatehouse.arbiter.release(holder, file, params.symbol)
     if held() == before and (params.path or params.symbol):
         raise Refused(f"You hold no such claim. You hold: {'; '.join(before) or 'nothing'}.")
     everyone = (await claims(call, Empty())).claims

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from weft_ls.operations.views import card_view
+from weft_ls.operations.views import card_view, overview
+from weft_ls.outside import OutsideAgents
 from weft_ls.protocol.client_ports import Changes
 from weft_ls.protocol.items import Delta, Item
 from weft_ls.protocol.messages import BoardChanged, ThreadChanged, WatchParams
@@ -10,7 +11,8 @@ from weft_ls.workspace.workspace import Workspace
 
 
 class Feed:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, outside: OutsideAgents) -> None:
+        self._outside = outside
         self._workspace = workspace
         self._cursor = workspace.events.latest
         self._watch = WatchParams()
@@ -27,19 +29,20 @@ class Feed:
     async def next(self) -> Changes:
         while True:
             self._cursor, subjects = self._workspace.events.since(self._cursor)
-            board = self._board(subjects["card"])
+            board = self._board(subjects["card"], with_overview=bool(subjects["overview"]))
             threads = self._threads(subjects["item"])
             if board or threads or subjects["file"]:
-                return Changes(board, threads, frozenset(map(Path, subjects["file"])))
+                return Changes(board, threads, frozenset(map(Path, subjects["file"])), self._watch.files)
             await self._workspace.events.next_ring()
 
-    def _board(self, changed: set[int]) -> BoardChanged | None:
-        if not (self._watch.board and changed):
+    def _board(self, changed: set[int], *, with_overview: bool) -> BoardChanged | None:
+        if not (self._watch.board and (changed or with_overview)):
             return None
         records = {card: self._workspace.cards.find(card) for card in sorted(changed)}
         return BoardChanged(
             cards=[card_view(self._workspace, record) for record in records.values() if record],
             removed=[card for card, record in records.items() if record is None],
+            overview=overview(self._workspace, self._outside) if with_overview else None,
         )
 
     def _threads(self, changed: set[int]) -> ThreadChanged | None:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from weft_ls.board.actions import go_first_action, prompt_actions
 from weft_ls.claims import File, Wait
+from weft_ls.gate import Gatehouse
+from weft_ls.operations.person_marks import holds_in, offers_in, typing_in
 from weft_ls.protocol.cards import Action, Holder
 from weft_ls.protocol.claims import Claim, Mark
 from weft_ls.symbols import WHOLE_FILE, covers, label
-from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import card_of
 from weft_ls.workspace.workspace import Workspace
 
@@ -24,27 +25,38 @@ def claims_in(workspace: Workspace, file: File) -> Iterator[Claim]:
     for key in sorted(live.keys() | resting.keys()):
         held = live.get(key, set())
         rest = {name for name in resting.get(key, ()) if not any(covers(other, name) for other in held)}
-        if holder := workspace.cards.holder(key):
+        if holder := workspace.holders.get(key):
             for symbol in sorted(held | rest):
                 yield Claim(
                     holder=holder, folder=file.tree, path=file.path, symbol=symbol, live=symbol in held
                 )
 
 
-def marks_in(workspace: Workspace, file: File) -> list[Mark]:
+def marked_files(gatehouse: Gatehouse) -> set[File]:
+    workspace = gatehouse.workspace
+    return (
+        claimed_files(workspace)
+        | gatehouse.ripples.marked_files()
+        | {hold.file for hold in workspace.holds.all if hold.file}
+        | {found.offer.file for found in workspace.prompts.all() if found.offer}
+    )
+
+
+def marks_in(gatehouse: Gatehouse, file: File) -> list[Mark]:
     """Clashes first. A symbol that is fought over does not also show its holder's plain claim."""
+    workspace = gatehouse.workspace
     marks = [
         mark
         for wait in workspace.live.rules.state.waits
         if wait.file == file
         for mark in _held(workspace, wait)
     ]
+    marks += [*holds_in(workspace, file), *offers_in(workspace, file), *typing_in(gatehouse, file)]
     fought_over = {(mark.symbol, mark.holder) for mark in marks}
-    return marks + [
-        _claimed(claim)
-        for claim in claims_in(workspace, file)
-        if (claim.symbol, claim.holder) not in fought_over
-    ]
+    # The person needs no hint about their own changes.
+    claims = [claim for claim in claims_in(workspace, file) if claim.holder.kind != "person"]
+    marks += [_claimed(claim) for claim in claims if (claim.symbol, claim.holder) not in fought_over]
+    return marks + gatehouse.ripples.marks(file)
 
 
 def _claimed(claim: Claim) -> Mark:
@@ -58,11 +70,11 @@ def _claimed(claim: Claim) -> Mark:
 
 
 def _held(workspace: Workspace, wait: Wait) -> Iterator[Mark]:
-    cards, live = workspace.cards, workspace.live
-    waiter = phrases.who(cards, wait.holder)
+    holders, live = workspace.holders, workspace.live
+    waiter = holders.who(wait.holder)
     met = live.rules.rivals(wait.holder, wait.file, wait.symbols)
     for blocker in sorted(live.decision.blockers[wait.id]):
-        holder = cards.holder(blocker)
+        holder = holders.get(blocker)
         if holder is None:
             continue
         unanswered = blocker in live.decision.unanswered.get(wait.id, ())
@@ -89,7 +101,7 @@ def _answers(workspace: Workspace, wait: Wait, holder: Holder, *, unanswered: bo
         found.prompt for found in workspace.prompts.of(card) if found.clash and found.clash.wait == wait.id
     ]
     actions = prompt_actions(prompts[0]) if unanswered and prompts else [go_first_action(card)]
-    waiter = phrases.who(workspace.cards, wait.holder)
+    waiter = workspace.holders.who(wait.holder)
     effects = {"this-first": f"{waiter} goes ahead", "others-first": f"{waiter} waits for {holder.label}"}
     return tuple(
         action.model_copy(update={"title": f"{action.title}: {effects[action.id]}"}) for action in actions

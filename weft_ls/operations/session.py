@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from weft_ls.board.actions import prompt_actions
+from weft_ls.board.actions import prompt_actions, save_action
 from weft_ls.operations.call import Call
 from weft_ls.operations.dispatch import dispatch
 from weft_ls.operations.feed import Feed
-from weft_ls.operations.marks import claimed_files, marks_in
+from weft_ls.operations.marks import marked_files, marks_in
 from weft_ls.protocol.cards import Action
 from weft_ls.protocol.claims import Mark
 from weft_ls.protocol.client_ports import Changes
@@ -20,6 +20,7 @@ class ClientSession:
         self._call = call
         self._feed = feed
         self._workspace = call.workspace
+        self.buffers = call.workspace.buffers.editor()
 
     async def call(self, method: str, params: object) -> dict[str, Any]:
         return await dispatch(self._call, method, params)
@@ -28,14 +29,16 @@ class ClientSession:
         return await self._feed.next()
 
     def marked_files(self) -> set[Path]:
-        return {file.location for file in claimed_files(self._workspace)}
+        return {file.location for file in marked_files(self._call.gatehouse)}
 
     def marks(self, path: Path) -> list[Mark]:
         file = self._workspace.trees.locate(path)
-        return marks_in(self._workspace, file) if file else []
+        return marks_in(self._call.gatehouse, file) if file else []
 
-    def answers(self) -> list[Action]:
-        actions = []
+    def answers(self, path: Path | None) -> list[Action]:
+        holds = self._workspace.holds.all
+        waited_for = any(h.reason == "unsaved" and h.file and h.file.location == path for h in holds)
+        actions = [save_action(str(path))] if waited_for else []
         for found in self._workspace.prompts.all():
             if found.clash is None:
                 subject = " ".join(found.prompt.text.split())[:_SUBJECT_LENGTH]
@@ -46,4 +49,4 @@ class ClientSession:
         return actions
 
     def close(self) -> None:
-        """A session holds nothing that outlives it."""
+        self.buffers.leave()

@@ -26,7 +26,6 @@ async def create_card(call: Call, params: m.CreateCardParams) -> Card:
     record = CardRecord(
         uid=str(uuid.uuid4()),
         title=" ".join(params.title.split()) if params.title else _title(params),
-        titled=params.title is not None,
         folder=str(_folder(call, params.folder)),
         agent=params.agent,
         mode=params.mode or settings.mode,
@@ -59,6 +58,8 @@ async def reply(call: Call, params: m.ReplyParams) -> Card:
         call.threads.commands.start(card, text, call.threads.environment(card, call.caller.environment))
         return call.card(card)
 
+    if not record.active:
+        workspace.settings.checked()
     letter = Letter(text=wording.with_selection(text, params.selection), images=params.images)
     stays_in_backlog = manner == "queue" and record.column(asking=False) == "backlog"
     with workspace.store.transaction():

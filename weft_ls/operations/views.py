@@ -1,8 +1,10 @@
 """A stored card, with everything else that the board shows on it."""
 
-from weft_ls.board.actions import card_actions
+from weft_ls.board.actions import board_actions, card_actions
 from weft_ls.board.record import CardRecord
+from weft_ls.outside import OutsideAgents
 from weft_ls.protocol.cards import Card, Waiting
+from weft_ls.protocol.messages import Overview
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.transcript import timestamp
@@ -26,7 +28,7 @@ def card_view(workspace: Workspace, record: CardRecord) -> Card:
         model=record.model,
         effort=record.effort,
         waiting=waiting,
-        blocks=phrases.holders(workspace.cards, waiters) or None,
+        blocks=workspace.holders.all(waiters) or None,
         pending=prompts,
         problem=record.problem,
         stage=record.stage,
@@ -42,16 +44,28 @@ def card_view(workspace: Workspace, record: CardRecord) -> Card:
         order=record.order(column),
         created_at=timestamp(record.created_at),
         updated_at=timestamp(record.updated_at),
-        actions=card_actions(record, prompts, held=waiting is not None and waiting.reason == "claim"),
+        actions=card_actions(
+            record,
+            prompts,
+            held=bool(workspace.live.waits_of(holder_key(record.id))),
+            unsaved=waiting is not None and waiting.reason == "unsaved",
+        ),
     )
+
+
+def overview(workspace: Workspace, outside: OutsideAgents) -> Overview:
+    paused = workspace.holds.paused
+    return Overview(outside=outside.shown(), paused=paused, actions=board_actions(paused=paused))
 
 
 def _waiting(workspace: Workspace, record: CardRecord) -> Waiting | None:
     if waits := workspace.live.waits_of(holder_key(record.id)):
         blockers = {key for wait in waits for key in workspace.live.decision.blockers[wait.id]}
         place = phrases.where(waits[0].file, waits[0].symbols)
-        text = f"Waiting to change {place}, held by {phrases.who(workspace.cards, *blockers)}"
-        return Waiting(reason="claim", on=phrases.holders(workspace.cards, blockers), text=text)
+        text = f"Waiting to change {place}, held by {workspace.holders.who(*blockers)}"
+        return Waiting(reason="claim", on=workspace.holders.all(blockers), text=text)
+    for hold in workspace.holds.of(holder_key(record.id)):
+        return Waiting(reason=hold.reason, on=workspace.holders.all(hold.on), text=hold.text)
     if record.state == "queued":
         return Waiting(reason="slot", text="Waiting for a free slot")
     return None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from weft_ls.protocol.cards import Mode, Problem, Task, Todo, Usage
+from weft_ls.protocol.cards import Choice, Mode, Problem, Task, Todo, Usage
 from weft_ls.protocol.items import Image
 
 
@@ -81,6 +81,14 @@ class Noted:
 
 
 @dataclass(frozen=True)
+class Offered:
+    """What the agent lets the person choose from."""
+
+    models: list[Choice]
+    commands: list[Choice]
+
+
+@dataclass(frozen=True)
 class Woke:
     """The agent began to work with no message from Weft. A `Rested` follows."""
 
@@ -110,6 +118,7 @@ AgentEvent = (
     | Remembered
     | Received
     | Noted
+    | Offered
     | Woke
     | Rested
     | Exited

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from weft_ls.protocol.agent_events import AgentEvent
 from weft_ls.protocol.cards import Choice, Effort, Mode, Problem, PromptKind, Question
-from weft_ls.protocol.intents import Verdict, WriteIntent
+from weft_ls.protocol.intents import CommandIntent, Verdict, WriteIntent
 from weft_ls.protocol.items import Image
 
 
@@ -68,17 +68,23 @@ class Gate(Protocol):
     async def write(self, intent: WriteIntent) -> Verdict:
         """Wait until the write may happen. If it may, its file stays locked until `suspend` or `finish`."""
 
+    async def run(self, intent: CommandIntent) -> Verdict:
+        """Wait until the command may run."""
+
     async def suspend(self, call: str) -> None:
         """A permission prompt opens for this call: unlock. Does nothing for a call that is no write."""
 
     async def resume(self, call: str) -> Verdict:
         """The person allowed a suspended call: lock and judge it again."""
 
-    async def finish(self, call: str, succeeded: bool) -> None:
+    async def finish(self, call: str, succeeded: bool, output: str = "") -> None:
         """The call has ended, in any way. Does nothing for an unknown or finished call."""
 
     async def read(self, path: str) -> None:
         """The agent is about to read this file."""
+
+    async def caught_up(self) -> None:
+        """Returns once the notes about the calls so far are written, or are slow in coming."""
 
 
 class Thread(Protocol):

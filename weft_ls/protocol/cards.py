@@ -34,7 +34,7 @@ class Holder(Model):
 class Waiting(Model):
     """Why a card is not making progress."""
 
-    reason: Literal["claim", "unsaved", "slot", "prerequisite", "limit"]
+    reason: Literal["claim", "unsaved", "slot", "prerequisite", "limit", "paused"]
     on: list[Holder] = []
     text: str | None = None
     """The same, as a sentence."""

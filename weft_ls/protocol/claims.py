@@ -1,10 +1,13 @@
 """Claims as clients see them."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from weft_ls.protocol.base import Model
 from weft_ls.protocol.cards import Action, Holder
+
+MarkLevel = Literal["resting", "live", "warning", "clash"]
 
 
 class Claim(Model):
@@ -19,13 +22,43 @@ class Claim(Model):
     live: bool
 
 
+class LineRange(Model):
+    start: int
+    """From 0."""
+    end: int
+    """Not included."""
+
+
+class MarkData(Model):
+    """The `data` of each of Weft's diagnostics."""
+
+    level: MarkLevel
+    holder: Holder
+    symbol: str
+    lines: list[LineRange]
+    """Each place where the symbol stands."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The change that a mark is about, where that is somewhere else."""
+
+    path: Path
+    symbol: str
+    message: str
+
+
 @dataclass(frozen=True)
 class Mark:
     """What an editor draws on one symbol of a file."""
 
     symbol: str
-    level: Literal["resting", "live", "clash"]
+    level: MarkLevel
     holder: Holder
     lens: str
+    """Empty for no lens."""
     message: str
     actions: tuple[Action, ...] = ()
+    uses: tuple[tuple[str, int], ...] = ()
+    """Draw on these words instead of the symbol's name: each word, and which occurrence in the symbol."""
+    origin: Origin | None = None

@@ -1,6 +1,6 @@
 """The ports between a connection and the rest of the host."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -27,10 +27,28 @@ class Changes:
     threads: ThreadChanged | None
     files: frozenset[Path]
     """Real paths of the files whose marks, or whose text on disk, may have changed."""
+    watches_files: bool = False
+
+
+class EditorBuffers(Protocol):
+    """What one editor has open. `name` tells apart two buffers on one real path."""
+
+    def save_through(self, save: Callable[[Path], None]) -> None:
+        """The editor can be asked to save a file. Otherwise Weft writes the buffer's text itself."""
+
+    def holds(self, name: str, path: Path, text: str) -> None:
+        """The buffer was opened or changed."""
+
+    def saved(self, name: str) -> None: ...
+
+    def closed(self, name: str) -> None: ...
 
 
 class Session(Protocol):
     """One client's use of the host."""
+
+    @property
+    def buffers(self) -> EditorBuffers: ...
 
     async def call(self, method: str, params: object) -> dict[str, Any]:
         """Run a `weft/…` operation on raw JSON params. Raises `WeftError`."""
@@ -44,10 +62,11 @@ class Session(Protocol):
     def marks(self, path: Path) -> list[Mark]:
         """The marks of the file with this real path."""
 
-    def answers(self) -> list[Action]:
-        """An action for each answer to each open prompt that no mark carries."""
+    def answers(self, path: Path | None) -> list[Action]:
+        """The answers that are offered anywhere in this file, and not only on a mark."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """The client has left, and its buffers with it."""
 
 
 class HostControl(Protocol):

@@ -21,6 +21,15 @@ class WriteIntent:
 
 
 @dataclass(frozen=True)
+class CommandIntent:
+    call: str
+    command: str
+    folder: str
+    """Where the shell stands as the command begins."""
+    background: bool = False
+
+
+@dataclass(frozen=True)
 class Verdict:
     refusal: str | None = None
     """Why the call must not run, worded for the agent. None lets it run."""

@@ -6,9 +6,10 @@ from pydantic import Field, StringConstraints
 
 from weft_ls.protocol import limits
 from weft_ls.protocol.base import Model
-from weft_ls.protocol.cards import Card, Column, Effort, Mode
+from weft_ls.protocol.cards import Action, Card, Choice, Column, Effort, Mode
 from weft_ls.protocol.claims import Claim
 from weft_ls.protocol.items import Delta, Image, Item, PromptText
+from weft_ls.protocol.outside import OutsideAgent
 
 Id = Annotated[int, Field(ge=0, lt=2**53)]
 PageSize = Annotated[int, Field(ge=1, le=limits.PAGE_SIZE)]
@@ -61,10 +62,40 @@ class BoardParams(Model):
     """List the archive instead of the board."""
 
 
+class Overview(Model):
+    """What the board shows besides its cards."""
+
+    outside: list[OutsideAgent]
+    paused: bool
+    """Every agent's writes are held."""
+    actions: list[Action]
+
+
 class BoardPage(Model):
     cards: list[Card]
     """By column, then by `order`."""
     next: str | None = None
+    overview: Overview | None = None
+    """On the first page."""
+
+
+class Options(Model):
+    """The models and commands are those that the agent last reported, so they fill in once one has run."""
+
+    models: list[Choice]
+    efforts: list[Choice]
+    modes: list[Choice]
+    commands: list[Choice]
+    """Each id is a slash command without its slash."""
+
+
+class PathParams(Model):
+    path: str
+
+
+class FilesChanged(Model):
+    paths: list[str]
+    """The real paths of files whose claims, or whose text on disk, may have changed."""
 
 
 class ThreadParams(CardParams):
@@ -158,6 +189,7 @@ class ReportParams(Model):
 class WatchParams(Model):
     board: bool = False
     threads: list[Id] = []
+    files: bool = False
 
 
 class HostStatus(Model):
@@ -186,6 +218,8 @@ class BoardChanged(Model):
     cards: list[Card]
     """New or changed, archived ones included."""
     removed: list[int]
+    overview: Overview | None = None
+    """Present where it changed."""
 
 
 class ThreadChanged(Model):

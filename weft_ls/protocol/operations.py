@@ -1,53 +1,19 @@
 """The table of operations. Requests, LSP commands, agents' tools and client types all come from it."""
 
-from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
-
 from weft_ls.protocol import messages as m
-from weft_ls.protocol.base import Empty, Model
+from weft_ls.protocol import outside as outside  # Declares the operations of agents outside Weft.
+from weft_ls.protocol.base import Empty
 from weft_ls.protocol.cards import Card
-
-Params = TypeVar("Params", bound=Model)
-Result = TypeVar("Result", bound=Model)
-
-OPERATIONS: dict[str, "Operation[Any, Any]"] = {}
-"""Every operation, by its method."""
-
-
-@dataclass(frozen=True)
-class Operation(Generic[Params, Result]):
-    """Declaring one enters it in `OPERATIONS`."""
-
-    name: str
-    params: type[Params]
-    result: type[Result]
-    summary: str
-    callers: Literal["clients", "agents", "both"] = "clients"
-
-    def __post_init__(self) -> None:
-        OPERATIONS[self.method] = self
-
-    @property
-    def method(self) -> str:
-        return f"weft/{self.name}"
-
-    @property
-    def command(self) -> str:
-        return f"weft.{self.name}"
-
-
-@dataclass(frozen=True)
-class Notification:
-    method: str
-    params: type[Model]
-    summary: str
-
+from weft_ls.protocol.declaring import OPERATIONS as OPERATIONS
+from weft_ls.protocol.declaring import Notification
+from weft_ls.protocol.declaring import Operation as Operation
 
 CREATE_CARD = Operation("createCard", m.CreateCardParams, Card, "Start a thread, or put it in Backlog.")
 BOARD = Operation("board", m.BoardParams, m.BoardPage, "List a page of the board's cards.", "both")
 CARD = Operation("card", m.CardParams, Card, "Read one card.")
 THREAD = Operation("thread", m.ThreadParams, m.ThreadPage, "Read a page of a thread, newest page first.")
 WATCH = Operation("watch", m.WatchParams, Empty, "Replace what this connection is notified about.")
+OPTIONS = Operation("options", Empty, m.Options, "List the models, efforts, modes and slash commands.")
 WAIT = Operation("wait", m.WaitParams, m.WaitResult, "Return once none of the cards is in Running.")
 
 REPLY = Operation("reply", m.ReplyParams, Card, "Send a message to a thread.")
@@ -78,10 +44,18 @@ REPORT = Operation(
     "report", m.ReportParams, Empty, "Say where your card goes when this turn ends, and why.", "agents"
 )
 
+PAUSE = Operation("pause", Empty, m.Overview, "Hold every agent's writes until `weft/resume`.")
+RESUME = Operation("resume", Empty, m.Overview, "End a pause, and accept the branch that is checked out.")
+SAVE = Operation("save", m.PathParams, Empty, "Save a file's unsaved text, so that cards held by it go on.")
+
 TRUST = Operation("trust", m.TrustParams, m.Trust, "Trust the project's settings file as it is now.")
 HOST_STATUS = Operation("hostStatus", Empty, m.HostStatus, "Describe the host.")
 STOP_HOST = Operation("stopHost", Empty, Empty, "Stop every turn, then the host.")
 
 BOARD_CHANGED = Notification("weft/boardChanged", m.BoardChanged, "Cards changed, while watching the board.")
 THREAD_CHANGED = Notification("weft/threadChanged", m.ThreadChanged, "A watched thread changed.")
-NOTIFICATIONS = (BOARD_CHANGED, THREAD_CHANGED)
+FILES_CHANGED = Notification("weft/filesChanged", m.FilesChanged, "Files changed, while watching files.")
+SAVE_BUFFER = Notification(
+    "_weft/saveBuffer", m.PathParams, "Not public. Weft's own editor clients are to save this file."
+)
+NOTIFICATIONS = (BOARD_CHANGED, THREAD_CHANGED, FILES_CHANGED, SAVE_BUFFER)

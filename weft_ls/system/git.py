@@ -20,6 +20,7 @@ class WorkTree:
         self.folder = folder
         self._git_folders: list[Path] = []
         self._stamp: object = None
+        self._branch: tuple[object, str | None] = None, None
         self._head: str | None = None
         self._blobs: dict[str, str | None] = {}
 
@@ -30,6 +31,14 @@ class WorkTree:
             found = await self.run("rev-parse", "--quiet", "--verify", "HEAD", allow=1)
             self._stamp, self._head, self._blobs = stamp, found.decode().strip() or None, {}
         return self._head
+
+    async def branch(self) -> str | None:
+        """None where HEAD is detached."""
+        stamp = [file_stamp(path) for path in await self.head_files()]
+        if stamp != self._branch[0]:
+            found = await self.run("symbolic-ref", "--quiet", "--short", "HEAD", allow=1)
+            self._branch = stamp, found.decode(errors="replace").strip() or None
+        return self._branch[1]
 
     async def head_files(self) -> list[Path]:
         """The files of which one changes whenever HEAD moves."""

@@ -48,11 +48,11 @@ REPOSITORY = (
 
     CREATE TABLE inbox (
         id INTEGER PRIMARY KEY,
-        card INTEGER NOT NULL REFERENCES cards ON DELETE CASCADE,
+        holder TEXT NOT NULL,
         lasting INTEGER NOT NULL,
         text TEXT NOT NULL
     );
-    CREATE INDEX inbox_by_card ON inbox (card);
+    CREATE INDEX inbox_by_holder ON inbox (holder);
 
     CREATE TABLE processes (pid INTEGER NOT NULL, started REAL NOT NULL, PRIMARY KEY (pid, started));
 
@@ -77,6 +77,7 @@ REPOSITORY = (
         at REAL NOT NULL
     );
     CREATE INDEX versions_by_file ON versions (file, id);
+    CREATE INDEX versions_by_time ON versions (file, at);
     CREATE TABLE intents (
         file INTEGER PRIMARY KEY REFERENCES files,
         hash TEXT NOT NULL,

@@ -30,6 +30,7 @@ class Settings(BaseModel):
     turns: Annotated[int, Field(ge=1, le=100)] = 6
     clashes: Literal["ask", "wait"] = "ask"
     handover: Literal["turn", "write"] = "turn"
+    unsaved_ask_seconds: _Duration = 30
     mode: Mode = "edits"
     model: str | None = None
     effort: Effort | None = None

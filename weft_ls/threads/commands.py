@@ -8,17 +8,18 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from weft_ls.board import wording
+from weft_ls.gate import Gatehouse
 from weft_ls.protocol.items import Call, Item
 from weft_ls.system.background import Background
-from weft_ls.workspace.workspace import Workspace
+from weft_ls.workspace.cards import holder_key
 
 _KEPT_BYTES = 30_000
 _SHOW_SECONDS = 0.25
 
 
 class Commands:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, gatehouse: Gatehouse) -> None:
+        self._workspace = gatehouse.workspace
         self._by_card: dict[int, Background] = defaultdict(Background)
 
     @property
@@ -49,7 +50,7 @@ class Commands:
                     item.id, status="failed" if ending else "done", output=text.lstrip("\n")
                 )
                 ran = f"The person ran a command:\n{wording.fenced(item.text)}\n{wording.fenced(text)}"
-                self._workspace.inbox.put(item.card, ran, lasting=True)
+                self._workspace.inbox.put(holder_key(item.card), ran, lasting=True)
 
     async def _execute(self, item: Item, environment: Mapping[str, str], output: bytearray) -> int:
         process = await asyncio.create_subprocess_exec(

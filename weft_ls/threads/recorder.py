@@ -6,9 +6,8 @@ from weft_ls.board.status_line import showable_length, split_status
 from weft_ls.protocol import agent_events as events
 from weft_ls.protocol.cards import Task, Usage
 from weft_ls.protocol.items import Call
+from weft_ls.workspace.options import keep_options
 from weft_ls.workspace.workspace import Workspace
-
-_DIFF_CHARACTERS = 200_000
 
 
 @dataclass
@@ -62,11 +61,12 @@ class Recorder:
             case events.Remembered(memory):
                 with self._cards.changing(self._card) as record:
                     record.memory = memory
+            case events.Offered(models, commands):
+                keep_options(self._store, models, commands)
             case events.Noted(text):
                 self._transcript.add(self._card, "note", text)
 
     def written(self, call: str, diff: str) -> None:
-        diff = shortened_diff(diff)
         if call in self._calls:
             self._transcript.change_call(self._calls[call], diff=diff)
         else:
@@ -109,10 +109,6 @@ class Recorder:
                 self._transcript.change(self._tasks[task.id], task=task)
             else:
                 self._tasks[task.id] = self._transcript.add(self._card, "task", task.title, task=task).id
-
-
-def shortened_diff(diff: str) -> str:
-    return diff if len(diff) <= _DIFF_CHARACTERS else diff[:_DIFF_CHARACTERS] + "\n[the rest is not shown]\n"
 
 
 def _sum(one: Usage, other: Usage) -> Usage:

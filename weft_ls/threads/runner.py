@@ -1,6 +1,7 @@
 """One card's agent: runs its turns, delivers its messages, and keeps the agent warm in between."""
 
 import asyncio
+import contextlib
 import logging
 import uuid
 from collections.abc import Callable, Mapping
@@ -8,7 +9,8 @@ from typing import Literal
 
 from weft_ls.board import wording
 from weft_ls.board.record import CardRecord
-from weft_ls.gate import Arbiter, CardGate
+from weft_ls.gate import AgentGate, Gatehouse
+from weft_ls.gate.actor import card_actor
 from weft_ls.protocol import agent_events as events
 from weft_ls.protocol.agent_ports import (
     Agent,
@@ -24,13 +26,14 @@ from weft_ls.protocol.agent_ports import (
 from weft_ls.protocol.cards import Problem
 from weft_ls.system.background import Background
 from weft_ls.threads.pool import AgentPool, Running
-from weft_ls.threads.recorder import Recorder, shortened_diff
+from weft_ls.threads.recorder import Recorder
+from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.mail import Letter
-from weft_ls.workspace.workspace import Workspace
 
 Ending = Literal["finished", "stopped"] | Problem
 
 _INTERRUPT_SECONDS = 10.0
+_FAREWELL_SECONDS = 1.0
 _CENSUS_SECONDS = 1.0
 
 _log = logging.getLogger(__name__)
@@ -41,19 +44,20 @@ class Runner:
 
     def __init__(
         self,
-        workspace: Workspace,
-        arbiter: Arbiter,
+        gatehouse: Gatehouse,
         pool: AgentPool,
         card: int,
         tools: Tools,
         on_woken: Callable[[int], None],
     ) -> None:
-        self._workspace = workspace
+        self._workspace = workspace = gatehouse.workspace
         self._pool = pool
         self._card = card
         self._on_woken = on_woken
         self._recorder = Recorder(workspace, card)
-        self._gate = CardGate(workspace, arbiter, card, self._recorder.written)
+        self._actor = card_actor(workspace, card, self._recorder.written)
+        self._branches = gatehouse.desk.branches
+        self._gate = AgentGate(gatehouse, self._actor)
         self._ports = Ports(self._gate, self, tools)
         self._running: Running | None = None
         self._rest: events.Rested | None = events.Rested()
@@ -81,6 +85,10 @@ class Runner:
         await asyncio.wait([conversation])
         await self._working.cancel()
         ending = "stopped" if conversation.cancelled() else conversation.result()
+        if self._stopping and self.agent:
+            # The agent reports what the turn cost only as it comes to rest.
+            with contextlib.suppress(AgentError):
+                await self._interrupt(_FAREWELL_SECONDS)
         if self._stopping or isinstance(ending, Problem):
             await self.close_agent()
         await self._gate.finish_all()
@@ -124,14 +132,14 @@ class Runner:
                 self._recorder.record(event)
 
     async def ask(self, request: Request) -> Answer:
-        diff = self._gate.diff_of(request.call)
-        return await self._workspace.prompts.ask(self._card, request, diff and shortened_diff(diff))
+        return await self._workspace.prompts.ask(self._card, request, self._gate.diff_of(request.call))
 
     def take_notes(self) -> str | None:
-        return wording.as_notes(self._workspace.inbox.take(self._card)) or None
+        return wording.as_notes(self._workspace.inbox.take(holder_key(self._card))) or None
 
     async def _converse(self, environment: Mapping[str, str]) -> Ending:
         try:
+            await self._branches.begin_turn(self._actor)
             return await self._deliver_until_rest(environment)
         except AgentError as error:
             return error.problem
@@ -147,7 +155,7 @@ class Runner:
         while True:
             self._nudged.clear()
             if self._interrupting:
-                await self._interrupt()
+                await self._interrupt(_INTERRUPT_SECONDS)
                 ending = "stopped"
             if self._rest and self._rest.problem:
                 return self._rest.problem
@@ -173,9 +181,9 @@ class Runner:
         notes = None if letter.text.startswith("/") else self.take_notes()
         return f"{letter.text}\n\n{notes}" if notes else letter.text
 
-    async def _interrupt(self) -> None:
+    async def _interrupt(self, seconds: float) -> None:
         try:
-            async with asyncio.timeout(_INTERRUPT_SECONDS):
+            async with asyncio.timeout(seconds):
                 if self._rest is None and self.agent:
                     await self.agent.interrupt()
                 while self._rest is None:
@@ -185,7 +193,11 @@ class Runner:
             await self.close_agent()
         self._interrupting = False
         await self._gate.finish_all()
-        self._recorder.end_turn()
+        with self._workspace.store.transaction(durable=False):
+            self._recorder.end_turn()
+            # An interrupt drops the messages that the agent had queued.
+            self._workspace.outbox.settle_sent(self._card, received=False)
+        self._sent.clear()
 
     async def _start_agent(self, environment: Mapping[str, str]) -> Agent:
         await self.close_agent()

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Mapping
 
-from weft_ls.gate import Arbiter
+from weft_ls.gate import Gatehouse
 from weft_ls.protocol.agent_ports import Agent, Tools
 from weft_ls.protocol.cards import Problem
 from weft_ls.system.background import Background
@@ -13,20 +13,17 @@ from weft_ls.threads.pool import AgentPool
 from weft_ls.threads.runner import Ending, Runner
 from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.prompts import UNANSWERED
-from weft_ls.workspace.workspace import Workspace
 
 Environment = Mapping[str, str]
 
 
 class Threads:
-    def __init__(
-        self, workspace: Workspace, arbiter: Arbiter, pool: AgentPool, tools_for: Callable[[int], Tools]
-    ) -> None:
-        self._workspace = workspace
-        self._arbiter = arbiter
+    def __init__(self, gatehouse: Gatehouse, pool: AgentPool, tools_for: Callable[[int], Tools]) -> None:
+        self._workspace = gatehouse.workspace
+        self._gatehouse = gatehouse
         self._tools_for = tools_for
         self.pool = pool
-        self.commands = Commands(workspace)
+        self.commands = Commands(gatehouse)
         self._runners: dict[int, Runner] = {}
         self._turns: dict[int, asyncio.Task[None]] = {}
         self._stopping: set[int] = set()
@@ -93,7 +90,7 @@ class Threads:
         queued = [] if self._closing else workspace.cards.in_state("queued")
         if not queued:
             return
-        blocked = workspace.prompts.blocked_cards()
+        blocked = workspace.prompts.blocked_cards() | workspace.holds.cards()
         taken = sum(
             card not in blocked and not workspace.live.waits_of(holder_key(card)) for card in self._turns
         )
@@ -125,14 +122,12 @@ class Threads:
         if card in self._turns or self._closing:
             return
         with self._workspace.cards.changing(card, durable=False) as record:
-            record.begin_turn()
+            record.begin_turn(time.time())
         if timer := self._idle.pop(card, None):
             timer.cancel()
         if card not in self._runners:
             tools = self._tools_for(card)
-            self._runners[card] = Runner(
-                self._workspace, self._arbiter, self.pool, card, tools, self._begin_turn
-            )
+            self._runners[card] = Runner(self._gatehouse, self.pool, card, tools, self._begin_turn)
         self._turns[card] = self._background.start(self._run_turn(card))
 
     async def _run_turn(self, card: int) -> None:
@@ -152,10 +147,11 @@ class Threads:
     def _end_turn(self, card: int, ending: Ending) -> None:
         workspace = self._workspace
         with workspace.store.transaction():
-            self._arbiter.end_turn(holder_key(card), finished=ending == "finished")
+            self._gatehouse.end_turn(holder_key(card), finished=ending == "finished")
             for found in workspace.prompts.of(card):
-                workspace.prompts.close(found.prompt.id, UNANSWERED)
-            workspace.inbox.end_turn(card)
+                if found.offer is None:
+                    workspace.prompts.close(found.prompt.id, UNANSWERED)
+            workspace.inbox.end_turn(holder_key(card))
             if isinstance(ending, Problem):
                 workspace.transcript.add(card, "problem", f"{ending.text}\n{ending.advice}")
             elif ending == "stopped":

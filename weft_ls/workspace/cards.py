@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 
 from weft_ls.board.record import COLUMNS, CardRecord
-from weft_ls.protocol.cards import Column, Holder, State
+from weft_ls.protocol.cards import Column, State
 from weft_ls.protocol.errors import Misuse
 from weft_ls.protocol.messages import BoardParams
 from weft_ls.system.store import Store
@@ -63,16 +63,14 @@ class Cards:
     def delete(self, card: int) -> None:
         with self._store.transaction():
             self._store.write("DELETE FROM cards WHERE id = ?", card)
+            self._store.write("DELETE FROM inbox WHERE holder = ?", holder_key(card))
             self._events.publish("card", card)
 
-    def holder(self, key: str) -> Holder | None:
-        """None for a card that was deleted, and for an author that holds no claims."""
-        card = card_of(key)
-        record = self.find(card) if card is not None else None
-        return Holder(kind="card", id=str(record.id), name=record.title) if record else None
-
     def column(self, record: CardRecord) -> Column:
-        asking = self._store.value("SELECT 1 FROM prompts WHERE card = ? AND blocking", record.id)
+        # A prompt that does not hold a turn up still needs the person once that turn is over.
+        asking = self._store.value(
+            "SELECT 1 FROM prompts WHERE card = ? AND (blocking OR NOT ?)", record.id, record.active
+        )
         return record.column(asking=bool(asking))
 
     def in_state(self, state: State) -> list[int]:
@@ -85,9 +83,6 @@ class Cards:
             COLUMNS.index(column),
             moved_before,
         )
-
-    def every_id(self) -> list[int]:
-        return self._store.values("SELECT id FROM cards")
 
     def end_of_backlog(self) -> float:
         last = self._store.value("SELECT max(place) FROM cards WHERE archived = 0 AND lane = 0")

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from weft_ls.protocol.errors import Refused
 from weft_ls.system.store import Store
 
-Topic = Literal["card", "item", "file"]
+Topic = Literal["card", "item", "file", "overview"]
 
 _KEPT = 50_000
 _PRUNE_EVERY = 1_000

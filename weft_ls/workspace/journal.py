@@ -5,7 +5,7 @@ import time
 import zlib
 from typing import NamedTuple
 
-from weft_ls.authorship import Version
+from weft_ls.authorship import UNKNOWN, Version
 from weft_ls.claims import File
 from weft_ls.system.store import Store
 
@@ -15,6 +15,15 @@ _FAST_COMPRESSION = 1
 class Latest(NamedTuple):
     version: int
     hash: str | None
+    author: str
+    inferred: bool
+
+
+class Change(NamedTuple):
+    author: str
+    before: str | None
+    after: str | None
+    """Hashes, like `before`."""
 
 
 class StoredIntent(NamedTuple):
@@ -34,21 +43,22 @@ class Journal:
 
     def latest(self, file: File) -> Latest | None:
         rows = self._store.rows(
-            "SELECT id, hash FROM versions WHERE file = ? ORDER BY id DESC LIMIT 1", self._find(file)
+            "SELECT id, hash, author, inferred FROM versions WHERE file = ? ORDER BY id DESC LIMIT 1",
+            self._find(file),
         )
         return Latest(*rows[0]) if rows else None
 
-    def append(self, file: File, version: Version, mode: int | None) -> None:
+    def append(self, file: File, version: Version, mode: int | None, at: float) -> None:
         self._store.write(
             "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
             self._find(file) or self._add(file),
-            self._keep(version.content),
+            self.keep(version.content),
             mode,
             version.author,
             version.turn,
             version.inferred,
             version.head,
-            time.time(),
+            at,
         )
 
     def versions_after(self, file: File, version: int, limit: int) -> list[tuple[int, Version]]:
@@ -64,13 +74,49 @@ class Journal:
             for version, packed, author, turn, inferred, head in rows
         ]
 
+    def credit(self, version: int, author: str) -> None:
+        self._store.write(
+            "UPDATE versions SET author = ?, turn = NULL, inferred = 0 WHERE id = ?", author, version
+        )
+
+    def changes_since(self, file: File, moment: float, but: str) -> list[Change]:
+        """What authors other than `but` have written since then. A move of HEAD is nobody's write."""
+        rows = self._store.rows(
+            "SELECT new.author, old.hash, new.hash FROM versions new JOIN versions old "
+            "ON old.id = (SELECT max(id) FROM versions WHERE file = new.file AND id < new.id) "
+            "WHERE new.file = ? AND new.at >= ? AND new.author != ? "
+            "AND NOT (new.author = ? AND new.head IS NOT old.head) ORDER BY new.id",
+            self._find(file),
+            moment,
+            but,
+            UNKNOWN,
+        )
+        return [Change(*row) for row in rows]
+
+    def authors_between(self, file: File, older: str | None, newer: str | None) -> list[str]:
+        """Who wrote the versions after the one with the hash `older`, up to `newer`. The latest is last."""
+        return self._store.values(
+            "WITH newer AS (SELECT max(id) AS id FROM versions WHERE file = ?1 AND hash IS ?3) "
+            "SELECT author FROM versions, newer WHERE file = ?1 AND versions.id <= newer.id "
+            "AND versions.id > (SELECT coalesce(max(older.id), 0) FROM versions older "
+            "WHERE file = ?1 AND hash IS ?2 AND older.id < newer.id) "
+            "GROUP BY author ORDER BY max(versions.id)",
+            self._find(file),
+            older,
+            newer,
+        )
+
+    def content(self, digest: str | None) -> bytes | None:
+        packed = self._store.value("SELECT packed FROM contents WHERE hash = ?", digest)
+        return None if packed is None else zlib.decompress(packed)
+
     def first_content(self, file: File) -> bytes | None:
         return self.versions_after(file, 0, 1)[0][1].content
 
     def intend(self, file: File, content: bytes, author: str, turn: int | None) -> None:
         file_id = self._find(file)
         self._store.write(
-            "REPLACE INTO intents VALUES (?, ?, ?, ?)", file_id, self._keep(content), author, turn
+            "REPLACE INTO intents VALUES (?, ?, ?, ?)", file_id, self.keep(content), author, turn
         )
         self._store.write("UPDATE files SET written_at = ? WHERE id = ?", time.time(), file_id)
 
@@ -81,7 +127,7 @@ class Journal:
         rows = self._store.rows("SELECT tree, path, hash, author, turn FROM intents JOIN files ON id = file")
         return [StoredIntent(File(tree, path), *rest) for tree, path, *rest in rows]
 
-    def _keep(self, content: bytes | None) -> str | None:
+    def keep(self, content: bytes | None) -> str | None:
         digest = content_hash(content)
         if content is not None and not self._store.value("SELECT 1 FROM contents WHERE hash = ?", digest):
             packed = zlib.compress(content, _FAST_COMPRESSION)

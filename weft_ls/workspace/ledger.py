@@ -1,30 +1,28 @@
-"""The ledger: every version of each file that an agent has gone for, with its author.
+"""The ledger: every version of each file that an agent went for or the person saved, with its author.
 
-Whoever calls `reconcile`, `intend` or `settle` holds the file's lock.
+Whoever enters a version holds the file's lock.
 """
 
 import asyncio
-import fnmatch
+import contextlib
 import stat
+import time
 from collections import OrderedDict
-from pathlib import Path
+from dataclasses import replace
 
-from weft_ls.authorship import UNKNOWN, History, Version
+from weft_ls.authorship import PERSON, UNKNOWN, History, Version
 from weft_ls.claims import File
 from weft_ls.system.store import Store
+from weft_ls.workspace.buffers import Buffers, Save
+from weft_ls.workspace.disk import is_secret, read_disk
 from weft_ls.workspace.events import Events
 from weft_ls.workspace.journal import Journal, content_hash
+from weft_ls.workspace.running import RunningCommands
 from weft_ls.workspace.trees import Trees
 
-_SECRET_NAMES = (".env", ".env.*", "*.env", "*.pem", "*.key", "*.p12", "id_rsa", "id_ed25519", ".netrc")
-_SAMPLE_ENDINGS = (".example", ".sample", ".template")
 _CACHED_HISTORIES = 64
 _VERSIONS_PER_STEP = 8
-
-
-def is_secret(path: str) -> bool:
-    name = Path(path).name
-    return not name.endswith(_SAMPLE_ENDINGS) and any(fnmatch.fnmatch(name, glob) for glob in _SECRET_NAMES)
+_CLOCK_TICK_SECONDS = 0.01
 
 
 def as_recorded(file: File, content: bytes | None) -> bytes | None:
@@ -34,28 +32,56 @@ def as_recorded(file: File, content: bytes | None) -> bytes | None:
     return f"sha256:{content_hash(content)}\n".encode()
 
 
-def read_disk(path: Path) -> bytes | None:
-    """None where there is no regular file."""
-    try:
-        return path.read_bytes() if path.is_file() else None
-    except FileNotFoundError:
-        return None
-
-
 class Ledger:
-    def __init__(self, store: Store, events: Events, trees: Trees) -> None:
+    def __init__(
+        self, store: Store, events: Events, trees: Trees, buffers: Buffers, running: RunningCommands
+    ) -> None:
+        self._buffers = buffers
+        self._running = running
         self.journal = Journal(store)
         self._store = store
         self._events = events
         self._trees = trees
         self._histories: OrderedDict[File, tuple[int, History]] = OrderedDict()
+        self._credits = 0
+        """Counts the versions whose author was corrected, which outdates a fold that is under way."""
 
     async def reconcile(self, file: File) -> bytes | None:
-        """The file's bytes on disk. A difference from the ledger is entered with no known author."""
+        """The file's bytes on disk. A difference is entered as a save, a command's, or unknown."""
         head = await self._head(file)
         content = read_disk(file.location)
-        self._enter(file, content, UNKNOWN, None, head)
+        if save := self._buffers.save_behind(file, content):
+            self._enter_save(save, head)
+        elif (latest := self.journal.latest(file)) and (candidate := self._running.author_of(file)):
+            version = Version(content, *candidate, inferred=True, head=head)
+            if self._enter(file, version):
+                self._running.entered(file, self.journal.content(latest.hash), version)
+        else:
+            self._enter(file, Version(content, UNKNOWN, head=head))
         return content
+
+    async def begin(self, file: File, content: bytes | None) -> None:
+        """Say what a file held before a change that is already on disk, unless the ledger knows the file."""
+        self._begin(file, content, await self._head(file))
+
+    async def enter_save(self, save: Save) -> None:
+        """A save that the disk has since moved on from is left as the ledger found it."""
+        head = await self._head(save.file)
+        if read_disk(save.file.location) == save.content:
+            self._enter_save(save, head)
+
+    async def write(self, file: File, content: bytes | None, author: str, turn: int | None = None) -> None:
+        """A write by Weft itself, on someone's behalf. Reconcile first."""
+        head = await self._head(file)
+        if content is None:
+            file.location.unlink(missing_ok=True)
+        else:
+            self.intend(file, content, author, turn)
+            file.location.parent.mkdir(parents=True, exist_ok=True)
+            file.location.write_bytes(content)
+        with self._store.transaction():
+            self._enter(file, Version(content, author, turn, head=head))
+            self.journal.drop_intent(file)
 
     def intend(self, file: File, content: bytes, author: str, turn: int | None) -> None:
         """Stored before the agent acts, so that its write is credited even if the host dies."""
@@ -70,9 +96,9 @@ class Ledger:
         # The durable intent already covers a power cut.
         with self._store.transaction(durable=False):
             if wrote:
-                self._enter(file, intended, author, turn, head)
+                self._enter(file, Version(intended, author, turn, head=head))
             if content != intended:
-                self._enter(file, content, UNKNOWN, None, head)
+                self._enter(file, Version(content, UNKNOWN, head=head))
             self.journal.drop_intent(file)
         return wrote
 
@@ -83,34 +109,59 @@ class Ledger:
             content = read_disk(file.location)
             with self._store.transaction():
                 if content_hash(as_recorded(file, content)) == intended:
-                    self._enter(file, content, author, turn, head)
+                    self._enter(file, Version(content, author, turn, head=head))
                 self.journal.drop_intent(file)
 
     async def history(self, file: File) -> tuple[int, History]:
         """The fold of the file's versions, and the id of the last one."""
         last, history = self._histories.get(file, (0, History()))
+        credits = self._credits
         while versions := self.journal.versions_after(file, last, _VERSIONS_PER_STEP):
             for _, version in versions:
                 history = history.then(version)
             last = versions[-1][0]
             if len(versions) == _VERSIONS_PER_STEP:
                 await asyncio.sleep(0)
+        if credits != self._credits:
+            return await self.history(file)
         self._histories[file] = last, history
         self._histories.move_to_end(file)
         if len(self._histories) > _CACHED_HISTORIES:
             self._histories.popitem(last=False)
         return last, history
 
-    def _enter(
-        self, file: File, content: bytes | None, author: str, turn: int | None, head: str | None
-    ) -> None:
-        if not self._differs(file, content):
+    def _begin(self, file: File, content: bytes | None, head: str | None) -> None:
+        if self.journal.latest(file) is None:
+            self._enter(file, Version(content, UNKNOWN, head=head))
+
+    def _enter_save(self, save: Save, head: str | None) -> None:
+        self._begin(save.file, save.previous, head)
+        if self._enter(save.file, Version(save.content, PERSON, head=head)):
             return
-        path = file.location
-        mode = stat.S_IMODE(path.stat().st_mode) if content is not None and path.exists() else None
+        # The watcher was quicker than the editor's word.
+        latest = self.journal.latest(save.file)
+        if latest and (latest.author == UNKNOWN or latest.inferred):
+            with self._store.transaction(durable=False):
+                self.journal.credit(latest.version, PERSON)
+                self._events.publish("file", str(save.file.location))
+            self._histories.pop(save.file, None)
+            self._credits += 1
+
+    def _enter(self, file: File, version: Version) -> bool:
+        """Returns whether the version is new."""
+        if not self._differs(file, version.content):
+            return False
+        mode, at = None, time.time()
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            status = file.location.stat()
+            # A change may be noticed long after it was made.
+            mode, at = stat.S_IMODE(status.st_mode), min(at, status.st_ctime + _CLOCK_TICK_SECONDS)
         with self._store.transaction(durable=False):
-            self.journal.append(file, Version(as_recorded(file, content), author, turn, head=head), mode)
-            self._events.publish("file", str(path))
+            recorded = replace(version, content=as_recorded(file, version.content))
+            self.journal.append(file, recorded, None if version.content is None else mode, at)
+            self._events.publish("file", str(file.location))
+        self._buffers.notice(file)
+        return True
 
     def _differs(self, file: File, content: bytes | None) -> bool:
         latest = self.journal.latest(file)

@@ -81,16 +81,16 @@ class Inbox:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def put(self, card: int, text: str, *, lasting: bool = False) -> None:
+    def put(self, holder: str, text: str, *, lasting: bool = False) -> None:
         """A note that is not lasting is only true during the present turn."""
-        self._store.write("INSERT INTO inbox VALUES (NULL, ?, ?, ?)", card, lasting, text)
+        self._store.write("INSERT INTO inbox VALUES (NULL, ?, ?, ?)", holder, lasting, text)
 
-    def take(self, card: int) -> list[str]:
-        notes = self._store.values("SELECT text FROM inbox WHERE card = ? ORDER BY id", card)
+    def take(self, holder: str) -> list[str]:
+        notes = self._store.values("SELECT text FROM inbox WHERE holder = ? ORDER BY id", holder)
         if notes:
             with self._store.transaction(durable=False):
-                self._store.write("DELETE FROM inbox WHERE card = ?", card)
+                self._store.write("DELETE FROM inbox WHERE holder = ?", holder)
         return notes
 
-    def end_turn(self, card: int) -> None:
-        self._store.write("DELETE FROM inbox WHERE card = ? AND NOT lasting", card)
+    def end_turn(self, holder: str) -> None:
+        self._store.write("DELETE FROM inbox WHERE holder = ? AND NOT lasting", holder)

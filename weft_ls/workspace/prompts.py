@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from weft_ls.claims import File
 from weft_ls.protocol.agent_ports import Answer, Request
 from weft_ls.protocol.cards import Prompt
 from weft_ls.protocol.errors import Misuse, Refused
@@ -23,11 +24,26 @@ class Clash(BaseModel, frozen=True):
     others: frozenset[str]
 
 
+class Offer(BaseModel, frozen=True):
+    """Lines that were lost, and can be put back. It outlives its card's turn, and the host."""
+
+    file: File
+    without: str | None
+    """The hash of the version that lost them."""
+    restored: str | None
+    """The hash of that version with them back in."""
+    author: str
+    """To whom the restoring write is credited."""
+    turn: int | None
+    symbols: frozenset[str]
+
+
 class OpenPrompt(BaseModel):
     card: int
     item: int
     prompt: Prompt
     clash: Clash | None = None
+    offer: Offer | None = None
 
 
 class Prompts:
@@ -54,13 +70,23 @@ class Prompts:
             del self._askers[prompt]
             self.close(prompt, UNANSWERED)
 
-    def open(self, card: int, *, blocking: bool = True, clash: Clash | None = None, **fields: Any) -> int:
+    def open(
+        self,
+        card: int,
+        *,
+        blocking: bool = True,
+        clash: Clash | None = None,
+        offer: Offer | None = None,
+        **fields: Any,
+    ) -> int:
         """A prompt that is not blocking leaves its card out of Needs you."""
         with self._store.transaction():
             prompt_id = self._store.write("INSERT INTO prompts VALUES (NULL, ?, ?, '')", card, blocking)
             prompt = Prompt(id=prompt_id, **fields)
             item = self._transcript.add(card, "prompt", prompt.text, prompt=prompt)
-            stored = OpenPrompt(card=card, item=item.id, prompt=prompt, clash=clash).model_dump_json()
+            stored = OpenPrompt(
+                card=card, item=item.id, prompt=prompt, clash=clash, offer=offer
+            ).model_dump_json()
             self._store.write("UPDATE prompts SET record = ? WHERE id = ?", stored, prompt_id)
             with self._cards.changing(card) as record:
                 record.unread = record.unread or blocking

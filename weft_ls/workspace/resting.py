@@ -54,9 +54,19 @@ class RestingClaims:
         return {
             author: symbols
             for author, symbols in resting.symbols.items()
-            if (record := self._cards.find(card_of(author) or 0))
-            and (resting.committable or not (record.archived or record.rests_in == "done"))
+            if self._stands(author, committable=resting.committable)
         }
+
+    def _stands(self, author: str, *, committable: bool) -> bool:
+        card = card_of(author)
+        if card is None:
+            return committable
+        record = self._cards.find(card)
+        return record is not None and (committable or not (record.archived or record.rests_in == "done"))
+
+    def forget(self, file: File) -> None:
+        """An author in the file's journal was corrected, so its claims are to be worked out anew."""
+        self.files[file] = RestingFile(symbols=self.files.get(file, RestingFile()).symbols)
 
     def files_of(self, author: str) -> list[File]:
         return [file for file, resting in self.files.items() if author in resting.symbols]

@@ -28,10 +28,16 @@ class Transcript:
 
     def add(self, card: int, kind: ItemKind, text: str, **fields: Any) -> Item:
         with self._store.transaction(durable=False):
-            turn = self._store.value("SELECT json_extract(record, '$.turn') FROM cards WHERE id = ?", card)
+            turn, in_turn = self._store.rows(
+                "SELECT coalesce(json_extract(record, '$.turn'), 0), "
+                "state = 'working' OR json_extract(record, '$.resuming') FROM cards WHERE id = ?",
+                card,
+            )[0]
+            # A message to a card at rest belongs to the turn that it begins.
+            turn += kind == "user" and not in_turn
             item_id = self._store.write("INSERT INTO items VALUES (NULL, ?, 0, '', '')", card)
             at = timestamp(time.time())
-            item = Item(id=item_id, card=card, turn=turn or 0, kind=kind, text=text, at=at, **fields)
+            item = Item(id=item_id, card=card, turn=turn, kind=kind, text=text, at=at, **fields)
             self._save(item)
         return item
 

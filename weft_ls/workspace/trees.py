@@ -32,9 +32,11 @@ class Trees:
     def checkout(self, file: File) -> tuple[WorkTree, str] | None:
         """The checkout whose HEAD the file is compared with, and its path there."""
         path = file.location
-        folder = work_tree(path.parent)
-        if folder is None:
-            return None
-        if folder not in self._checkouts:
+        checkout = self.checkout_around(path.parent)
+        return (checkout, path.relative_to(checkout.folder).as_posix()) if checkout else None
+
+    def checkout_around(self, inside: Path) -> WorkTree | None:
+        folder = work_tree(inside)
+        if folder is not None and folder not in self._checkouts:
             self._checkouts[folder] = WorkTree(folder)
-        return self._checkouts[folder], path.relative_to(folder).as_posix()
+        return self._checkouts[folder] if folder else None

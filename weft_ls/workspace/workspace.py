@@ -4,15 +4,20 @@ from weft_ls.system.address import Repository
 from weft_ls.system.parsing import Parser
 from weft_ls.system.settings import LiveSettings
 from weft_ls.system.store import Store
+from weft_ls.workspace.buffers import Buffers
 from weft_ls.workspace.cards import Cards
 from weft_ls.workspace.events import Events
 from weft_ls.workspace.follower import Follower
+from weft_ls.workspace.holders import Holders
+from weft_ls.workspace.holds import Holds
 from weft_ls.workspace.ledger import Ledger
 from weft_ls.workspace.live_claims import LiveClaims
 from weft_ls.workspace.locks import FileLocks
 from weft_ls.workspace.mail import Inbox, Outbox
+from weft_ls.workspace.outsiders import Outsiders
 from weft_ls.workspace.prompts import Prompts
 from weft_ls.workspace.resting import RestingClaims
+from weft_ls.workspace.running import RunningCommands
 from weft_ls.workspace.spawned import Spawned
 from weft_ls.workspace.transcript import Transcript
 from weft_ls.workspace.trees import Trees
@@ -28,6 +33,8 @@ class Workspace:
         self.trees = Trees(repository)
         self.events = Events(store)
         self.cards = Cards(store, self.events)
+        self.outsiders = Outsiders(store, self.events)
+        self.holders = Holders(self.cards, self.outsiders)
         self.transcript = Transcript(store, self.events)
         self.prompts = Prompts(store, self.cards, self.transcript)
         self.outbox = Outbox(store, self.transcript)
@@ -35,6 +42,9 @@ class Workspace:
         self.spawned = Spawned(store)
         self.locks = FileLocks()
         self.live = LiveClaims(store, self.events, self.cards)
-        self.ledger = Ledger(store, self.events, self.trees)
+        self.holds = Holds(store, self.events, self.cards)
+        self.buffers = Buffers(self.trees)
+        self.running = RunningCommands()
+        self.ledger = Ledger(store, self.events, self.trees, self.buffers, self.running)
         self.resting = RestingClaims(store, self.events, self.cards, self.trees, self.ledger, parser)
         self.follower = Follower(self.trees, self.locks, self.ledger, self.resting)

@@ -3,6 +3,7 @@
 export type Column = "backlog" | "running" | "needs-you" | "review" | "done";
 export type Effort = "low" | "medium" | "high" | "xhigh" | "max";
 export type ItemKind = "user" | "text" | "thinking" | "tool" | "todos" | "task" | "prompt" | "command" | "note" | "problem";
+export type MarkLevel = "resting" | "live" | "warning" | "clash";
 export type Mode = "ask" | "edits" | "auto" | "plan" | "yolo";
 export type PromptKind = "permission" | "question" | "plan" | "clash";
 export type State = "new" | "queued" | "working" | "finished" | "stopped" | "failed";
@@ -32,12 +33,16 @@ export interface BoardChanged {
   /** New or changed, archived ones included. */
   cards: Card[];
   removed: number[];
+  /** Present where it changed. */
+  overview?: Overview;
 }
 
 export interface BoardPage {
   /** By column, then by `order`. */
   cards: Card[];
   next?: string;
+  /** On the first page. */
+  overview?: Overview;
 }
 
 export interface BoardParams {
@@ -155,6 +160,11 @@ export interface Delta {
 /** No fields. */
 export type Empty = Record<string, never>;
 
+export interface FilesChanged {
+  /** The real paths of files whose claims, or whose text on disk, may have changed. */
+  paths: string[];
+}
+
 /** Someone who can hold a claim. */
 export interface Holder {
   kind: "card" | "outside" | "person";
@@ -201,11 +211,64 @@ export interface Item {
   answer?: string;
 }
 
+export interface LineRange {
+  /** From 0. */
+  start: number;
+  /** Not included. */
+  end: number;
+}
+
+/** The `data` of each of Weft's diagnostics. */
+export interface MarkData {
+  level: MarkLevel;
+  holder: Holder;
+  symbol: string;
+  /** Each place where the symbol stands. */
+  lines: LineRange[];
+}
+
 export interface MoveParams {
   card: number;
   column: Column;
   /** In Backlog, the card to stand in front of; by default the end. */
   before?: number;
+}
+
+/** The models and commands are those that the agent last reported, so they fill in once one has run. */
+export interface Options {
+  models: Choice[];
+  efforts: Choice[];
+  modes: Choice[];
+  /** Each id is a slash command without its slash. */
+  commands: Choice[];
+}
+
+/** An agent, or a person at a terminal, that works in the repository without a card. */
+export interface OutsideAgent {
+  holder: Holder;
+  folder: string;
+  /** Its task. */
+  intent?: string;
+  /** False between its turns. */
+  working: boolean;
+  /** The files and globs in which it holds live claims. */
+  files: string[];
+  /** Who waits for it. */
+  blocks?: Holder[];
+  startedAt: string;
+  actions: Action[];
+}
+
+/** What the board shows besides its cards. */
+export interface Overview {
+  outside: OutsideAgent[];
+  /** Every agent's writes are held. */
+  paused: boolean;
+  actions: Action[];
+}
+
+export interface PathParams {
+  path: string;
 }
 
 /** Why a turn failed. */
@@ -340,7 +403,7 @@ export interface WaitResult {
 
 /** Why a card is not making progress. */
 export interface Waiting {
-  reason: "claim" | "unsaved" | "slot" | "prerequisite" | "limit";
+  reason: "claim" | "unsaved" | "slot" | "prerequisite" | "limit" | "paused";
   on: Holder[];
   /** The same, as a sentence. */
   text?: string;
@@ -349,6 +412,7 @@ export interface Waiting {
 export interface WatchParams {
   board?: boolean;
   threads?: number[];
+  files?: boolean;
 }
 
 export interface Requests {
@@ -362,6 +426,8 @@ export interface Requests {
   "weft/thread": { params: ThreadParams; result: ThreadPage };
   /** Replace what this connection is notified about. */
   "weft/watch": { params: WatchParams; result: Empty };
+  /** List the models, efforts, modes and slash commands. */
+  "weft/options": { params: Empty; result: Options };
   /** Return once none of the cards is in Running. */
   "weft/wait": { params: WaitParams; result: WaitResult };
   /** Send a message to a thread. */
@@ -390,6 +456,12 @@ export interface Requests {
   "weft/delete": { params: CardParams; result: Empty };
   /** List who is working on, or has changed, which symbols. */
   "weft/claims": { params: Empty; result: Claims };
+  /** Hold every agent's writes until `weft/resume`. */
+  "weft/pause": { params: Empty; result: Overview };
+  /** End a pause, and accept the branch that is checked out. */
+  "weft/resume": { params: Empty; result: Overview };
+  /** Save a file's unsaved text, so that cards held by it go on. */
+  "weft/save": { params: PathParams; result: Empty };
   /** Trust the project's settings file as it is now. */
   "weft/trust": { params: TrustParams; result: Trust };
   /** Describe the host. */
@@ -403,6 +475,10 @@ export interface Notifications {
   "weft/boardChanged": BoardChanged;
   /** A watched thread changed. */
   "weft/threadChanged": ThreadChanged;
+  /** Files changed, while watching files. */
+  "weft/filesChanged": FilesChanged;
+  /** Not public. Weft's own editor clients are to save this file. */
+  "_weft/saveBuffer": PathParams;
 }
 
 export const COLUMNS: readonly { id: Column; title: string }[] = [

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import socket
+from unittest.mock import Mock
 
 import pytest
 
@@ -20,6 +21,7 @@ class SetSession:
         self.marks_by_file = {}
         self.open_answers = []
         self.handlers = {}
+        self.buffers = Mock()
         self.pending = asyncio.Queue()
 
     async def call(self, method, params):
@@ -37,7 +39,7 @@ class SetSession:
     def marks(self, path):
         return self.marks_by_file.get(path, [])
 
-    def answers(self):
+    def answers(self, path):
         return self.open_answers
 
     def set_marks(self, path, *marks):

@@ -16,6 +16,7 @@ from weft_ls.agents.claude.hooks import Hooks
 from weft_ls.agents.claude.link import Link
 from weft_ls.agents.claude.modes import CLI_MODES, Modes
 from weft_ls.agents.claude.narration import Narration
+from weft_ls.agents.claude.offerings import offered
 from weft_ls.agents.claude.passage import Passages
 from weft_ls.agents.claude.process import Process
 from weft_ls.agents.claude.prompts import Prompts
@@ -70,6 +71,7 @@ class ClaudeAgent:
             if isinstance(error, AgentError):
                 raise AgentError(problems.not_started(error.problem.text)) from error
             raise
+        self._link.report(offered(await self._client.get_server_info() or {}))
         self._transport.ended.add_done_callback(lambda _: self._begin_ending())
 
     @property

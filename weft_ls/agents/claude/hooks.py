@@ -66,6 +66,7 @@ class Hooks:
             await self._passages.finish(call["tool_use_id"], succeeded=False)
         if event.get("agent_id") or self._passages.barred:
             return {}
+        await self._link.ports.gate.caught_up()
         notes = self._link.ports.thread.take_notes()
         if not notes:
             return {}

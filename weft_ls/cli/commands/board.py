@@ -5,6 +5,7 @@ from weft_ls.cli.connection import Connection, call_host
 from weft_ls.cli.output import print_json, say
 from weft_ls.cli.views.board import print_board, print_claims
 from weft_ls.cli.views.card import COMMAND_STYLE
+from weft_ls.cli.views.outside import print_outside
 from weft_ls.protocol import limits, operations
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.cards import Column
@@ -48,11 +49,16 @@ def board(
             following = host.call(operations.BOARD, params.model_copy(update={"cursor": page.next}))
             # A card that moved between two pages is on both.
             cards = {card.id: card for card in page.cards + following.cards}
-            page = BoardPage(cards=list(cards.values()), next=following.next)
+            page = BoardPage(cards=list(cards.values()), next=following.next, overview=page.overview)
     if json:
         print_json(page)
         return
     print_board(page.cards, column)
+    if page.overview:
+        print_outside(page.overview.outside)
+        if page.overview.paused:
+            say()
+            _say_paused()
     if page.next:
         say("\nFor the next page, add ", (f"--cursor {page.next}", COMMAND_STYLE), wrap=False)
     elif not page.cards and (search or tag or starred or archived or column or cursor):
@@ -70,3 +76,25 @@ def claims(*, json: Json = False) -> None:
         print_claims(result.claims)
     else:
         say("No claims: no card is editing, and none has uncommitted changes.")
+
+
+def pause(*, json: Json = False) -> None:
+    """Hold every agent's writes, so that you can rebase or switch branches."""
+    overview = call_host(operations.PAUSE, Empty())
+    if json:
+        print_json(overview)
+    else:
+        _say_paused()
+
+
+def resume(*, json: Json = False) -> None:
+    """End a pause, and let running cards write on the branch that is checked out."""
+    overview = call_host(operations.RESUME, Empty())
+    if json:
+        print_json(overview)
+    else:
+        say("Resumed. Held edits are judged again on the files as they are now.")
+
+
+def _say_paused() -> None:
+    say(("Paused. ", "bold yellow"), "Agents' writes wait until ", ("weft resume", COMMAND_STYLE))

@@ -3,6 +3,7 @@
 ---@alias weft.Column "backlog"|"running"|"needs-you"|"review"|"done"
 ---@alias weft.Effort "low"|"medium"|"high"|"xhigh"|"max"
 ---@alias weft.ItemKind "user"|"text"|"thinking"|"tool"|"todos"|"task"|"prompt"|"command"|"note"|"problem"
+---@alias weft.MarkLevel "resting"|"live"|"warning"|"clash"
 ---@alias weft.Mode "ask"|"edits"|"auto"|"plan"|"yolo"
 ---@alias weft.PromptKind "permission"|"question"|"plan"|"clash"
 ---@alias weft.State "new"|"queued"|"working"|"finished"|"stopped"|"failed"
@@ -24,10 +25,12 @@
 ---@class weft.BoardChanged
 ---@field cards weft.Card[] # New or changed, archived ones included.
 ---@field removed integer[]
+---@field overview? weft.Overview # Present where it changed.
 
 ---@class weft.BoardPage
 ---@field cards weft.Card[] # By column, then by `order`.
 ---@field next? string
+---@field overview? weft.Overview # On the first page.
 
 ---@class weft.BoardParams
 ---@field limit? integer
@@ -123,6 +126,9 @@
 ---No fields.
 ---@class weft.Empty
 
+---@class weft.FilesChanged
+---@field paths string[] # The real paths of files whose claims, or whose text on disk, may have changed.
+
 ---Someone who can hold a claim.
 ---@class weft.Holder
 ---@field kind "card"|"outside"|"person"
@@ -161,10 +167,48 @@
 ---@field prompt? weft.Prompt
 ---@field answer? string # How the prompt ended.
 
+---@class weft.LineRange
+---@field start integer # From 0.
+---@field end integer # Not included.
+
+---The `data` of each of Weft's diagnostics.
+---@class weft.MarkData
+---@field level weft.MarkLevel
+---@field holder weft.Holder
+---@field symbol string
+---@field lines weft.LineRange[] # Each place where the symbol stands.
+
 ---@class weft.MoveParams
 ---@field card integer
 ---@field column weft.Column
 ---@field before? integer # In Backlog, the card to stand in front of; by default the end.
+
+---The models and commands are those that the agent last reported, so they fill in once one has run.
+---@class weft.Options
+---@field models weft.Choice[]
+---@field efforts weft.Choice[]
+---@field modes weft.Choice[]
+---@field commands weft.Choice[] # Each id is a slash command without its slash.
+
+---An agent, or a person at a terminal, that works in the repository without a card.
+---@class weft.OutsideAgent
+---@field holder weft.Holder
+---@field folder string
+---@field intent? string # Its task.
+---@field working boolean # False between its turns.
+---@field files string[] # The files and globs in which it holds live claims.
+---@field blocks? weft.Holder[] # Who waits for it.
+---@field startedAt string
+---@field actions weft.Action[]
+
+---What the board shows besides its cards.
+---@class weft.Overview
+---@field outside weft.OutsideAgent[]
+---@field paused boolean # Every agent's writes are held.
+---@field actions weft.Action[]
+
+---@class weft.PathParams
+---@field path string
 
 ---Why a turn failed.
 ---@class weft.Problem
@@ -267,13 +311,14 @@
 
 ---Why a card is not making progress.
 ---@class weft.Waiting
----@field reason "claim"|"unsaved"|"slot"|"prerequisite"|"limit"
+---@field reason "claim"|"unsaved"|"slot"|"prerequisite"|"limit"|"paused"
 ---@field on weft.Holder[]
 ---@field text? string # The same, as a sentence.
 
 ---@class weft.WatchParams
 ---@field board? boolean
 ---@field threads? integer[]
+---@field files? boolean
 
 return {
   requests = {
@@ -287,6 +332,8 @@ return {
     thread = "weft/thread",
     ---Replace what this connection is notified about. (weft.WatchParams -> weft.Empty)
     watch = "weft/watch",
+    ---List the models, efforts, modes and slash commands. (weft.Empty -> weft.Options)
+    options = "weft/options",
     ---Return once none of the cards is in Running. (weft.WaitParams -> weft.WaitResult)
     wait = "weft/wait",
     ---Send a message to a thread. (weft.ReplyParams -> weft.Card)
@@ -315,6 +362,12 @@ return {
     delete = "weft/delete",
     ---List who is working on, or has changed, which symbols. (weft.Empty -> weft.Claims)
     claims = "weft/claims",
+    ---Hold every agent's writes until `weft/resume`. (weft.Empty -> weft.Overview)
+    pause = "weft/pause",
+    ---End a pause, and accept the branch that is checked out. (weft.Empty -> weft.Overview)
+    resume = "weft/resume",
+    ---Save a file's unsaved text, so that cards held by it go on. (weft.PathParams -> weft.Empty)
+    save = "weft/save",
     ---Trust the project's settings file as it is now. (weft.TrustParams -> weft.Trust)
     trust = "weft/trust",
     ---Describe the host. (weft.Empty -> weft.HostStatus)
@@ -327,6 +380,10 @@ return {
     boardChanged = "weft/boardChanged",
     ---A watched thread changed. (weft.ThreadChanged)
     threadChanged = "weft/threadChanged",
+    ---Files changed, while watching files. (weft.FilesChanged)
+    filesChanged = "weft/filesChanged",
+    ---Not public. Weft's own editor clients are to save this file. (weft.PathParams)
+    saveBuffer = "_weft/saveBuffer",
   },
   ---@type { id: weft.Column, title: string }[]
   columns = {

@@ -1,25 +1,26 @@
-"""One card's way through the gate: claims, file lock, stored intent, and the ledger once the agent acts."""
+"""A write's way through the gate: claims, file lock, stored intent, and the ledger once the agent acts."""
 
 import asyncio
+import functools
 import logging
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from weft_ls.authorship import UNKNOWN, unified_diff
-from weft_ls.claims import File
-from weft_ls.gate.arbiter import Arbiter
-from weft_ls.gate.staleness import Judged, Sight
+from weft_ls.authorship import UNKNOWN
+from weft_ls.claims import File, Grant
+from weft_ls.gate.actor import Actor
+from weft_ls.gate.gatehouse import Gatehouse
+from weft_ls.gate.staleness import Judged, Sight, shown_diff
+from weft_ls.gate.taking_back import ask_to_take_back, authors_taken_back
 from weft_ls.protocol.intents import Inapplicable, Verdict, WriteIntent
 from weft_ls.symbols import decode
 from weft_ls.system.background import Background
-from weft_ls.workspace.cards import holder_key
-from weft_ls.workspace.ledger import is_secret, read_disk
-from weft_ls.workspace.workspace import Workspace
+from weft_ls.workspace.disk import read_disk
 
-# An adapter always ends its calls; this only keeps a frozen agent from freezing everyone else.
-_LEASE_SECONDS = 120.0
+_Wait = Callable[[], Awaitable[str | None]]
+"""Ends in a refusal, or in None for the write to be judged again."""
 
 _log = logging.getLogger(__name__)
 
@@ -34,20 +35,21 @@ class _Write:
     judged: Judged | None = None
     resting: Mapping[str, frozenset[str]] = field(default_factory=dict)
     waited: bool = False
+    granted: frozenset[str] | None = None
+    """The symbols that it waited for."""
+    passed: frozenset[str] = frozenset()
+    """Those whom it may go ahead of."""
     lease: asyncio.TimerHandle | None = None
     """Set while the file is locked for the agent."""
 
 
-class CardGate:
-    def __init__(
-        self, workspace: Workspace, arbiter: Arbiter, card: int, on_written: Callable[[str, str], None]
-    ) -> None:
-        """`on_written` gets the call and its diff."""
-        self._workspace = workspace
-        self._arbiter = arbiter
-        self._card = card
-        self._holder = holder_key(card)
-        self._on_written = on_written
+class WriteGate:
+    def __init__(self, gatehouse: Gatehouse, actor: Actor) -> None:
+        self._workspace = workspace = gatehouse.workspace
+        self._gatehouse = gatehouse
+        self._arbiter = gatehouse.arbiter
+        self._actor = actor
+        self._holder = actor.key
         self._sight = Sight(workspace.parser)
         self._writes: dict[str, _Write] = {}
         self._admitting = Background()
@@ -98,7 +100,7 @@ class CardGate:
 
     def diff_of(self, call: str | None) -> str | None:
         write = self._writes.get(call or "")
-        return _diff(write.file, write.judged) if write and write.judged else None
+        return shown_diff(write.file, write.judged) if write and write.judged else None
 
     async def _admit(self, write: _Write) -> Verdict:
         try:
@@ -109,7 +111,7 @@ class CardGate:
             raise
         if refusal is None:
             loop = asyncio.get_running_loop()
-            write.lease = loop.call_later(_LEASE_SECONDS, self._lease_expired, write)
+            write.lease = loop.call_later(self._actor.lease_seconds, self._lease_expired, write)
             return Verdict()
         self._writes.pop(write.intent.call, None)
         # A write that is turned back after its wait keeps its claims, so that the redo does not queue again.
@@ -118,33 +120,67 @@ class CardGate:
         return Verdict(refusal)
 
     async def _hold_until_free(self, write: _Write) -> str | None:
-        """A refusal, or None with the file locked. The lock is never held while waiting for a claim."""
-        granted: frozenset[str] | None = None
+        """A refusal, or None with the file locked. The lock is never held while waiting."""
+        write.granted = None
         while True:
             await write.lock.acquire()
-            admitted = False
+            outcome: str | _Wait | None = "unjudged"
             try:
-                judged = await self._judge(write)
-                if isinstance(judged, str):
-                    return judged
-                hold = None
-                if write.governed and (granted is None or not judged.symbols <= granted):
-                    hold = self._arbiter.request(self._holder, write.file, judged.symbols)
-                if hold is None or hold.done():
-                    refusal = self._commit_to(write, judged)
-                    admitted = refusal is None
-                    return refusal
+                outcome = await self._try(write)
             finally:
-                if not admitted:
+                if outcome is not None:
                     write.lock.release()
-            grant = await hold
-            write.waited, granted = True, judged.symbols
-            if write.intent.whole and not grant.by_answer:
-                self._sight.must_read(write.file)
+            if not callable(outcome):
+                return outcome
+            if refusal := await outcome():
+                return refusal
+
+    async def _try(self, write: _Write) -> str | _Wait | None:
+        """A refusal, something to wait for, or None with the intent stored."""
+        judged = await self._judge(write)
+        if isinstance(judged, str):
+            return judged
+        if not write.governed:
+            return None
+        file, actor, desk = write.file, self._actor, self._gatehouse.desk
+        blind = write.intent.whole and not self._sight.has_seen(file, judged.before)
+        losers = await authors_taken_back(self._workspace, actor, file, judged, blind=blind)
+        if hold := await desk.obstacle(actor, [file], judged.symbols):
+            return functools.partial(desk.wait_out, actor, hold)
+        if write.granted is None or not judged.symbols <= write.granted:
+            if not actor.waits and (rivals := self._arbiter.in_the_way(actor.key, file, judged.symbols)):
+                return self._arbiter.notices.denial(actor.key, file, judged.symbols, rivals)
+            grant = self._arbiter.request(actor.key, file, judged.symbols)
+            if not grant.done():
+                return functools.partial(self._wait_for_claim, write, judged, grant)
+            write.passed |= grant.result().by_answer | grant.result().by_loop
+        if losers - write.passed and not (blind and write.waited):
+            return functools.partial(self._ask_to_take_back, write, judged, losers - write.passed)
+        if write.intent.whole and (refusal := self._sight.wipes_unseen(file, judged)):
+            return refusal
+        self._workspace.ledger.intend(file, judged.after, actor.key, actor.turn().number)
+        return None
+
+    async def _wait_for_claim(self, write: _Write, judged: Judged, granted: Awaitable[Grant]) -> None:
+        grant = await granted
+        write.waited, write.granted = True, judged.symbols
+        write.passed |= grant.by_answer | grant.by_loop
+        if write.intent.whole and not grant.by_answer:
+            self._sight.must_read(write.file)
+
+    async def _ask_to_take_back(self, write: _Write, judged: Judged, authors: frozenset[str]) -> str | None:
+        if not write.waited:
+            self._forget_claims(write)
+        desk = self._gatehouse.desk
+        refusal = await ask_to_take_back(self._workspace, desk, self._actor, write.file, judged, authors)
+        if refusal is None:
+            write.passed |= authors
+            self._sight.saw(write.file, judged.before)
+        return refusal
 
     async def _judge(self, write: _Write) -> Judged | str:
         file, workspace = write.file, self._workspace
-        if workspace.cards.get(self._card).state != "working":
+        if not self._actor.turn().active:
             return "Weft refused this edit, because your turn has ended."
         before = await workspace.ledger.reconcile(file) if write.governed else read_disk(file.location)
         if write.judged and (
@@ -164,15 +200,6 @@ class CardGate:
         write.judged = Judged(before, after, symbols)
         return write.judged
 
-    def _commit_to(self, write: _Write, judged: Judged) -> str | None:
-        if not write.governed:
-            return None
-        if write.intent.whole and (refusal := self._sight.wipes_unseen(write.file, judged)):
-            return refusal
-        turn = self._workspace.cards.get(self._card).turn
-        self._workspace.ledger.intend(write.file, judged.after, self._holder, turn)
-        return None
-
     async def _others_resting(self, file: File) -> Mapping[str, frozenset[str]]:
         _, history = await self._workspace.ledger.history(file)
         if history.authors <= {self._holder, UNKNOWN}:
@@ -186,7 +213,7 @@ class CardGate:
             self._forget_claims(write)
             return
         try:
-            turn = workspace.cards.get(self._card).turn
+            turn = self._actor.turn().number
             wrote = succeeded
             if write.governed:
                 wrote = await workspace.ledger.settle(
@@ -201,8 +228,11 @@ class CardGate:
                 if write.governed:
                     self._arbiter.notices.wrote(self._holder, file, judged.symbols, write.resting)
                     self._arbiter.wrote(self._holder, file, judged.symbols)
-                if diff := _diff(file, judged):
-                    self._on_written(write.intent.call, diff)
+                    self._gatehouse.ripples.wrote(
+                        self._holder, file, judged.before, judged.after, judged.symbols
+                    )
+                if diff := shown_diff(file, judged):
+                    self._actor.written(write.intent.call, diff)
         finally:
             self._unlock(write)
 
@@ -217,9 +247,5 @@ class CardGate:
             write.lock.release()
 
     def _lease_expired(self, write: _Write) -> None:
-        _log.warning("Card %d kept %s locked for too long", self._card, write.file.path)
+        _log.warning("%s kept %s locked for too long", self._holder, write.file.path)
         self._settling.start(self.finish(write.intent.call, succeeded=False))
-
-
-def _diff(file: File, judged: Judged) -> str | None:
-    return None if is_secret(file.path) else unified_diff(file.path, judged.before, judged.after) or None

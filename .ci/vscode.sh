@@ -1,0 +1,1 @@
+# Sourced by .ci/run: installs what the tests in VS Code need.

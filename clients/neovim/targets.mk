@@ -1,0 +1,2 @@
+.PHONY: lint-neovim
+lint-neovim:

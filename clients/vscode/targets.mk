@@ -1,0 +1,2 @@
+.PHONY: lint-vscode
+lint-vscode:

@@ -1,0 +1,74 @@
+"""A three-way merge by line, in which changes that only touch do not conflict."""
+
+from typing import NamedTuple
+
+from weft_ls.authorship.differ import Difference, diff_lines
+from weft_ls.authorship.model import is_single_unit, split_lines
+
+
+class Merged(NamedTuple):
+    content: bytes | None
+    conflicts: int
+    """Each stands between git's conflict markers, so that no line of either side is lost."""
+
+
+def merge_lines(
+    base: bytes | None, ours: bytes | None, theirs: bytes | None, labels: tuple[str, str]
+) -> Merged | None:
+    """None where both changed a file that has no lines."""
+    if base == ours or ours == theirs:
+        return Merged(theirs, 0)
+    if base == theirs:
+        return Merged(ours, 0)
+    if any(map(is_single_unit, (base, ours, theirs))):
+        return None
+    ending = b"\r\n" if b"\r\n" in (ours or b"") else b"\n"
+    old, *sides = (_ended_lines(content, ending) for content in (base, ours, theirs))
+    merged: list[bytes] = []
+    at = conflicts = 0
+    for start, end, changes in _regions([diff_lines(old, side) for side in sides]):
+        mine, other = (_applied(old, side, own, start, end) for side, own in zip(sides, changes, strict=True))
+        merged += old[at:start]
+        at = end
+        if mine == other or not changes[1]:
+            merged += mine
+        elif not changes[0]:
+            merged += other
+        else:
+            opening, closing = (label.encode() + ending for label in labels)
+            merged += [b"<<<<<<< " + opening, *mine, b"=======" + ending, *other, b">>>>>>> " + closing]
+            conflicts += 1
+    content = b"".join(merged + old[at:])
+    deciding = theirs if _is_ended(ours) == _is_ended(base) else ours
+    return Merged(content if _is_ended(deciding) else content.removesuffix(ending), conflicts)
+
+
+def _regions(differences: list[list[Difference]]) -> list[tuple[int, int, list[list[Difference]]]]:
+    """Stretches of the base, each with both sides' changes to it."""
+    regions: list[tuple[int, int, list[list[Difference]]]] = []
+    for change, side in sorted((change, side) for side, own in enumerate(differences) for change in own):
+        start, end, changes = regions[-1] if regions else (-1, -1, [])
+        if change.old_start < end or start == end == change.old_end:
+            regions[-1] = start, max(end, change.old_end), changes
+        else:
+            regions.append((change.old_start, change.old_end, [[], []]))
+        regions[-1][2][side].append(change)
+    return regions
+
+
+def _applied(
+    old: list[bytes], new: list[bytes], changes: list[Difference], start: int, end: int
+) -> list[bytes]:
+    lines = []
+    for change in changes:
+        lines += old[start : change.old_start] + new[change.new_start : change.new_end]
+        start = change.old_end
+    return lines + old[start:end]
+
+
+def _ended_lines(content: bytes | None, ending: bytes) -> list[bytes]:
+    return split_lines(content if _is_ended(content) else (content or b"") + ending)
+
+
+def _is_ended(content: bytes | None) -> bool:
+    return not content or content.endswith((b"\n", b"\r"))

@@ -1,0 +1,41 @@
+"""One agent's way through the gate. It is the `Gate` port of that agent."""
+
+from weft_ls.gate.actor import Actor
+from weft_ls.gate.gatehouse import Gatehouse
+from weft_ls.gate.write_gate import WriteGate
+from weft_ls.protocol.intents import CommandIntent, Verdict, WriteIntent
+
+
+class AgentGate:
+    def __init__(self, gatehouse: Gatehouse, actor: Actor) -> None:
+        self._gatehouse = gatehouse
+        self._actor = actor
+        self._writes = WriteGate(gatehouse, actor)
+
+    async def write(self, intent: WriteIntent) -> Verdict:
+        return await self._writes.write(intent)
+
+    async def run(self, intent: CommandIntent) -> Verdict:
+        return Verdict()
+
+    async def suspend(self, call: str) -> None:
+        await self._writes.suspend(call)
+
+    async def resume(self, call: str) -> Verdict:
+        return await self._writes.resume(call)
+
+    async def finish(self, call: str, succeeded: bool, output: str = "") -> None:
+        await self._writes.finish(call, succeeded)
+
+    async def read(self, path: str) -> None:
+        await self._writes.read(path)
+
+    async def caught_up(self) -> None:
+        await self._gatehouse.ripples.caught_up(self._actor.key)
+
+    async def finish_all(self) -> None:
+        """The agent is at rest or gone, so none of its calls can still write."""
+        await self._writes.finish_all()
+
+    def diff_of(self, call: str | None) -> str | None:
+        return self._writes.diff_of(call)

@@ -1,0 +1,53 @@
+"""The clash of a write that would take back lines which someone else wrote during its turn."""
+
+from weft_ls.authorship import PERSON, UNKNOWN, takes_back
+from weft_ls.board.actions import OTHERS_FIRST, THIS_FIRST
+from weft_ls.claims import File
+from weft_ls.gate.actor import Actor
+from weft_ls.gate.desk import Desk
+from weft_ls.gate.staleness import Judged, shown_diff, turned_back
+from weft_ls.protocol.agent_ports import Request
+from weft_ls.workspace import phrases
+from weft_ls.workspace.disk import is_secret
+from weft_ls.workspace.holds import Hold
+from weft_ls.workspace.workspace import Workspace
+
+_CHOICES = (
+    THIS_FIRST.model_copy(update={"description": "The edit goes ahead, and those lines go."}),
+    OTHERS_FIRST.model_copy(update={"description": "The lines stay, and the agent is told to keep them."}),
+)
+
+
+async def authors_taken_back(
+    workspace: Workspace, actor: Actor, file: File, judged: Judged, *, blind: bool
+) -> frozenset[str]:
+    """An agent may rework another agent's lines that it has seen. Only undoing them counts then."""
+    journal = workspace.ledger.journal
+    changes = [] if is_secret(file.path) else journal.changes_since(file, actor.turn().began_at, actor.key)
+    if not changes:
+        return frozenset()
+    _, history = await workspace.ledger.history(file)
+    losers = {author for author, _ in history.authors_of_lines_lost(judged.after)}
+    found: set[str] = set()
+    for author, before, after in reversed(changes):
+        if author in losers - found and takes_back(
+            (journal.content(before), journal.content(after)),
+            (judged.before, judged.after),
+            only_reverts=not blind and author not in (PERSON, UNKNOWN),
+        ):
+            found.add(author)
+    return frozenset(found)
+
+
+async def ask_to_take_back(
+    workspace: Workspace, desk: Desk, actor: Actor, file: File, judged: Judged, authors: frozenset[str]
+) -> str | None:
+    """A refusal, or None where the person lets the write through."""
+    who, place = workspace.holders.who(*authors), phrases.where(file, judged.symbols)
+    text = f"This card wants to take back lines that {who} wrote during its turn, in {place}."
+    hold = Hold(actor.key, "claim", f"Wants to take back lines by {who}", file, judged.symbols, authors)
+    request = Request("clash", f"{text} Who goes first?", _CHOICES, detail=file.path)
+    if await desk.ask_to_go_first(actor, hold, request, shown_diff(file, judged)):
+        return None
+    why = f"has lines that {who} wrote during your turn, which must stay and which your edit would remove"
+    return turned_back(file, why, judged.after, judged.before)

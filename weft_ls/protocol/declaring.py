@@ -1,0 +1,41 @@
+"""How an operation or a notification is declared."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from weft_ls.protocol.base import Model
+
+Params = TypeVar("Params", bound=Model)
+Result = TypeVar("Result", bound=Model)
+
+OPERATIONS: dict[str, "Operation[Any, Any]"] = {}
+"""Every operation, by its method."""
+
+
+@dataclass(frozen=True)
+class Operation(Generic[Params, Result]):
+    """Declaring one enters it in `OPERATIONS`."""
+
+    name: str
+    params: type[Params]
+    result: type[Result]
+    summary: str
+    callers: Literal["clients", "agents", "both"] = "clients"
+
+    def __post_init__(self) -> None:
+        OPERATIONS[self.method] = self
+
+    @property
+    def method(self) -> str:
+        return f"weft/{self.name}"
+
+    @property
+    def command(self) -> str:
+        return f"weft.{self.name}"
+
+
+@dataclass(frozen=True)
+class Notification:
+    method: str
+    params: type[Model]
+    summary: str

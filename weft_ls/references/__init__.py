@@ -1,0 +1,1 @@
+"""Which code uses which symbols, and what a change does to those uses."""

@@ -1,0 +1,1 @@
+"""What a shell command evidently does, read from its text."""

@@ -1,0 +1,37 @@
+"""Who is behind each key that the claim rules and the ledger use."""
+
+from collections.abc import Iterable
+
+from weft_ls.authorship import PERSON, UNKNOWN
+from weft_ls.protocol.cards import Holder
+from weft_ls.workspace.cards import Cards, card_of
+from weft_ls.workspace.outsiders import Outsiders
+from weft_ls.workspace.phrases import listed
+
+THE_PERSON = Holder(kind="person", id=PERSON, name="the person")
+
+
+class Holders:
+    def __init__(self, cards: Cards, outsiders: Outsiders) -> None:
+        self._cards = cards
+        self._outsiders = outsiders
+
+    def get(self, key: str) -> Holder | None:
+        """None for a card that was deleted, and for an unknown author."""
+        if key == PERSON:
+            return THE_PERSON
+        card = card_of(key)
+        if card is None:
+            return self._outsiders.holder(key)
+        record = self._cards.find(card)
+        return Holder(kind="card", id=str(record.id), name=record.title) if record else None
+
+    def all(self, keys: Iterable[str]) -> list[Holder]:
+        return [holder for key in sorted(keys, key=lambda key: (len(key), key)) if (holder := self.get(key))]
+
+    def who(self, *keys: str) -> str:
+        """`#1 Fix login and #2 Add tax`"""
+        names = [holder.label for holder in self.all(keys)]
+        if UNKNOWN in keys:
+            names.append("someone unknown")
+        return listed(names) or "a deleted card"
