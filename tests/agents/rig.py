@@ -116,11 +116,14 @@ class Card:
     async def resume(self, call):
         return await self._admit("resume", self._intent(call))
 
-    async def finish(self, call, succeeded):
+    async def finish(self, call, succeeded, output=""):
         self.left[call] = contents(self._intent(call).path)
         if call in self._locked:
             self._locked.pop(call).release()
         self._record(self.gate_log, "succeeded" if succeeded else "failed")
+
+    async def caught_up(self):
+        pass
 
     async def read(self, path):
         self.reads.append(path)

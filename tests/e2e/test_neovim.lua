@@ -31,6 +31,10 @@ vim.ui.select = function(items, _, choose)
 end
 vim.api.nvim_win_set_cursor(0, { moved.lnum + 2, 0 })
 vim.lsp.buf.code_action()
+await("the card wait for the unsaved text", function()
+  return warning() ~= nil and warning().message:find("until you save it") ~= nil
+end)
+vim.cmd.write()
 await("the warning go", function()
   return warning() == nil
 end)

@@ -211,7 +211,7 @@ def test_an_agent_stays_warm_between_turns_and_is_closed_when_idle(project):
     assert "remember this" in script.heard
 
 
-def test_a_card_runs_in_its_clients_environment_less_an_enclosing_project.agents():
+def test_a_card_runs_in_its_clients_environment_less_an_enclosing_agents(project):
     project.environment |= {"FROM_THE_FIRST": "1"}
     project.call("board")
     del project.environment["FROM_THE_FIRST"]

@@ -79,13 +79,13 @@ def test_a_card_moves_through_the_columns_and_offers_what_applies():
     record.end_turn("stopped", 2)
     assert shown()[0] == "backlog"
     record.queue(3)
-    record.begin_turn()
+    record.begin_turn(0)
     assert shown() == ("running", ["stop"])
     assert record.column(asking=True) == "needs-you"
     record.end_turn(Problem(kind="api", text="Down.", advice="Wait."), 4)
     assert shown() == ("needs-you", ["continue", "retry", "done", "archive", "delete"])
     record.queue(5)
-    record.begin_turn()
+    record.begin_turn(0)
     record.end_turn("finished", 6)
     assert shown() == ("review", ["done", "archive", "delete"])
     assert (record.turn, record.unread, record.problem) == (2, True, None)

@@ -38,12 +38,6 @@ def card_actions(
     ]
 
 
-def board_actions(*, paused: bool) -> list[Action]:
-    if paused:
-        return [Action(id="resume", title="Resume", method=operations.RESUME.method, params={})]
-    return [Action(id="pause", title="Pause", method=operations.PAUSE.method, params={})]
-
-
 def save_action(path: str) -> Action:
     return Action(id=SAVE.id, title=SAVE.title, method=operations.SAVE.method, params={"path": path})
 

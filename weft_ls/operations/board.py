@@ -25,10 +25,11 @@ _DAY_SECONDS = 24 * 3600
 @handles(operations.BOARD)
 async def board(call: Call, params: m.BoardParams) -> m.BoardPage:
     records, cursor = call.workspace.cards.page(params)
+    around = overview(call.workspace, call.outside)
     return m.BoardPage(
         cards=[card_view(call.workspace, record) for record in records],
         next=cursor,
-        overview=overview(call.workspace, call.outside) if params.cursor is None else None,
+        overview=around if params.cursor is None and (around.outside or around.paused) else None,
     )
 
 

@@ -1,6 +1,6 @@
 """A stored card, with everything else that the board shows on it."""
 
-from weft_ls.board.actions import board_actions, card_actions
+from weft_ls.board.actions import card_actions
 from weft_ls.board.record import CardRecord
 from weft_ls.outside import OutsideAgents
 from weft_ls.protocol.cards import Card, Waiting
@@ -54,8 +54,7 @@ def card_view(workspace: Workspace, record: CardRecord) -> Card:
 
 
 def overview(workspace: Workspace, outside: OutsideAgents) -> Overview:
-    paused = workspace.holds.paused
-    return Overview(outside=outside.shown(), paused=paused, actions=board_actions(paused=paused))
+    return Overview(outside=outside.shown(), paused=workspace.holds.paused)
 
 
 def _waiting(workspace: Workspace, record: CardRecord) -> Waiting | None:

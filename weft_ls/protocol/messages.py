@@ -6,7 +6,7 @@ from pydantic import Field, StringConstraints
 
 from weft_ls.protocol import limits
 from weft_ls.protocol.base import Model
-from weft_ls.protocol.cards import Action, Card, Choice, Column, Effort, Mode
+from weft_ls.protocol.cards import Card, Choice, Column, Effort, Mode
 from weft_ls.protocol.claims import Claim
 from weft_ls.protocol.items import Delta, Image, Item, PromptText
 from weft_ls.protocol.outside import OutsideAgent
@@ -68,7 +68,6 @@ class Overview(Model):
     outside: list[OutsideAgent]
     paused: bool
     """Every agent's writes are held."""
-    actions: list[Action]
 
 
 class BoardPage(Model):
@@ -76,7 +75,7 @@ class BoardPage(Model):
     """By column, then by `order`."""
     next: str | None = None
     overview: Overview | None = None
-    """On the first page."""
+    """On the first page, unless it is empty."""
 
 
 class Options(Model):

@@ -41,7 +41,7 @@ export interface BoardPage {
   /** By column, then by `order`. */
   cards: Card[];
   next?: string;
-  /** On the first page. */
+  /** On the first page, unless it is empty. */
   overview?: Overview;
 }
 
@@ -264,7 +264,6 @@ export interface Overview {
   outside: OutsideAgent[];
   /** Every agent's writes are held. */
   paused: boolean;
-  actions: Action[];
 }
 
 export interface PathParams {

@@ -31,7 +31,8 @@ def test_every_client_operation_is_used_by_a_command():
         and value.callers != "agents"
         and f"operations.{name}," not in source
     ]
-    assert unused == []
+    # A terminal has no menus to fill, and saves through `weft answer ID save`.
+    assert unused == ["OPTIONS", "SAVE"]
 
 
 def test_every_command_takes_json_and_is_in_the_reference():

@@ -69,6 +69,8 @@ async def test_a_mark_stands_on_the_name_or_the_nearest_thing_to_it(peer, file, 
 
     [diagnostic] = (await peer.notified(PUBLISH))["diagnostics"]
 
+    data = diagnostic.pop("data")
+    assert (data["level"], data["holder"]["id"], data["symbol"]) == ("live", "1", symbol)
     assert diagnostic == {
         "range": span(start, end),
         "message": "#1 is working here",

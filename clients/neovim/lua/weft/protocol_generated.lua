@@ -30,7 +30,7 @@
 ---@class weft.BoardPage
 ---@field cards weft.Card[] # By column, then by `order`.
 ---@field next? string
----@field overview? weft.Overview # On the first page.
+---@field overview? weft.Overview # On the first page, unless it is empty.
 
 ---@class weft.BoardParams
 ---@field limit? integer
@@ -205,7 +205,6 @@
 ---@class weft.Overview
 ---@field outside weft.OutsideAgent[]
 ---@field paused boolean # Every agent's writes are held.
----@field actions weft.Action[]
 
 ---@class weft.PathParams
 ---@field path string
