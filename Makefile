@@ -25,7 +25,7 @@ lint: $(INSTALLED) ## Check format, lint, types and layers
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/mypy
-	$(BIN)/mypy scripts
+	$(BIN)/mypy scripts benchmarks
 	$(BIN)/lint-imports
 
 format: $(INSTALLED) ## Fix what ruff can

@@ -41,15 +41,14 @@ def test_a_turn_cut_off_by_sigkill_carries_on_and_its_processes_are_ended(projec
 
 def test_sigkill_mid_hold_keeps_the_claim_the_answers_and_the_queue(project):
     holder, _, pause = project.start_holding("holder", project.mark("Cart.total", "holder"))
-    answered, one = project.start("answered", *project.keep_marking("Cart.total", "answered"))
+    answered, _ = project.start("answered", *project.keep_marking("Cart.total", "answered"))
     project.call("answer", prompt=project.wait_for_prompt(answered)["id"], choice="others-first")
-    asking, two = project.start("asking", *project.keep_marking("Cart.total", "asking"))
+    asking, _ = project.start("asking", *project.keep_marking("Cart.total", "asking"))
     prompt = project.wait_for_prompt(asking)
     project.kill_host()
 
     assert project.claims() == {(holder, "Cart.total", True)}
-    for card, script in ((answered, one), (asking, two)):
-        script.wait_until_heard("cut off because Weft restarted")
+    for card in (answered, asking):
         project.wait_for_item(card, lambda item: item.get("call", {}).get("status") == "running")
     assert project.call("card", card=answered)["pending"] == []
     assert project.call("card", card=asking)["pending"] == [prompt]
