@@ -147,6 +147,15 @@ class Editor:
         document = {"uri": self.uri(path), "version": next(self._numbers)}
         self.notify("textDocument/didChange", {"textDocument": document, "contentChanges": [change]})
 
+    def save(self, path: str | Path, content: str | bytes) -> None:
+        """Write the file, as the editor would its buffer, and say so."""
+        (self.folder / path).write_bytes(content if isinstance(content, bytes) else content.encode())
+        self.notify("textDocument/didSave", {"textDocument": {"uri": self.uri(path)}})
+
+    def sync(self) -> None:
+        """Returns once the server has taken in all that was sent."""
+        self.request("weft/hostStatus")
+
     def close(self, path: str | Path) -> None:
         self.notify("textDocument/didClose", {"textDocument": {"uri": self.uri(path)}})
 

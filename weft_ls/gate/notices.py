@@ -88,9 +88,12 @@ class Notices:
     def forget(self, holder: str) -> None:
         self._told.pop(holder, None)
 
-    def tell(self, holder: str, text: str, *, advice: str = "", lasting: bool = False) -> None:
-        """Once a turn, to the thread and to its agent; the advice is for the agent alone."""
-        if holder == PERSON or text in self._told[holder] or not self._workspace.holders.get(holder):
+    def tell(
+        self, holder: str, text: str, *, advice: str = "", lasting: bool = False, again: bool = False
+    ) -> None:
+        """Once a turn unless `again`, to the thread and to its agent; the advice is for the agent alone."""
+        told = text in self._told[holder] and not again
+        if told or holder == PERSON or not self._workspace.holders.get(holder):
             return
         self._told[holder].add(text)
         with self._workspace.store.transaction(durable=False):

@@ -1,6 +1,7 @@
 """A write's way through the gate: claims, file lock, stored intent, and the ledger once the agent acts."""
 
 import asyncio
+import contextlib
 import functools
 import logging
 import os
@@ -41,6 +42,10 @@ class _Write:
     """Those whom it may go ahead of."""
     lease: asyncio.TimerHandle | None = None
     """Set while the file is locked for the agent."""
+    expiry: asyncio.Task[None] | None = None
+    version: int = 0
+    """The file's latest in the ledger when it was judged."""
+    settled: bool = False
 
 
 class WriteGate:
@@ -82,7 +87,7 @@ class WriteGate:
 
     async def finish(self, call: str, succeeded: bool) -> None:
         if write := self._writes.pop(call, None):
-            await asyncio.shield(self._settling.start(self._settle(write, succeeded)))
+            await asyncio.shield(self._settling.start(self._finish(write, succeeded)))
 
     async def read(self, path: str) -> None:
         if file := self._workspace.trees.locate(path):
@@ -195,6 +200,7 @@ class WriteGate:
             return str(error)
         symbols: frozenset[str] = frozenset()
         if write.governed:
+            write.version = latest.version if (latest := workspace.ledger.journal.latest(file)) else 0
             write.resting = await self._others_resting(file)
             symbols = await workspace.parser.touched(file.path, decode(before), decode(after))
         write.judged = Judged(before, after, symbols)
@@ -207,34 +213,64 @@ class WriteGate:
         await self._workspace.resting.refresh(file)
         return self._workspace.resting.standing(file)
 
+    async def _finish(self, write: _Write, succeeded: bool) -> None:
+        if write.expiry:
+            await asyncio.wait([write.expiry])
+        await self._settle(write, succeeded)
+
     async def _settle(self, write: _Write, succeeded: bool) -> None:
-        judged, file, workspace = write.judged, write.file, self._workspace
-        if judged is None or write.lease is None:
-            self._forget_claims(write)
-            return
-        try:
-            turn = self._actor.turn().number
-            wrote = succeeded
+        judged = write.judged
+        if judged and write.lease:
+            try:
+                if await self._enter(write, judged, succeeded):
+                    self._wrote(write, judged)
+                    return
+            finally:
+                self._unlock(write)
+        elif judged and succeeded and write.governed and not write.settled:
+            async with write.lock:
+                if made := await self._enter_late(write):
+                    self._wrote(write, made)
+                    return
+        self._forget_claims(write)
+
+    async def _enter(self, write: _Write, judged: Judged, succeeded: bool) -> bool:
+        """Returns whether the call wrote."""
+        if not write.governed:
+            return succeeded
+        self._workspace.follower.follow(write.file)
+        turn = self._actor.turn().number
+        return await self._workspace.ledger.settle(
+            write.file, judged.after, self._holder, turn, succeeded=succeeded
+        )
+
+    async def _enter_late(self, write: _Write) -> Judged | None:
+        """A prompt that Weft cannot see outlasted the lock. Its write is the change that it explains."""
+        file, workspace = write.file, self._workspace
+        await workspace.ledger.reconcile(file)
+        journal = workspace.ledger.journal
+        for version, *hashes in journal.uncertain_after(file, write.version):
+            before, after = map(journal.content, hashes)
+            with contextlib.suppress(Inapplicable):
+                if write.intent.rewrite(before) == after and after is not None:
+                    workspace.ledger.credit(file, version, self._holder, self._actor.turn().number)
+                    workspace.resting.forget(file)
+                    workspace.follower.follow(file)
+                    symbols = await workspace.parser.touched(file.path, decode(before), decode(after))
+                    return Judged(before, after, symbols)
+        return None
+
+    def _wrote(self, write: _Write, judged: Judged) -> None:
+        file, holder = write.file, self._holder
+        write.settled = True
+        self._sight.wrote(file, judged, whole=write.intent.whole)
+        with self._workspace.store.transaction(durable=False):
             if write.governed:
-                wrote = await workspace.ledger.settle(
-                    file, judged.after, self._holder, turn, succeeded=succeeded
-                )
-                workspace.follower.follow(file)
-            if not wrote:
-                self._forget_claims(write)
-                return
-            self._sight.wrote(file, judged, whole=write.intent.whole)
-            with workspace.store.transaction(durable=False):
-                if write.governed:
-                    self._arbiter.notices.wrote(self._holder, file, judged.symbols, write.resting)
-                    self._arbiter.wrote(self._holder, file, judged.symbols)
-                    self._gatehouse.ripples.wrote(
-                        self._holder, file, judged.before, judged.after, judged.symbols
-                    )
-                if diff := shown_diff(file, judged):
-                    self._actor.written(write.intent.call, diff)
-        finally:
-            self._unlock(write)
+                self._arbiter.notices.wrote(holder, file, judged.symbols, write.resting)
+                self._arbiter.wrote(holder, file, judged.symbols)
+                self._gatehouse.ripples.wrote(holder, file, judged.before, judged.after, judged.symbols)
+            if diff := shown_diff(file, judged):
+                self._actor.written(write.intent.call, diff)
 
     def _forget_claims(self, write: _Write) -> None:
         if write.governed and write.judged:
@@ -247,5 +283,6 @@ class WriteGate:
             write.lock.release()
 
     def _lease_expired(self, write: _Write) -> None:
-        _log.warning("%s kept %s locked for too long", self._holder, write.file.path)
-        self._settling.start(self.finish(write.intent.call, succeeded=False))
+        """The call stays open, since its write may yet come."""
+        _log.info("%s kept %s locked for too long", self._holder, write.file.path)
+        write.expiry = self._settling.start(self._settle(write, succeeded=False))

@@ -10,6 +10,10 @@ from weft_ls.claims import File
 from weft_ls.system.store import Store
 
 _FAST_COMPRESSION = 1
+_CHANGES = (
+    "versions new JOIN versions old "
+    "ON old.id = (SELECT max(id) FROM versions WHERE file = new.file AND id < new.id)"
+)
 
 
 class Latest(NamedTuple):
@@ -74,16 +78,25 @@ class Journal:
             for version, packed, author, turn, inferred, head in rows
         ]
 
-    def credit(self, version: int, author: str) -> None:
+    def credit(self, version: int, author: str, turn: int | None) -> None:
         self._store.write(
-            "UPDATE versions SET author = ?, turn = NULL, inferred = 0 WHERE id = ?", author, version
+            "UPDATE versions SET author = ?, turn = ?, inferred = 0 WHERE id = ?", author, turn, version
+        )
+
+    def uncertain_after(self, file: File, version: int) -> list[tuple[int, str | None, str | None]]:
+        """Each later version whose author is unknown or inferred: its id, the hash before it, and its own."""
+        return self._store.rows(
+            f"SELECT new.id, old.hash, new.hash FROM {_CHANGES} "
+            "WHERE new.file = ? AND new.id > ? AND (new.author = ? OR new.inferred) ORDER BY new.id DESC",
+            self._find(file),
+            version,
+            UNKNOWN,
         )
 
     def changes_since(self, file: File, moment: float, but: str) -> list[Change]:
         """What authors other than `but` have written since then. A move of HEAD is nobody's write."""
         rows = self._store.rows(
-            "SELECT new.author, old.hash, new.hash FROM versions new JOIN versions old "
-            "ON old.id = (SELECT max(id) FROM versions WHERE file = new.file AND id < new.id) "
+            f"SELECT new.author, old.hash, new.hash FROM {_CHANGES} "
             "WHERE new.file = ? AND new.at >= ? AND new.author != ? "
             "AND NOT (new.author = ? AND new.head IS NOT old.head) ORDER BY new.id",
             self._find(file),

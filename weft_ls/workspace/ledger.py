@@ -102,6 +102,14 @@ class Ledger:
             self.journal.drop_intent(file)
         return wrote
 
+    def credit(self, file: File, version: int, author: str, turn: int | None) -> None:
+        """Correct a version's author, which became known only after it was entered."""
+        with self._store.transaction(durable=False):
+            self.journal.credit(version, author, turn)
+            self._events.publish("file", str(file.location))
+        self._histories.pop(file, None)
+        self._credits += 1
+
     async def settle_cut_off(self) -> None:
         """Credit the writes that were under way when the last host died."""
         for file, intended, author, turn in self.journal.intents():
@@ -141,11 +149,7 @@ class Ledger:
         # The watcher was quicker than the editor's word.
         latest = self.journal.latest(save.file)
         if latest and (latest.author == UNKNOWN or latest.inferred):
-            with self._store.transaction(durable=False):
-                self.journal.credit(latest.version, PERSON)
-                self._events.publish("file", str(save.file.location))
-            self._histories.pop(save.file, None)
-            self._credits += 1
+            self.credit(save.file, latest.version, PERSON, None)
 
     def _enter(self, file: File, version: Version) -> bool:
         """Returns whether the version is new."""

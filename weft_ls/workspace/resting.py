@@ -5,7 +5,7 @@ from collections import OrderedDict, defaultdict
 
 from pydantic import BaseModel
 
-from weft_ls.authorship import UNKNOWN, History
+from weft_ls.authorship import UNKNOWN, History, Hunk
 from weft_ls.claims import File
 from weft_ls.symbols import decode
 from weft_ls.system.parsing import Parser
@@ -71,6 +71,15 @@ class RestingClaims:
     def files_of(self, author: str) -> list[File]:
         return [file for file, resting in self.files.items() if author in resting.symbols]
 
+    async def hunks(self, file: File) -> tuple[bytes | None, tuple[Hunk, ...]]:
+        """The file as the ledger last saw it, and its uncommitted hunks."""
+        await self.refresh(file)
+        if self._ledger.journal.latest(file) is None:
+            return None, ()
+        known = self.files[file]
+        _, history = await self._ledger.history(file)
+        return history.content, history.hunks(await self._base(file, history, known))
+
     async def refresh(self, file: File) -> None:
         """Bring the file's claims up to the ledger and HEAD."""
         checkout = self._trees.checkout(file)
@@ -84,11 +93,15 @@ class RestingClaims:
         committable = checkout is not None and (
             blob is not None or not await checkout[0].ignores(checkout[1])
         )
-        base = await self._at_head(file, blob) if committable else self._ledger.journal.first_content(file)
-        symbols = await self._changed_symbols(file, history, _with_endings_of(history.content, base))
-        fresh = RestingFile(version=version, blob=blob, committable=committable, symbols=symbols)
+        fresh = RestingFile(version=version, blob=blob, committable=committable)
+        fresh.symbols = await self._changed_symbols(file, history, await self._base(file, history, fresh))
         if fresh.version >= self.files[file].version:
             self._keep(file, fresh)
+
+    async def _base(self, file: File, history: History, known: RestingFile) -> bytes | None:
+        first = self._ledger.journal.first_content
+        base = await self._at_head(file, known.blob) if known.committable else first(file)
+        return _with_endings_of(history.content, base)
 
     async def _changed_symbols(
         self, file: File, history: History, base: bytes | None
