@@ -15,8 +15,9 @@ from weft_ls.protocol.operations import NOTIFICATIONS, OPERATIONS
 
 Schema = dict[str, Any]
 
-CLIENT_OPERATIONS = [operation for operation in OPERATIONS.values() if operation.callers != "agents"]
-AGENT_OPERATIONS = [operation for operation in OPERATIONS.values() if operation.callers != "clients"]
+PUBLIC_OPERATIONS = [operation for operation in OPERATIONS.values() if operation.public]
+CLIENT_OPERATIONS = [operation for operation in PUBLIC_OPERATIONS if operation.callers != "agents"]
+AGENT_OPERATIONS = [operation for operation in PUBLIC_OPERATIONS if operation.callers != "clients"]
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Spelling:
 
 def shapes(for_agents_too: bool = False) -> list[Shape]:
     """Every model that the operations and notifications reach, by name."""
-    operations = list(OPERATIONS.values()) if for_agents_too else CLIENT_OPERATIONS
+    operations = PUBLIC_OPERATIONS if for_agents_too else CLIENT_OPERATIONS
     sent = _definitions(operation.params for operation in operations)
     received = _definitions(
         [*(operation.result for operation in operations), *(each.params for each in NOTIFICATIONS), MarkData]

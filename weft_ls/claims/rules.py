@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from weft_ls.claims.state import Decision, File, Grant, Holding, Order, State, Wait
-from weft_ls.symbols.names import covers, overlap
+from weft_ls.claims.files import File
+from weft_ls.claims.state import Decision, Grant, Holding, Order, Reservation, State, Wait
+from weft_ls.symbols.names import WHOLE_FILE, covers, overlap
 
 
 class Rules:
@@ -58,7 +59,17 @@ class Rules:
             if order.first == holder:
                 order.taken = {taken for taken in order.taken if taken in kept or file not in (None, taken)}
 
+    def reserve(self, reservation: Reservation) -> None:
+        """Claiming an area again renews the claim."""
+        holder, area = reservation.holder, reservation.area
+        kept = [other for other in self.state.reservations if (other.holder, other.area) != (holder, area)]
+        self.state.reservations = [*kept, reservation]
+
+    def unreserve(self, reservations: list[Reservation]) -> None:
+        self.state.reservations = [other for other in self.state.reservations if other not in reservations]
+
     def end_turn(self, holder: str) -> None:
+        self.unreserve([one for one in self.reservations(holder=holder) if not one.outlasts_turn])
         self.state.waits = [wait for wait in self.state.waits if wait.holder != holder]
         self.state.orders = [
             order for order in self.state.orders if holder not in (order.first, order.second)
@@ -90,23 +101,43 @@ class Rules:
             if holder in (None, holding.holder) and file in (None, holding.file)
         ]
 
+    def reservations(self, *, holder: str | None = None, file: File | None = None) -> list[Reservation]:
+        return [
+            reservation
+            for reservation in self.state.reservations
+            if holder in (None, reservation.holder) and (file is None or reservation.area.includes(file))
+        ]
+
+    def live_in(self, file: File) -> dict[str, set[str]]:
+        """Each holder's live claims in the file, whether it wrote there or claimed it explicitly."""
+        live = {holding.holder: set(holding.symbols) for holding in self.holdings(file=file)}
+        for reservation in self.reservations(file=file):
+            live.setdefault(reservation.holder, set()).update(reservation.area.symbols)
+        return live
+
     def rivals(self, holder: str, file: File, symbols: Iterable[str]) -> dict[str, set[str]]:
         """Other holders' live claims that these symbols meet, by holder."""
         return {
-            holding.holder: met
-            for holding in self.holdings(file=file)
-            if holding.holder != holder and (met := _meeting(holding.symbols, symbols))
+            other: met
+            for other, held in self.live_in(file).items()
+            if other != holder and (met := _meeting(held, symbols))
         }
 
     def in_the_way(self, wait: Wait) -> set[str]:
         """The rivals that no answer lets it pass, and whoever took the file from it."""
-        rivals = self.rivals(wait.holder, wait.file, self._unclaimed(wait))
         takers = {
             order.first
             for order in self.state.orders
             if order.second == wait.holder and wait.file in order.taken
         }
-        return {rival for rival in rivals if not self._order(wait.holder, rival)} | takers
+        return {rival for rival in self._met_by(wait) if not self._order(wait.holder, rival)} | takers
+
+    def _met_by(self, wait: Wait) -> set[str]:
+        """A write of imports alone touches no symbol, but a file that was claimed whole has no such gap."""
+        if wait.symbols:
+            return set(self.rivals(wait.holder, wait.file, self._unclaimed(wait)))
+        reservations = self.reservations(file=wait.file)
+        return {one.holder for one in reservations if WHOLE_FILE in one.area.symbols} - {wait.holder}
 
     def _next_grant(self) -> tuple[Grant | None, dict[int, frozenset[str]]]:
         # Waits enter the graph oldest first, so the one that closes a loop is the youngest in it.
@@ -116,7 +147,7 @@ class Rules:
             in_the_way = self.in_the_way(wait)
             by_loop = {other for other in in_the_way if _reaches(waits_for, other, wait.holder)}
             if in_the_way == by_loop:
-                by_answer = self.rivals(wait.holder, wait.file, self._unclaimed(wait)).keys() - in_the_way
+                by_answer = self._met_by(wait) - in_the_way
                 return Grant(wait, frozenset(by_answer), frozenset(by_loop)), {}
             blockers[wait.id] = frozenset(in_the_way - by_loop)
             waits_for[wait.holder] |= blockers[wait.id]

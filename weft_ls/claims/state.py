@@ -1,18 +1,9 @@
 """What the claim rules work on, and what they decide. Holders are opaque keys."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import NamedTuple
 
-
-class File(NamedTuple):
-    tree: str
-    path: str
-    """Relative to the tree, so that it is the same in every worktree."""
-
-    @property
-    def location(self) -> Path:
-        return Path(self.tree, self.path)
+from weft_ls.claims.areas import Area
+from weft_ls.claims.files import File
 
 
 @dataclass
@@ -24,6 +15,17 @@ class Holding:
     symbols: set[str] = field(default_factory=set)
     written: set[str] = field(default_factory=set)
     """The others were claimed for a write that has not happened yet."""
+
+
+@dataclass
+class Reservation:
+    """An explicit claim. It is live from before any write, and an answer lets a write past it as usual."""
+
+    holder: str
+    area: Area
+    reason: str | None = None
+    expires_at: float | None = None
+    outlasts_turn: bool = True
 
 
 @dataclass
@@ -53,6 +55,7 @@ class State:
     holdings: list[Holding] = field(default_factory=list)
     waits: list[Wait] = field(default_factory=list)
     orders: list[Order] = field(default_factory=list)
+    reservations: list[Reservation] = field(default_factory=list)
     last_wait: int = 0
 
 

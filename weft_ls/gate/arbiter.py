@@ -5,7 +5,7 @@ import contextlib
 import functools
 from collections.abc import Iterator
 
-from weft_ls.claims import File, Grant, Rules, Wait
+from weft_ls.claims import File, Grant, Reservation, Rules, Wait
 from weft_ls.gate.clash_prompts import sync_clash_prompts
 from weft_ls.gate.notices import Notices
 from weft_ls.workspace.workspace import Workspace
@@ -46,6 +46,15 @@ class Arbiter:
     def release(self, holder: str, file: File | None, symbol: str | None) -> None:
         with self._deciding() as rules:
             rules.release(holder, file, symbol)
+
+    def reserve(self, reservations: list[Reservation]) -> None:
+        with self._deciding(durable=True) as rules:
+            for reservation in reservations:
+                rules.reserve(reservation)
+
+    def unreserve(self, reservations: list[Reservation]) -> None:
+        with self._deciding(durable=True) as rules:
+            rules.unreserve(reservations)
 
     def answer(self, first: frozenset[str], second: frozenset[str]) -> None:
         """Each of `first` goes before each of `second`."""

@@ -21,13 +21,15 @@ class Operation(Generic[Params, Result]):
     result: type[Result]
     summary: str
     callers: Literal["clients", "agents", "both"] = "clients"
+    public: bool = True
+    """Otherwise it is for Weft's own commands: in no reference, no client's types and no LSP command."""
 
     def __post_init__(self) -> None:
         OPERATIONS[self.method] = self
 
     @property
     def method(self) -> str:
-        return f"weft/{self.name}"
+        return f"weft/{self.name}" if self.public else f"_weft/{self.name}"
 
     @property
     def command(self) -> str:

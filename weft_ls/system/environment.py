@@ -2,6 +2,20 @@
 
 from collections.abc import Mapping
 
+SESSION = "WEFT_SESSION"
+"""Names the outside session that a command acts for."""
+CLAUDE_SESSION = "CLAUDE_CODE_SESSION_ID"
+CLAUDE_PROCESS = "CLAUDE_PID"
+CLAUDE_SETTINGS = "CLAUDE_CONFIG_DIR"
+THREAD = "WEFT_THREAD"
+"""Set for a card's agent, whose calls meet the gate already, so that an installed hook stands aside."""
+
+
+def identifying(environment: Mapping[str, str]) -> dict[str, str]:
+    """What says who a client is. A card that the client starts is someone else."""
+    names = (SESSION, CLAUDE_SESSION, CLAUDE_PROCESS, THREAD)
+    return {name: environment[name] for name in names if environment.get(name)}
+
 
 def for_card(environment: Mapping[str, str]) -> dict[str, str]:
     """The person's own environment, less what ties it to one shell, one git command or an enclosing agent."""
@@ -74,7 +88,7 @@ _AGENT_PREFIXES = ("CLAUDE_AGENT_SDK_", "CLAUDE_CODE_CHILD_", "CLAUDE_CODE_MESSA
 # The gate is a hook, and so are the person's own guards.
 _HOOKS_OFF = {"CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"}
 
-_INHERITED_NAMES = _SHELL_NOISE | _GIT_REPOSITORY | _ENCLOSING_AGENT | _HOOKS_OFF
+_INHERITED_NAMES = _SHELL_NOISE | _GIT_REPOSITORY | _ENCLOSING_AGENT | _HOOKS_OFF | {SESSION, THREAD}
 
 # A person may set these too, so they go only under an enclosing agent and with its values.
 _AGENT_TOOL_SETTINGS = {

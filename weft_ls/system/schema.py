@@ -56,6 +56,15 @@ REPOSITORY = (
 
     CREATE TABLE processes (pid INTEGER NOT NULL, started REAL NOT NULL, PRIMARY KEY (pid, started));
 
+    CREATE TABLE outsiders (id TEXT PRIMARY KEY, ended INTEGER NOT NULL, record TEXT NOT NULL);
+    CREATE TABLE happenings (
+        id INTEGER PRIMARY KEY,
+        at REAL NOT NULL,
+        holder TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        text TEXT NOT NULL
+    );
+
     CREATE TABLE contents (hash TEXT PRIMARY KEY, packed BLOB NOT NULL);
     CREATE TABLE files (
         id INTEGER PRIMARY KEY,
