@@ -8,7 +8,7 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 PIP_FLAGS := --quiet --disable-pip-version-check
 
-.PHONY: help install demo test lint format generate live constraints
+.PHONY: help install demo test lint format generate bench live constraints
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -26,7 +26,7 @@ lint: $(INSTALLED) ## Check format, lint, types and layers
 	$(BIN)/ruff check .
 	$(BIN)/mypy
 	$(BIN)/mypy scripts benchmarks
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 format: $(INSTALLED) ## Fix what ruff can
 	$(BIN)/ruff check --fix-only .
@@ -34,6 +34,10 @@ format: $(INSTALLED) ## Fix what ruff can
 
 generate: $(INSTALLED) ## Rewrite the client types and docs/protocol.md from the operations
 	$(BIN)/python -m scripts.generate
+
+bench: $(INSTALLED) ## Measure the gate and the hook beside their baselines
+	$(BIN)/python -m benchmarks.gate
+	$(BIN)/python -m benchmarks.hook
 
 live: $(INSTALLED) ## Play the demo's scene against a real model; uses your Claude login and costs money
 	WEFT_LIVE=1 $(BIN)/pytest -s tests/live $(ARGS)

@@ -1,6 +1,7 @@
 """A Python file of any length, distinct edits to it, and the baseline: one `ast.parse` of it."""
 
 import ast
+import gc
 import random
 import statistics
 import time
@@ -47,10 +48,12 @@ def edits(text: str, seed: int = 0) -> Iterator[tuple[str, str]]:
 
 
 def parse_seconds(text: str, rounds: int = 21) -> float:
-    """The median time of `ast.parse`."""
+    """The median time of `ast.parse`. The collector is off, or a large process would flatter the ratios."""
     times = []
+    gc.disable()
     for _ in range(rounds):
         began = time.perf_counter()
         ast.parse(text)
         times.append(time.perf_counter() - began)
+    gc.enable()
     return statistics.median(times)

@@ -1,6 +1,7 @@
 """Turns, replies, prompts and slots, with the real agent binary."""
 
 import base64
+import time
 
 import pytest
 
@@ -222,3 +223,34 @@ def test_a_card_runs_in_its_clients_environment_less_an_enclosing_agents(project
     assert names & {"MINE", "FROM_THE_FIRST", "GIT_INDEX_FILE"} == {"MINE"}
     assert "CLAUDE_CODE_SIMPLE=1" not in project.read("seen")
     assert (card, "Cart.total", False) in project.claims()
+
+
+def test_a_warm_spare_serves_the_next_card_with_the_same_launch_only(project):
+    project.settings("warm_spare = true")
+    project.wait_for_column(project.start("first")[0], "review")
+    # The spare is announced by no event, so this asks until it is there.
+    deadline = time.monotonic() + PATIENCE
+    while project.call("hostStatus")["agents"] < 2:
+        assert time.monotonic() < deadline
+    ready = {agent.pid for agent in project.agents()}
+    assert len(ready) == 2
+    for cue, mode, served_by_spare in (("same", "edits", True), ("other", "yolo", False)):
+        card, _ = project.start(cue, bash(f"echo $PPID > {cue}"), mode=mode)
+        if mode == "edits" and project.wait_for(card, lambda shown: shown["column"] != "running")["pending"]:
+            project.call("answer", card=card, choice="allow")
+        project.wait_for_column(card, "review")
+        assert (int(project.read(cue)) in ready) == served_by_spare
+
+
+def test_options_list_what_the_agent_reports_its_project_s_commands_included(project):
+    assert project.call("options")["commands"] == []
+    project.write(".claude/commands/ship.md", "Ship it.")
+    project.wait_for_column(project.start("anything")[0], "review")
+    options = project.call("options")
+    assert {"ship", "compact"} <= {command["id"] for command in options["commands"]}
+    assert len(options["models"]) > 1
+
+
+def test_a_stopped_turn_still_counts_what_it_cost(project):
+    card, _, _ = project.start_holding("costly", project.mark("Cart.total", "paid"))
+    assert project.call("stop", card=card)["usage"]["costUsd"] > 0

@@ -1,15 +1,17 @@
 """Reading a file of the work tree, and which files are secret."""
 
 import fnmatch
+import re
 from pathlib import Path
 
 _SECRET_NAMES = (".env", ".env.*", "*.env", "*.pem", "*.key", "*.p12", "id_rsa", "id_ed25519", ".netrc")
+_SECRET = re.compile("|".join(map(fnmatch.translate, _SECRET_NAMES)))
 _SAMPLE_ENDINGS = (".example", ".sample", ".template")
 
 
 def is_secret(path: str) -> bool:
-    name = Path(path).name
-    return not name.endswith(_SAMPLE_ENDINGS) and any(fnmatch.fnmatch(name, glob) for glob in _SECRET_NAMES)
+    name = path.rpartition("/")[2]
+    return not name.endswith(_SAMPLE_ENDINGS) and _SECRET.match(name) is not None
 
 
 def read_disk(path: Path) -> bytes | None:

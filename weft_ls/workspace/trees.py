@@ -11,7 +11,7 @@ from weft_ls.system.git import WorkTree
 class Trees:
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
-        self._checkouts: dict[Path, WorkTree] = {}
+        self._checkouts: dict[str, WorkTree] = {}
 
     def tree_of(self, path: Path) -> Path | None:
         """None outside the repository. A submodule is part of the tree around it."""
@@ -31,12 +31,20 @@ class Trees:
 
     def checkout(self, file: File) -> tuple[WorkTree, str] | None:
         """The checkout whose HEAD the file is compared with, and its path there."""
-        path = file.location
-        checkout = self.checkout_around(path.parent)
-        return (checkout, path.relative_to(checkout.folder).as_posix()) if checkout else None
+        # On strings, since every edit asks several times and pathlib would cost more than the look itself.
+        path = f"{file.tree.rstrip('/')}/{file.path}"
+        folder = path.rpartition("/")[0]
+        while not os.access(f"{folder}/.git", os.F_OK):
+            if not folder:
+                return None
+            folder = folder.rpartition("/")[0]
+        return self._checkout_at(folder or "/"), path[len(folder) + 1 :]
 
     def checkout_around(self, inside: Path) -> WorkTree | None:
         folder = work_tree(inside)
-        if folder is not None and folder not in self._checkouts:
-            self._checkouts[folder] = WorkTree(folder)
-        return self._checkouts[folder] if folder else None
+        return self._checkout_at(str(folder)) if folder else None
+
+    def _checkout_at(self, folder: str) -> WorkTree:
+        if folder not in self._checkouts:
+            self._checkouts[folder] = WorkTree(Path(folder))
+        return self._checkouts[folder]
