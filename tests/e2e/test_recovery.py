@@ -1,8 +1,11 @@
 """Killing the host and the agent."""
 
-import psutil
+import sys
 
-from tests.support.project import PATIENCE, is_gone
+import psutil
+import pytest
+
+from tests.support.project import PATIENCE, is_gone, wait_until_gone
 from weft_ls.demo.model import Pause, Say, bash
 
 
@@ -26,6 +29,8 @@ def agent_with_a_long_command(project, *then):
 def test_a_turn_cut_off_by_sigkill_carries_on_and_its_processes_are_ended(project):
     backlog = project.call("createCard", prompt="later", backlog=True)["id"]
     card, script, pause, agent, job = agent_with_a_long_command(project, project.mark("Cart.total", "after"))
+    # Frozen, it cannot end with its host, and is left for the next one to find.
+    agent.suspend()
     project.kill_host()
 
     assert [shown["id"] for shown in project.call("board")["cards"]] == [backlog, card]
@@ -37,6 +42,14 @@ def test_a_turn_cut_off_by_sigkill_carries_on_and_its_processes_are_ended(projec
     assert project.read().count("# after") == 1
     assert "long job" in script.heard
     assert {item["task"]["status"] for item in project.items(card, "task")} == {"stopped"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux tells a process that its parent has died.")
+def test_an_agent_ends_with_a_killed_host(project):
+    *_, agent, job = agent_with_a_long_command(project)
+    project.kill_host()
+    wait_until_gone(agent)
+    wait_until_gone(job)
 
 
 def test_sigkill_mid_hold_keeps_the_claim_the_answers_and_the_queue(project):

@@ -152,7 +152,9 @@ class Project:
 
     def keep_marking(self, symbol, comment):
         """Steps that try `mark` until it has landed, like an agent whose edit is turned back."""
-        return [lambda _: Say("Done.") if f"# {comment}" in self.read() else self.mark(symbol, comment)] * 20
+        return [
+            lambda _: Say("Done.") if f"# {comment}" in self.read() else self.mark(symbol, comment)
+        ] * 1000
 
     def wait_for(self, card, predicate):
         """The card, as soon as the predicate holds for it."""

@@ -8,11 +8,15 @@ import os
 import signal
 import sys
 
+_PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 
 
 def main(command: list[str]) -> None:
-    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    prctl = ctypes.CDLL(None).prctl
+    prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    # With its host gone, every tool call fails, and the agent would go on paying the model to try again.
+    prctl(_PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0)
     # Python ignores these signals and may add a locale variable; the command must inherit neither.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
