@@ -1,0 +1,74 @@
+"""The changed signatures and removed names that others may still trip over. They outlast the host."""
+
+from collections.abc import Collection
+
+from pydantic import TypeAdapter, ValidationError
+
+from weft_ls.claims import File
+from weft_ls.references.changes import Change, changes_between, followed_by
+from weft_ls.references.dialects import dialect_of
+from weft_ls.references.model import Definitions
+from weft_ls.workspace.workspace import Workspace
+
+_FACT = "interface-changes"
+_STORED = TypeAdapter(list[tuple[File, list[Change]]])
+
+
+class InterfaceChanges:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        try:
+            self._changes = dict(_STORED.validate_json(workspace.store.fact(_FACT) or "[]"))
+        except ValidationError:
+            # Another version of Weft stored them, and they are only advice.
+            self._changes = {}
+        self._doubted: set[File] = set()
+
+    @property
+    def has_doubts(self) -> bool:
+        return bool(self._doubted)
+
+    def files(self) -> list[File]:
+        return list(self._changes)
+
+    def of(self, file: File) -> list[Change]:
+        return self._changes.get(file, [])
+
+    def around(self, file: File) -> list[Change]:
+        """Those that code in this file could use."""
+        dialect = dialect_of(file.path)
+        return [
+            change
+            for source, changes in self._changes.items()
+            if source.tree == file.tree and dialect_of(source.path) is dialect
+            for change in changes
+        ]
+
+    def enter(self, holder: str, file: File, before: Definitions | None, after: Definitions) -> list[Change]:
+        """Returns what this write changed. Without `before`, it can only take earlier changes away."""
+        fresh = changes_between(holder, file.path, before or {}, after)
+        self._keep(file, followed_by(self.of(file), fresh, after))
+        return fresh
+
+    def doubt(self, *files: File) -> None:
+        """Something has happened after which these files' changes may no longer matter."""
+        self._doubted.update(file for file in files if file in self._changes)
+
+    async def expire_next(self, kept: Collection[tuple[File, str]]) -> None:
+        """A change that is committed or abandoned is forgotten, unless a use of it is still marked."""
+        file, workspace = self._doubted.pop(), self._workspace
+        await workspace.resting.refresh(file)
+        holders = {holding.holder for holding in workspace.live.rules.holdings(file=file)}
+        holders.update(workspace.resting.standing(file))
+        self._keep(
+            file, [each for each in self.of(file) if each.holder in holders or (file, each.name) in kept]
+        )
+
+    def _keep(self, file: File, changes: list[Change]) -> None:
+        if changes == self.of(file):
+            return
+        self._changes[file] = changes
+        if not changes:
+            del self._changes[file]
+        with self._workspace.store.transaction(durable=False):
+            self._workspace.store.set_fact(_FACT, _STORED.dump_json(list(self._changes.items())))

@@ -1,0 +1,1 @@
+"""Python: what a module offers, what it refers to, and where its imports lead."""

@@ -1,0 +1,36 @@
+"""From a path and a text to its surface and its references, remembering the latest."""
+
+import functools
+
+from weft_ls.references.dialects import PYTHON, dialect_of
+from weft_ls.references.grammars import clean
+from weft_ls.references.model import Reference, Surface
+from weft_ls.references.python import surface as python_surface
+from weft_ls.references.scripts import scopes as script_scopes
+from weft_ls.references.scripts import surface as script_surface
+from weft_ls.symbols.text import is_parseable
+
+_UNREADABLE = Surface({}, open=True, sound=False)
+
+
+@functools.lru_cache(maxsize=256)
+def surface_of(path: str, text: str) -> Surface:
+    dialect = dialect_of(path)
+    if dialect is None or not is_parseable(text):
+        return _UNREADABLE
+    try:
+        return (
+            python_surface.read(clean(text)) if dialect is PYTHON else script_surface.read(path, clean(text))
+        )
+    except RecursionError:
+        return _UNREADABLE
+
+
+@functools.lru_cache(maxsize=8)
+def references_in(path: str, text: str) -> list[Reference]:
+    """All but its imports, which are part of its surface."""
+    if dialect_of(path) is not PYTHON:
+        return script_scopes.references(path, clean(text))
+    from weft_ls.references.python import scopes
+
+    return scopes.references(clean(text))

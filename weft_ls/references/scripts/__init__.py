@@ -1,0 +1,1 @@
+"""TypeScript and JavaScript: what a module offers, what it refers to, and where its imports lead."""

@@ -1,0 +1,133 @@
+"""Runs functions in another process, for work that would hold the GIL and so stall the loop.
+
+The worker is this module, run as a program. It starts on first use and ends when it has been idle. It also
+exits when its standard input closes, which the kernel sees to even if the host is killed.
+"""
+
+import asyncio
+import contextlib
+import pickle
+import signal
+import struct
+import sys
+import traceback
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
+
+_LENGTH = struct.Struct("!Q")
+
+
+class WorkerDied(Exception):
+    """The call ran past its deadline, or crashed in native code. The next one gets a new process."""
+
+
+class Worker:
+    def __init__(self, *, idle_seconds: float = 120.0, deadline_seconds: float = 30.0) -> None:
+        self._idle_seconds = idle_seconds
+        self._deadline_seconds = deadline_seconds
+        self._process: asyncio.subprocess.Process | None = None
+        self._turn = asyncio.Lock()
+        self._idle_timer: asyncio.TimerHandle | None = None
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid if self._process and self._process.returncode is None else None
+
+    async def call(
+        self,
+        function: Callable[_Parameters, _Result],
+        *arguments: _Parameters.args,
+        **keywords: _Parameters.kwargs,
+    ) -> _Result:
+        """The function must be importable by its name. What it raises comes back as a `RuntimeError`."""
+        request = pickle.dumps((function, arguments, keywords))
+        async with self._turn:
+            if self._idle_timer:
+                self._idle_timer.cancel()
+            try:
+                answer = await self._exchange(request)
+            except (OSError, asyncio.IncompleteReadError) as error:
+                raise WorkerDied(f"The worker ended with status {await self._end()}") from error
+            except asyncio.CancelledError:
+                # Its answer would be left in the pipe for the next caller to read.
+                await self._end()
+                raise
+            self._idle_timer = asyncio.get_running_loop().call_later(self._idle_seconds, self._dismiss)
+        result: _Result
+        result, failure = pickle.loads(answer)
+        if failure:
+            raise RuntimeError(f"In the worker:\n{failure}")
+        return result
+
+    async def close(self) -> None:
+        async with self._turn:
+            await self._end()
+
+    async def _exchange(self, request: bytes) -> bytes:
+        process = self._process
+        if (
+            process is None
+            or process.returncode is not None
+            or process.stdin is None
+            or process.stdin.is_closing()
+        ):
+            await self._end()
+            # -P keeps the current folder, which may be somebody's project, off the worker's import path.
+            command = [sys.executable, "-P", "-m", __name__, str(self._deadline_seconds)]
+            process = self._process = await asyncio.create_subprocess_exec(
+                *command, stdin=asyncio.subprocess.PIPE, stdout=asyncio.subprocess.PIPE
+            )
+        assert process.stdin is not None and process.stdout is not None
+        process.stdin.write(_LENGTH.pack(len(request)) + request)
+        await process.stdin.drain()
+        (length,) = _LENGTH.unpack(await process.stdout.readexactly(_LENGTH.size))
+        return await process.stdout.readexactly(length)
+
+    def _dismiss(self) -> None:
+        if self._process and self._process.stdin:
+            self._process.stdin.close()
+
+    async def _end(self) -> int | None:
+        self._dismiss()
+        process, self._process = self._process, None
+        if process is None:
+            return None
+        if process.stdout and not process.stdout.at_eof():
+            with contextlib.suppress(ProcessLookupError):
+                process.kill()
+        await process.communicate()
+        return process.returncode
+
+
+def _serve(deadline_seconds: float) -> None:
+    # Ctrl-C in a terminal reaches the whole process group, and is the host's to act on.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for fatal in (signal.SIGPIPE, signal.SIGALRM):
+        signal.signal(fatal, signal.SIG_DFL)
+    requests, answers = sys.stdin.buffer, sys.stdout.buffer
+    while len(header := requests.read(_LENGTH.size)) == _LENGTH.size:
+        (length,) = _LENGTH.unpack(header)
+        request = requests.read(length)
+        if len(request) < length:
+            return
+        # The kernel ends a call that runs away, inside native code too, and with no host left to do it.
+        signal.setitimer(signal.ITIMER_REAL, deadline_seconds)
+        answer = _answer(request)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        answers.write(_LENGTH.pack(len(answer)) + answer)
+        answers.flush()
+
+
+def _answer(request: bytes) -> bytes:
+    try:
+        function, arguments, keywords = pickle.loads(request)
+        return pickle.dumps((function(*arguments, **keywords), None))
+    except Exception:  # noqa: BLE001 - it is raised again in the host
+        return pickle.dumps((None, traceback.format_exc()))
+
+
+if __name__ == "__main__":
+    _serve(float(sys.argv[1]))
