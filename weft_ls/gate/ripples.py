@@ -130,7 +130,7 @@ class Ripples:
 
     def _notice(self, file: File, saved: Save | None) -> None:
         """The ledger or the claims have news of a file, which may be only what `wrote` has said."""
-        is_changed = bool(self._changes.of(file))
+        is_changed = bool(self._changes.of(file)) or file in self._last_sound
         if saved and (is_changed or self._busy.any_busy()):
             self._note(_Write(PERSON, file, *saved))
         if self._unseen.seen(file):
@@ -164,9 +164,9 @@ class Ripples:
 
     async def _look_at(self, write: _Write) -> None:
         holder, file = write.holder, write.file
-        if await self._is_harmless(write):
+        if holder != UNKNOWN and await self._is_harmless(write):
             return
-        sound = self._last_sound.get(file, write.before)
+        sound = self._last_sound.get(file)
         found = await self._worker.call(analyses.inspect, file.path, write.before, write.after, sound)
         if found.fault and self._busy.is_busy(holder):
             text = f"The edit left {file.path} with a syntax error at line {found.fault.line + 1}"
@@ -175,7 +175,7 @@ class Ripples:
         if dialect_of(file.path) is None:
             return
         if found.after is None:
-            self._last_sound[file] = sound
+            self._last_sound.setdefault(file, write.before)
             return
         self._last_sound.pop(file, None)
         known = self._changes.of(file)

@@ -23,7 +23,10 @@ def inspect(path: str, before: str | None, after: str | None, last_sound: str | 
     fault = None if after is None else fault_made(path, before or "", after)
     if fault or dialect_of(path) is None:
         return Inspection(fault)
-    return Inspection(None, definitions_in(path, last_sound or before), definitions_in(path, after))
+    old = definitions_in(path, before)
+    if old is None and last_sound is not None:
+        old = definitions_in(path, last_sound)
+    return Inspection(None, old, definitions_in(path, after))
 
 
 def definitions_in(path: str, text: str | None) -> Definitions | None:
