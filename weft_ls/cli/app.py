@@ -8,7 +8,7 @@ from cyclopts import App, CycloptsError, Group, Parameter, UnknownOptionError
 from pydantic import ValidationError
 
 from weft_ls import __version__
-from weft_ls.cli.commands import board, cards, host, outside, setup, threads
+from weft_ls.cli.commands import board, cards, host, install, outside, setup, threads
 from weft_ls.protocol.base import explain
 from weft_ls.protocol.errors import Misuse
 
@@ -38,7 +38,7 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
         cards.restore,
         cards.delete,
     ],
-    "Outside agents": outside.COMMANDS,
+    "Outside agents": [*outside.COMMANDS, *install.COMMANDS],
     "Setup": [setup.demo, setup.doctor, setup.trust],
 }
 _NOT_TEXT = re.compile(r"--|-h|-[\d.]+|--[a-z][a-z-]*(=.*)?", re.DOTALL)
@@ -74,6 +74,15 @@ def build_app() -> App:
     for title, commands in _COMMANDS.items():
         for position, command in enumerate(commands):
             app.command(command, group=groups[title], sort_key=position, version_flags=())
+    session_app = App(
+        name="session",
+        help="Join or leave the board without a card.",
+        group=groups["Outside agents"],
+        sort_key=-1,
+    )
+    for position, session_command in enumerate(outside.SESSION_COMMANDS):
+        session_app.command(session_command, sort_key=position, version_flags=())
+    app.command(session_app)
     host_app = App(name="host", help="Look at or stop this repository's host.", group=groups["Setup"])
     for position, host_command in enumerate((host.status, host.logs, host.stop)):
         host_app.command(host_command, sort_key=position, version_flags=())

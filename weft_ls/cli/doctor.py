@@ -1,10 +1,12 @@
 """The checks of `weft doctor`. None starts a host, calls a model or shows a secret."""
 
 import contextlib
+import functools
 import importlib.util
 import json
 import os
 import platform
+import shlex
 import shutil
 import sqlite3
 import subprocess
@@ -17,11 +19,14 @@ from typing import Literal
 
 from weft_ls import __version__
 from weft_ls.cli.connection import Connection
+from weft_ls.cli.installing.files import Scope, places
+from weft_ls.cli.installing.hooks import installed_commands, parse_settings
 from weft_ls.protocol import operations
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.errors import WeftError
+from weft_ls.relay.hook import EVENTS
 from weft_ls.system import locations
-from weft_ls.system.address import Repository, find_repository, socket_path
+from weft_ls.system.address import Repository, find_repository, is_disabled, socket_path, work_tree
 from weft_ls.system.environment import for_card
 from weft_ls.system.settings import PROJECT_FILE, project_trust, read_settings
 
@@ -53,6 +58,8 @@ def run_checks(folder: Path) -> Iterator[Check]:
         "Login": _login,
         "Host": _host,
     }
+    if _hook_files(folder):
+        checks["Hooks"] = functools.partial(_hooks, folder)
     for name, check in checks.items():
         try:
             yield Check(name, *check(repository))
@@ -166,6 +173,40 @@ def _host(repository: Repository) -> _Finding:
     if status.version != __version__:
         return "warning", text, f"This is Weft {__version__}. `weft host stop` lets a matching host start."
     return "ok", text
+
+
+def _hooks(folder: Path, repository: Repository) -> _Finding:
+    for file, again in _hook_files(folder).items():
+        try:
+            settings = parse_settings(file.read_bytes())
+        except ValueError as error:
+            return "failed", f"Claude Code cannot use {file}: {error}", "Correct the file."
+        commands = installed_commands(settings)
+        if commands.keys() != EVENTS.keys():
+            return "warning", f"some are missing from {file}", f"Run `{again}` again."
+        if missing := [c for c in commands.values() if not shutil.which(shlex.split(c)[0])]:
+            return "failed", f"`{missing[0]}` in {file} cannot be run", f"Run `{again}` again."
+        if settings.value().get("disableAllHooks"):
+            return "warning", f"{file} sets disableAllHooks", "Remove that setting."
+    if is_disabled(repository):
+        return "warning", "disabled in this repository", "`weft enable` turns them on."
+    return "ok", ", ".join(map(str, _hook_files(folder)))
+
+
+def _hook_files(folder: Path) -> dict[Path, str]:
+    """Those that mention Weft, each with the command that writes it."""
+    commands: dict[Scope, str] = {
+        "project": "weft init",
+        "local": "weft init --local",
+        "user": "weft init --user",
+    }
+    found = {}
+    for scope, command in commands.items():
+        file = places(scope, work_tree(folder) or folder).settings
+        with contextlib.suppress(OSError):
+            if b"weft-ls" in file.read_bytes():
+                found[file] = command
+    return found
 
 
 def _claude_program(repository: Repository) -> str:

@@ -27,6 +27,9 @@ class AgentGate:
     async def finish(self, call: str, succeeded: bool, output: str = "") -> None:
         await self._writes.finish(call, succeeded)
 
+    async def made(self, intent: WriteIntent) -> None:
+        await self._writes.made(intent)
+
     async def read(self, path: str) -> None:
         await self._writes.read(path)
 

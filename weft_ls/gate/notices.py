@@ -17,10 +17,11 @@ class Notices:
         self._told: dict[str, set[str]] = defaultdict(set)
 
     def waiting(self, wait: Wait, blocker: str) -> None:
+        how = "call Weft's `release` tool" if card_of(blocker) else "run `weft release`"
         self.tell(
             blocker,
             f"{self._who(wait.holder)} is waiting to change {phrases.where(wait.file, wait.symbols)}.",
-            advice="It waits until your turn ends. If you have finished there, call Weft's `release` tool.",
+            advice=f"It waits until your turn ends. If you have finished there, {how}.",
         )
 
     def granted(self, grant: Grant) -> None:
@@ -80,6 +81,9 @@ class Notices:
         """For an agent that cannot wait. A holder's label says what its task is."""
         met = self._workspace.live.rules.rivals(holder, file, symbols)
         place = phrases.where(file, {symbol for rival in rivals for symbol in met.get(rival, ())})
+        explicit = self._workspace.live.rules.reservations(file=file)
+        if reasons := sorted({one.reason for one in explicit if one.reason and one.holder in rivals}):
+            place += f", and has claimed it for: {'; '.join(reasons)}"
         return (
             f"Weft wrote nothing: {self._workspace.holders.who(*rivals)} is working on {place}. Do other "
             f"work first, or ask the person. `weft check {file.path}` says when it is free."

@@ -74,7 +74,8 @@ class WriteGate:
             try:
                 self._workspace.ledger.journal.drop_intent(write.file)
                 # A write that waited keeps its place. Any other must not hold cards up behind its prompt.
-                if not write.waited:
+                # Unless it cannot be judged again after the prompt, which only its claims then make safe.
+                if self._actor.waits and not write.waited:
                     self._forget_claims(write)
             finally:
                 self._unlock(write)
@@ -88,6 +89,16 @@ class WriteGate:
     async def finish(self, call: str, succeeded: bool) -> None:
         if write := self._writes.pop(call, None):
             await asyncio.shield(self._settling.start(self._finish(write, succeeded)))
+
+    async def made(self, intent: WriteIntent) -> None:
+        """The write has happened, and this host never judged it: the last one did, or none could start."""
+        if file := self._workspace.trees.locate(intent.path):
+            latest = self._workspace.ledger.journal.latest(file)
+            lock = self._workspace.locks.of(file.location)
+            write = _Write(intent, file, True, lock, version=latest.version - 1 if latest else 0)
+            async with lock:
+                if made := await self._enter_late(write):
+                    self._wrote(write, made)
 
     async def read(self, path: str) -> None:
         if file := self._workspace.trees.locate(path):
@@ -218,7 +229,7 @@ class WriteGate:
             await asyncio.wait([write.expiry])
         await self._settle(write, succeeded)
 
-    async def _settle(self, write: _Write, succeeded: bool) -> None:
+    async def _settle(self, write: _Write, succeeded: bool, *, keep_claims: bool = False) -> None:
         judged = write.judged
         if judged and write.lease:
             try:
@@ -232,7 +243,8 @@ class WriteGate:
                 if made := await self._enter_late(write):
                     self._wrote(write, made)
                     return
-        self._forget_claims(write)
+        if not keep_claims:
+            self._forget_claims(write)
 
     async def _enter(self, write: _Write, judged: Judged, succeeded: bool) -> bool:
         """Returns whether the call wrote."""
@@ -285,4 +297,4 @@ class WriteGate:
     def _lease_expired(self, write: _Write) -> None:
         """The call stays open, since its write may yet come."""
         _log.info("%s kept %s locked for too long", self._holder, write.file.path)
-        write.expiry = self._settling.start(self._settle(write, succeeded=False))
+        write.expiry = self._settling.start(self._settle(write, False, keep_claims=not self._actor.waits))

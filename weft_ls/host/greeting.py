@@ -3,13 +3,12 @@
 Clients and hosts of different versions meet here, so fields may be added but never changed.
 """
 
-import base64
+import binascii
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 HELLO = "_weft/hello"
 """A connection's first request. The result's `accepted` is false when the host is about to stop."""
@@ -22,8 +21,7 @@ FAILED = b"weft-host-failed "
 """A starting host's last line on its standard output begins with one of these. JSON text follows this one."""
 
 
-@dataclass(frozen=True)
-class Hello:
+class Hello(NamedTuple):
     folder: Path
     environment: Mapping[str, str]
     version: str
@@ -67,8 +65,8 @@ def _numbers(text: str) -> list[int]:
 
 # Paths and variables are bytes that need not be UTF-8, which JSON cannot carry.
 def _encode(text: str) -> str:
-    return base64.b64encode(os.fsencode(text)).decode()
+    return binascii.b2a_base64(os.fsencode(text), newline=False).decode()
 
 
 def _decode(data: str) -> str:
-    return os.fsdecode(base64.b64decode(data, validate=True))
+    return os.fsdecode(binascii.a2b_base64(data, strict_mode=True))

@@ -17,7 +17,7 @@ from weft_ls.protocol.client_ports import Client, HostControl, Session
 from weft_ls.system import locations, schema
 from weft_ls.system.address import Repository
 from weft_ls.system.background import Background
-from weft_ls.system.environment import for_card
+from weft_ls.system.environment import for_card, identifying
 from weft_ls.system.parsing import Parser
 from weft_ls.system.store import Store
 from weft_ls.threads import AgentPool, Threads
@@ -67,7 +67,8 @@ class Workings:
             self._threads.lend_environment(environment)
         feed = Feed(self._workspace, self._outside)
         folder = Path(os.path.realpath(client.folder))
-        return ClientSession(self._call(Caller(folder, environment, feed=feed)), feed)
+        caller = Caller(folder, environment, feed=feed, identity=identifying(client.environment or {}))
+        return ClientSession(self._call(caller), feed)
 
     async def close(self) -> None:
         await self._threads.close()

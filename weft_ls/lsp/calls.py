@@ -10,7 +10,7 @@ from weft_ls.protocol.errors import WeftError
 from weft_ls.protocol.operations import CREATE_CARD, OPERATIONS, WAIT, Operation
 
 REQUESTS = {method: operation for method, operation in OPERATIONS.items() if operation.callers != "agents"}
-COMMANDS = {operation.command: operation for operation in REQUESTS.values()}
+COMMANDS = {operation.command: operation for operation in REQUESTS.values() if operation.public}
 
 logger = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
 """What a handler is given, and the registry that ties handlers to the table of operations."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,8 @@ class Caller:
     card: int | None = None
     """Set when the caller is that card's agent."""
     feed: Feed | None = None
+    identity: Mapping[str, str] = field(default_factory=dict)
+    """The variables of a client's environment that say which agent outside Weft it is."""
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,8 @@ from weft_ls.workspace.cards import holder_key
 async def claims(call: Call, _: Empty) -> m.Claims:
     workspace = call.workspace
     await workspace.follower.catch_up()
-    return m.Claims(
-        claims=[claim for file in sorted(claimed_files(workspace)) for claim in claims_in(workspace, file)]
-    )
+    files = claimed_files(workspace) | {one.area.file for one in workspace.live.rules.reservations()}
+    return m.Claims(claims=[claim for file in sorted(files) for claim in claims_in(workspace, file)])
 
 
 @handles(operations.RELEASE)

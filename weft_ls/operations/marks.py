@@ -10,25 +10,35 @@ from weft_ls.protocol.cards import Action, Holder
 from weft_ls.protocol.claims import Claim, Mark
 from weft_ls.symbols import WHOLE_FILE, covers, label
 from weft_ls.workspace.cards import card_of
+from weft_ls.workspace.transcript import timestamp
 from weft_ls.workspace.workspace import Workspace
 
 
 def claimed_files(workspace: Workspace) -> set[File]:
-    return workspace.live.files() | {
-        file for file, resting in workspace.resting.files.items() if resting.symbols
-    }
+    resting = {file for file, resting in workspace.resting.files.items() if resting.symbols}
+    explicit = {one.area.file for one in workspace.live.rules.reservations() if not one.area.glob}
+    return workspace.live.files() | resting | explicit
 
 
 def claims_in(workspace: Workspace, file: File) -> Iterator[Claim]:
-    live = {holding.holder: holding.symbols for holding in workspace.live.rules.holdings(file=file)}
+    rules = workspace.live.rules
+    live = rules.live_in(file)
+    explicit = {(one.holder, name): one for one in rules.reservations(file=file) for name in one.area.symbols}
     resting = workspace.resting.standing(file)
     for key in sorted(live.keys() | resting.keys()):
         held = live.get(key, set())
         rest = {name for name in resting.get(key, ()) if not any(covers(other, name) for other in held)}
         if holder := workspace.holders.get(key):
             for symbol in sorted(held | rest):
+                made = explicit.get((key, symbol))
                 yield Claim(
-                    holder=holder, folder=file.tree, path=file.path, symbol=symbol, live=symbol in held
+                    holder=holder,
+                    folder=file.tree,
+                    path=file.path,
+                    symbol=symbol,
+                    live=symbol in held,
+                    reason=made.reason if made else None,
+                    expires_at=timestamp(made.expires_at) if made and made.expires_at else None,
                 )
 
 
@@ -62,9 +72,8 @@ def marks_in(gatehouse: Gatehouse, file: File) -> list[Mark]:
 def _claimed(claim: Claim) -> Mark:
     who, what = claim.holder.label, label(claim.symbol)
     if claim.live:
-        return Mark(
-            claim.symbol, "live", claim.holder, f"{who} is working here", f"{who} is working on {what}."
-        )
+        message = f"{who} is working on {what}" + (f": {claim.reason}" if claim.reason else ".")
+        return Mark(claim.symbol, "live", claim.holder, f"{who} is working here", message)
     lens = f"Uncommitted changes by {who}"
     return Mark(claim.symbol, "resting", claim.holder, lens, f"{who} has uncommitted changes in {what}.")
 

@@ -16,10 +16,13 @@ class Claim(Model):
     holder: Holder
     folder: str
     path: str
-    """Relative to `folder`."""
+    """Relative to `folder`. An explicit claim's may be a glob."""
     symbol: str
     """`*` is the whole file."""
     live: bool
+    reason: str | None = None
+    """What an explicit claim is for."""
+    expires_at: str | None = None
 
 
 class LineRange(Model):

@@ -1,6 +1,5 @@
 """A blocking connection to a repository's host, which is started if none runs."""
 
-import dataclasses
 import json
 import os
 import socket
@@ -19,7 +18,11 @@ _RETRY_SECONDS = 0.02
 
 
 def connect(
-    folder: Path, *, start: bool = True, environment: Mapping[str, str] | None = None
+    folder: Path,
+    *,
+    start: bool = True,
+    environment: Mapping[str, str] | None = None,
+    patience: float = _PATIENCE_SECONDS,
 ) -> socket.socket | None:
     """A socket that is ready for `weft/…` requests, or None if no host runs and `start` is false.
 
@@ -29,19 +32,19 @@ def connect(
     environment = os.environ if environment is None else environment
     repository = find_repository(require_folder(folder))
     hello = Hello(folder.resolve(), environment, weft_ls.__version__, can_start=start)
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + patience
     while time.monotonic() < deadline:
         try:
-            if connection := _greet(socket_path(repository, environment), hello):
+            if connection := _greet(socket_path(repository, environment), hello, patience):
                 return connection
         except (FileNotFoundError, ConnectionRefusedError):
             if not start:
                 return None
             from weft_ls.relay.launch import launch_host  # Kept off the fast path.
 
-            launch_host(repository, environment, _PATIENCE_SECONDS)
+            launch_host(repository, environment, patience)
             # Whichever version answers now will do, or a downgrade on disk would have us replace it forever.
-            hello = dataclasses.replace(hello, can_start=False)
+            hello = hello._replace(can_start=False)
         except TimeoutError:
             break
         else:
@@ -84,10 +87,10 @@ def receive_body(stream: IO[bytes]) -> bytes | None:
     return body if len(body) == length else None
 
 
-def _greet(path: Path, hello: Hello) -> socket.socket | None:
+def _greet(path: Path, hello: Hello, patience: float) -> socket.socket | None:
     """None means that a host is there but on its way out, or too busy to accept: try again."""
     with socket.socket(socket.AF_UNIX) as connection:
-        connection.settimeout(_PATIENCE_SECONDS)
+        connection.settimeout(patience)
         try:
             connection.connect(str(path))
             send(connection, {"id": 0, "method": HELLO, "params": hello.to_wire()})

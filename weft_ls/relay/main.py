@@ -3,12 +3,10 @@
 import sys
 
 import weft_ls
-from weft_ls.protocol.errors import WeftError
-from weft_ls.relay.connect import connect
-from weft_ls.relay.stdio import Stdio
 
 _HELP = """\
 usage: weft-ls [--stdio] [--in-process]
+       weft-ls hook [--if-board]
 
 Weft's language server. An editor starts it and speaks LSP on its standard input and
 output. It relays to the repository's host, and starts one if none runs.
@@ -18,6 +16,9 @@ To use the board from a terminal, see `weft --help`.
   --in-process  be the host, instead of relaying to one
   --version     print the version
   -h, --help    print this text
+
+`weft-ls hook` reads a Claude Code hook event and prints its verdict; `weft init`
+installs it. With --if-board it leaves alone any folder that has no board.
 """
 
 
@@ -30,6 +31,11 @@ def main() -> int:
     if "--version" in arguments:
         print(f"weft-ls {weft_ls.__version__}")
         return 0
+    # Imported by branch, since the hook runs around every edit.
+    if arguments[:1] == ["hook"]:
+        from weft_ls.relay.hook import run_hook
+
+        return run_hook(arguments[1:])
     for argument in arguments:
         # VS Code's client adds its own pid; the end of input tells us the same.
         if argument not in ("--stdio", "--in-process") and not argument.startswith("--clientProcessId="):
@@ -38,12 +44,17 @@ def main() -> int:
     if sys.stdin.isatty():
         print("weft-ls: waiting for an editor's messages. For the board, run `weft`.", file=sys.stderr)
     try:
-        return _serve(Stdio(), in_process="--in-process" in arguments)
+        return _serve(in_process="--in-process" in arguments)
     except KeyboardInterrupt:
         return 130
 
 
-def _serve(editor: Stdio, *, in_process: bool) -> int:
+def _serve(*, in_process: bool) -> int:
+    from weft_ls.protocol.errors import WeftError
+    from weft_ls.relay.connect import connect
+    from weft_ls.relay.stdio import Stdio
+
+    editor = Stdio()
     if editor.is_empty:
         return 0
     try:

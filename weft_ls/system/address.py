@@ -1,6 +1,7 @@
 """Which repository a folder belongs to, and where its host listens.
 
-Every start of `weft-ls` passes through here, so it reads git's files itself and runs nothing.
+Every start of `weft-ls` passes through here, so it reads git's files itself, runs nothing, and does
+without `dataclasses`, which takes as long to import as Python takes to start.
 """
 
 import hashlib
@@ -8,19 +9,21 @@ import os
 import re
 import stat
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from weft_ls.protocol.errors import WeftError
+
+BOARD_NAME_FILE = "weft-board"
+"""In git's common directory, once the repository has a board."""
 
 # Not TMPDIR or XDG_RUNTIME_DIR: an editor and a terminal often disagree on those, and a socket's
 # path may not pass 104 bytes on macOS.
 _SOCKETS_PARENT = Path("/tmp")
-_CORE_WORKTREE = re.compile(r"^\s*worktree\s*=\s*(.+?)\s*$", re.MULTILINE)
+_CORE_WORKTREE = r"(?m)^\s*worktree\s*=\s*(.+?)\s*$"
 
 
-@dataclass(frozen=True)
-class Repository:
+class Repository(NamedTuple):
     """What one host and one board belong to. Both paths are real."""
 
     root: Path
@@ -54,6 +57,15 @@ def work_tree(path: Path) -> Path | None:
     """The nearest folder with a `.git`, from `path` upwards. The path need not exist."""
     path = _real(path)
     return next((folder for folder in (path, *path.parents) if os.path.lexists(folder / ".git")), None)
+
+
+def disabled_file(repository: Repository) -> Path:
+    """Not in the store, since `weft disable` must work when the host does not, and must not start one."""
+    return repository.common / "weft-disabled" if repository.common else repository.root / ".weft-disabled"
+
+
+def is_disabled(repository: Repository) -> bool:
+    return os.path.lexists(disabled_file(repository))
 
 
 def weft_home(environment: Mapping[str, str] | None = None) -> Path | None:
@@ -94,7 +106,7 @@ def _main_tree(common: Path) -> Path | None:
     if _git_folder(common.parent) == common:
         return common.parent
     # A submodule's git folder lies inside its parent's, and names its work tree.
-    named = _CORE_WORKTREE.search(_read(common / "config"))
+    named = re.search(_CORE_WORKTREE, _read(common / "config"))
     return _real(common / named[1].strip('"')) if named else None
 
 

@@ -16,9 +16,8 @@ from pathlib import Path
 import platformdirs
 
 from weft_ls.protocol.errors import WeftError
-from weft_ls.system.address import Repository, weft_home
+from weft_ls.system.address import BOARD_NAME_FILE, Repository, weft_home
 
-_NAME_FILE = "weft-board"
 _PLACE_FILE = "place"
 _NAME = re.compile(r"[\w-]{1,60}", re.ASCII)
 
@@ -47,6 +46,10 @@ def lock_file(repository: Repository) -> Path:
 
 def user_store_file() -> Path:
     return _user_state_folder() / "user.sqlite"
+
+
+def installs_file() -> Path:
+    return _user_state_folder() / "installs.json"
 
 
 def user_settings_file() -> Path:
@@ -85,7 +88,7 @@ def _belongs_elsewhere(folder: Path, place: Path) -> bool:
 
 def _name_in(common: Path) -> str | None:
     try:
-        name = (common / _NAME_FILE).read_text(errors="replace").strip()
+        name = (common / BOARD_NAME_FILE).read_text(errors="replace").strip()
     except OSError:
         return None
     return name if _NAME.fullmatch(name) else None
@@ -93,7 +96,7 @@ def _name_in(common: Path) -> str | None:
 
 def _leave_name(common: Path, name: str) -> bool:
     try:
-        _replace(common / _NAME_FILE, f"{name}\n".encode())
+        _replace(common / BOARD_NAME_FILE, f"{name}\n".encode())
     except OSError:
         return False  # A read-only repository is known by its path.
     return True

@@ -31,6 +31,7 @@ class Settings(BaseModel):
     clashes: Literal["ask", "wait"] = "ask"
     handover: Literal["turn", "write"] = "turn"
     unsaved_ask_seconds: _Duration = 30
+    outside_silence_seconds: _Duration = 1800
     mode: Mode = "edits"
     model: str | None = None
     effort: Effort | None = None

@@ -72,6 +72,9 @@ class Buffers:
         disk = self._look(file)
         return [buffer for buffer in disk.buffers if buffer.unsaved] if disk else []
 
+    def open_files(self) -> list[File]:
+        return list(self._disks)
+
     def unsaved_files(self) -> list[File]:
         return [file for file in list(self._disks) if self.unsaved(file)]
 

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from pydantic import TypeAdapter
 
@@ -22,6 +23,8 @@ def move_claims(store: Store, moved: Callable[[str], str]) -> None:
         place.file = File(moved(place.file.tree), place.file.path)
     for order in state.orders:
         order.taken = {File(moved(file.tree), file.path) for file in order.taken}
+    for reservation in state.reservations:
+        reservation.area = replace(reservation.area, tree=moved(reservation.area.tree))
     store.set_fact(_FACT, _STATE.dump_json(state))
 
 

@@ -123,11 +123,14 @@ export interface Choice {
 export interface Claim {
   holder: Holder;
   folder: string;
-  /** Relative to `folder`. */
+  /** Relative to `folder`. An explicit claim's may be a glob. */
   path: string;
   /** `*` is the whole file. */
   symbol: string;
   live: boolean;
+  /** What an explicit claim is for. */
+  reason?: string;
+  expiresAt?: string;
 }
 
 export interface Claims {
@@ -159,6 +162,11 @@ export interface Delta {
 
 /** No fields. */
 export type Empty = Record<string, never>;
+
+export interface EndSessionParams {
+  /** The id of an outside agent's holder; by default the caller's own. */
+  session?: string;
+}
 
 export interface FilesChanged {
   /** The real paths of files whose claims, or whose text on disk, may have changed. */
@@ -415,6 +423,8 @@ export interface WatchParams {
 }
 
 export interface Requests {
+  /** Take an outside agent off the board, and end its live claims. */
+  "weft/endSession": { params: EndSessionParams; result: Empty };
   /** Start a thread, or put it in Backlog. */
   "weft/createCard": { params: CreateCardParams; result: Card };
   /** List a page of the board's cards. */

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import weft_ls.cli
 from weft_ls.cli.app import build_app
-from weft_ls.protocol import operations
+from weft_ls.protocol import operations, outside
 
 REFERENCE = Path(__file__).parents[3] / "docs" / "cli.md"
 
@@ -26,13 +26,14 @@ def test_every_client_operation_is_used_by_a_command():
     source = "".join(path.read_text() for path in Path(weft_ls.cli.__file__).parent.rglob("*.py"))
     unused = [
         name
-        for name, value in vars(operations).items()
+        for table, module in (("operations", operations), ("outside", outside))
+        for name, value in vars(module).items()
         if isinstance(value, operations.Operation)
         and value.callers != "agents"
-        and f"operations.{name}," not in source
+        and f"{table}.{name}," not in source
     ]
-    # A terminal has no menus to fill, and saves through `weft answer ID save`.
-    assert unused == ["OPTIONS", "SAVE"]
+    # A terminal has no menus to fill, and saves through `weft answer ID save`. `weft-ls` sends hooks.
+    assert unused == ["OPTIONS", "SAVE", "HOOK"]
 
 
 def test_every_command_takes_json_and_is_in_the_reference():
@@ -48,6 +49,6 @@ def test_every_command_takes_json_and_is_in_the_reference():
 
 
 def test_starting_imports_nothing_heavy():
-    heavy = ["claude_agent_sdk", "pygls", "lsprotocol", "libcst", "git", "psutil"]
+    heavy = ["claude_agent_sdk", "pygls", "lsprotocol", "libcst", "git", "psutil", "pathspec"]
     program = f"import sys, weft_ls.cli.app; print([name for name in {heavy} if name in sys.modules])"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"

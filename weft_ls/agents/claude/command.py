@@ -10,7 +10,7 @@ from weft_ls.agents.claude import problems
 from weft_ls.agents.claude.link import Memory
 from weft_ls.agents.claude.modes import CLI_MODES
 from weft_ls.protocol.agent_ports import AgentError, Launch
-from weft_ls.system.environment import for_card
+from weft_ls.system.environment import THREAD, for_card
 
 TOOL_SERVER = "weft"
 
@@ -65,6 +65,7 @@ def environment(launch: Launch) -> dict[str, str]:
         **for_card(launch.environment),
         "CLAUDE_CODE_ENTRYPOINT": "sdk-py",
         "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS": "1",
+        THREAD: "1",
         "PWD": launch.folder,
     }
 

@@ -97,9 +97,11 @@
 ---@class weft.Claim
 ---@field holder weft.Holder
 ---@field folder string
----@field path string # Relative to `folder`.
+---@field path string # Relative to `folder`. An explicit claim's may be a glob.
 ---@field symbol string # `*` is the whole file.
 ---@field live boolean
+---@field reason? string # What an explicit claim is for.
+---@field expiresAt? string
 
 ---@class weft.Claims
 ---@field claims weft.Claim[]
@@ -125,6 +127,9 @@
 
 ---No fields.
 ---@class weft.Empty
+
+---@class weft.EndSessionParams
+---@field session? string # The id of an outside agent's holder; by default the caller's own.
 
 ---@class weft.FilesChanged
 ---@field paths string[] # The real paths of files whose claims, or whose text on disk, may have changed.
@@ -321,6 +326,8 @@
 
 return {
   requests = {
+    ---Take an outside agent off the board, and end its live claims. (weft.EndSessionParams -> weft.Empty)
+    endSession = "weft/endSession",
     ---Start a thread, or put it in Backlog. (weft.CreateCardParams -> weft.Card)
     createCard = "weft/createCard",
     ---List a page of the board's cards. (weft.BoardParams -> weft.BoardPage)
