@@ -104,7 +104,7 @@ def test_misuse_exits_2_and_names_the_cause(project):
         ("claim", "../elsewhere.py"): "not in this repository",
         ("claim", CART, "--ttl", "soon"): "--ttl takes",
         ("claim", CART, "--session", "a\nb"): "one line",
-        ("check", "x" * 300): "File name too long",
+        ("check", "*.py#total"): "one file and one symbol",
         ("preflight", "--base", "nowhere"): "no commit nowhere",
         ("preflight", "--upstream"): "no upstream",
     }
