@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pydantic import TypeAdapter, ValidationError
 
 from weft_ls.claims import File
-from weft_ls.references.changes import Change, changes_between, followed_by
+from weft_ls.references.changes import Change, changes_between, followed_by, still_standing
 from weft_ls.references.dialects import dialect_of
 from weft_ls.references.model import Definitions
 from weft_ls.workspace.workspace import Workspace
@@ -22,6 +22,7 @@ class InterfaceChanges:
         except ValidationError:
             # Another version of Weft stored them, and they are only advice.
             self._changes = {}
+        self._shelved: dict[File, list[Change]] = {}
         self._doubted: set[File] = set()
 
     @property
@@ -44,11 +45,23 @@ class InterfaceChanges:
             for change in changes
         ]
 
+    def follows(self, file: File) -> bool:
+        return file in self._changes or file in self._shelved
+
     def enter(self, holder: str, file: File, before: Definitions | None, after: Definitions) -> list[Change]:
-        """Returns what this write changed. Without `before`, it can only take earlier changes away."""
+        """Returns what this write changed."""
         fresh = changes_between(holder, file.path, before or {}, after)
         self._keep(file, followed_by(self.of(file), fresh, after))
+        self._shelved.pop(file, None)
         return fresh
+
+    def find(self, file: File, now: Definitions) -> None:
+        """Nobody is known to have written this: git took changes away, or brought a stash back."""
+        known = {change.name: change for change in (*self._shelved.pop(file, ()), *self.of(file))}
+        standing = still_standing(known.values(), now)
+        self._keep(file, standing)
+        if gone := known.keys() - {change.name for change in standing}:
+            self._shelved[file] = [known[name] for name in gone]
 
     def doubt(self, *files: File) -> None:
         """Something has happened after which these files' changes may no longer matter."""

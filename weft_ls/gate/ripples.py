@@ -130,7 +130,7 @@ class Ripples:
 
     def _notice(self, file: File, saved: Save | None) -> None:
         """The ledger or the claims have news of a file, which may be only what `wrote` has said."""
-        is_changed = bool(self._changes.of(file)) or file in self._last_sound
+        is_changed = self._changes.follows(file) or file in self._last_sound
         if saved and (is_changed or self._busy.any_busy()):
             self._note(_Write(PERSON, file, *saved))
         if self._unseen.seen(file):
@@ -178,8 +178,11 @@ class Ripples:
             self._last_sound.setdefault(file, write.before)
             return
         self._last_sound.pop(file, None)
-        known = self._changes.of(file)
-        fresh = self._changes.enter(holder, file, None if holder == UNKNOWN else found.before, found.after)
+        known, fresh = self._changes.of(file), []
+        if holder == UNKNOWN:
+            self._changes.find(file, found.after)
+        else:
+            fresh = self._changes.enter(holder, file, found.before, found.after)
         self._uses.disturb(file, *self._uses.marked_files())
         if self._changes.of(file) != known:
             self._uses.disturb_around(file)
@@ -202,7 +205,7 @@ class Ripples:
             return True
         body = body_edited(dialect, await parser.outline(file.path, decode(write.before)), after)
         if body is not None:
-            self._uses.body_edited(file, after.lines[body.start : body.stop])
+            self._uses.body_edited(write.holder, file, after.lines[body.start : body.stop])
         return body is not None
 
     async def _logging_failure(self, work: Awaitable[None]) -> None:

@@ -52,8 +52,8 @@ class UseWatch:
         self._disturbed: set[File] = set()
         self._current: File | None = None
         self._marked: dict[File, list[_Marked]] = {}
-        self._words: dict[File, frozenset[str]] = {}
-        """By which each file can reach a change, while neither its imports nor the changes alter."""
+        self._words: dict[File, tuple[set[str], frozenset[str]]] = {}
+        """Each file's authors, and the words by which they could reach another's change from there."""
         self._told: dict[str, dict[tuple[File, Change], set[str]]] = defaultdict(dict)
         """For each busy holder, the text of its uses of a change at the time when it was first told."""
         self._told_broken: dict[str, set[tuple[File, Change]]] = defaultdict(set)
@@ -76,9 +76,9 @@ class UseWatch:
         files = self._busy.changed_files(source.tree) | self._marked.keys()
         self.disturb(*(file for file in files if dialect_of(file.path) is dialect_of(source.path)))
 
-    def body_edited(self, file: File, body: list[str]) -> None:
-        words = self._words.get(file)
-        if words is None or file in self._marked or mentions(words | _IMPORTING, "\n".join(body)):
+    def body_edited(self, holder: str, file: File, body: list[str]) -> None:
+        authors, words = self._words.get(file, (set(), frozenset()))
+        if holder not in authors or file in self._marked or mentions(words | _IMPORTING, "\n".join(body)):
             self.disturb(file)
 
     def end_turn(self, holder: str) -> None:
@@ -121,8 +121,10 @@ class UseWatch:
         content, all_hunks = await self._workspace.resting.hunks(file) if changes else (None, ())
         authors = self._workspace.resting.standing(file).keys() - {UNKNOWN}
         hunks = [hunk for hunk in all_hunks if hunk.author in authors and hunk.new_end > hunk.new_start]
-        changes = [change for change in changes if {hunk.author for hunk in hunks} - {change.holder}]
+        authors = {hunk.author for hunk in hunks}
+        changes = [change for change in changes if authors - {change.holder}]
         if not (content and changes):
+            self._words[file] = authors, frozenset()
             return []
         text, spans = decode(content), [range(hunk.new_start, hunk.new_end) for hunk in hunks]
         outline = await self._workspace.parser.outline(file.path, text)
@@ -130,8 +132,7 @@ class UseWatch:
             # Halfway through an edit, its uses cannot be told.
             return [each for each in self._marked[file] if each.change in changes]
         survey = await self._worker.call(analyses.survey, file.tree, file.path, text, spans, changes)
-        if len(changes) == len(self._changes.around(file)):
-            self._words[file] = survey.words
+        self._words[file] = authors, survey.words
         lines = split_lines(text)
         by_holder: dict[tuple[str, Change], list[Use]] = defaultdict(list)
         for use in survey.uses:

@@ -1,6 +1,6 @@
 """What a file offers to others and what it refers to, in terms that fit every language."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -117,3 +117,7 @@ class Surface:
     """It may have names that cannot be read from its text."""
     sound: bool = True
     """False where a syntax error may hide definitions."""
+
+
+def meets(lines: range, others: Iterable[range]) -> bool:
+    return any(other.start < lines.stop and lines.start < other.stop for other in others)

@@ -4,8 +4,9 @@ import functools
 
 from weft_ls.references.dialects import PYTHON, dialect_of
 from weft_ls.references.grammars import clean
-from weft_ls.references.model import Reference, Surface
+from weft_ls.references.model import Reference, Surface, meets
 from weft_ls.references.python import surface as python_surface
+from weft_ls.references.python.excerpts import excerpt
 from weft_ls.references.scripts import scopes as script_scopes
 from weft_ls.references.scripts import surface as script_surface
 from weft_ls.symbols.text import is_parseable
@@ -27,10 +28,12 @@ def surface_of(path: str, text: str) -> Surface:
 
 
 @functools.lru_cache(maxsize=8)
-def references_in(path: str, text: str) -> list[Reference]:
-    """All but its imports, which are part of its surface."""
-    if dialect_of(path) is not PYTHON:
-        return script_scopes.references(path, clean(text))
-    from weft_ls.references.python import scopes
+def references_on(path: str, text: str, lines: tuple[range, ...]) -> list[Reference]:
+    """Those that have a part on any of the lines, imports included."""
+    if dialect_of(path) is PYTHON:
+        from weft_ls.references.python import scopes
 
-    return scopes.references(clean(text))
+        found = scopes.references(excerpt(clean(text), lines))
+    else:
+        found = script_scopes.references(path, clean(text), lines)
+    return [each for each in (*surface_of(path, text).imports, *found) if meets(each.lines, lines)]

@@ -8,7 +8,7 @@ from weft_ls.references.files import Read
 from weft_ls.references.findings import Survey, Use, mentions
 from weft_ls.references.model import CALL, EXPORT, Arguments, Definition, Reference, Route
 from weft_ls.references.modules import Found, Modules
-from weft_ls.references.reading import references_in, surface_of
+from weft_ls.references.reading import references_on
 from weft_ls.symbols.text import split_lines
 
 # A call that the lines of interest are part of may begin this far above them.
@@ -19,15 +19,12 @@ def uses_in(path: str, text: str, lines: Sequence[range], changes: Sequence[Chan
     """The uses that have a part on any of these lines."""
     matcher = _Matcher(changes, lambda other: text if other == path else read(other))
     words, all_lines = matcher.words_of(path), split_lines(text)
-    nearby = (all_lines[max(0, span.start - _LONGEST_CALL_LINES) : span.stop] for span in lines)
-    if not any(mentions(words, "\n".join(part)) for part in nearby):
-        return Survey(words=words)
-    references = [
-        reference
-        for reference in (*surface_of(path, text).imports, *references_in(path, text))
-        if any(span.start < reference.lines.stop and reference.lines.start < span.stop for span in lines)
-    ]
-    return Survey(tuple(matcher.uses(path, references)), words)
+    suspects = tuple(
+        span
+        for span in lines
+        if mentions(words, "\n".join(all_lines[max(0, span.start - _LONGEST_CALL_LINES) : span.stop]))
+    )
+    return Survey(tuple(matcher.uses(path, references_on(path, text, suspects)) if suspects else ()), words)
 
 
 def broken_imports(paths: Iterable[str], changes: Sequence[Change], read: Read) -> list[Use]:

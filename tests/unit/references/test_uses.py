@@ -45,6 +45,8 @@ def test_uses(files, saved):
         for use in survey.uses:
             assert lines[use.place.line][use.place.column :].startswith(use.word)
             assert any(word in lines[use.place.line] for word in survey.words), use
+            alone = uses_in(path, text, [range(use.place.line, use.place.line + 1)], changes, tree.get)
+            assert use in alone.uses
             found[path, use.place.line] = "!" if use.broken else "?"
     assert found == expected
 

@@ -71,6 +71,17 @@ async def test_a_mark_outlasts_the_commit_of_the_change_and_goes_with_a_revert(b
     await bench.until_marks(APP, [])
 
 
+async def test_marks_leave_and_return_with_a_stash(bench):
+    changer, user = await both(bench)
+    await user.edit(*USE)
+    await changer.edit(*CHANGE)
+    await bench.until_marks(APP, MARKED)
+    bench.git("stash", "--quiet")
+    await bench.until_marks(APP, [])
+    bench.git("stash", "pop", "--quiet")
+    await bench.until_marks(APP, MARKED)
+
+
 async def test_taking_a_change_back_clears_its_marks_and_warns_whoever_had_adapted(bench):
     changer, user = await both(bench)
     await user.edit(*USE)

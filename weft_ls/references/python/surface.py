@@ -13,6 +13,7 @@ from weft_ls.references.python import signatures
 _IMPORTS = ("import_statement", "import_from_statement")
 _HOLDS_STATEMENTS = re.compile(r"block|\w+_clause|(if|try|with|for|while|match|expression)_statement")
 _BASES_WITHOUT_MEMBERS = {"object", "ABC", "Generic", "Protocol", "Enum", "IntEnum", "StrEnum", "NamedTuple"}
+_SETS_ATTRIBUTE = re.compile(r"\bself\.\w+\s*[:=]")
 _MAKES_NAMES = re.compile(r"\bglobals\(\)|\bsys\.modules\[__name__\]")
 _CATCHES_IMPORT_ERROR = re.compile(r"except(\s*:|[^:]*\b(ImportError|ModuleNotFoundError|Exception)\b)")
 
@@ -69,7 +70,7 @@ class _Reader:
                 twin, signature=f"{twin.signature} | {definition.signature}", parameters=None
             )
         self.definitions[name] = definition
-        if owner:
+        if owner and _SETS_ATTRIBUTE.search(text_of(node)):
             self._attributes(node, owner)
 
     def _class(self, node: Node, decorators: list[str], owner: str) -> None:

@@ -1,11 +1,11 @@
 """What each name in a script stands for: an import, a top-level definition, or something local."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
 from weft_ls.references.grammars import field, lines_of, parse, parts, place_of, text_of, walk
-from weft_ls.references.model import CALL, NOWHERE, Arguments, Reference, Route
+from weft_ls.references.model import CALL, NOWHERE, Arguments, Reference, Route, meets
 
 FUNCTIONS = {
     *("function_declaration", "generator_function_declaration", "function_signature"),
@@ -33,9 +33,10 @@ def grammar_of(path: str) -> str:
     return "tsx" if path.endswith(".tsx") else "javascript"
 
 
-def references(path: str, source: str) -> list[Reference]:
+def references(path: str, source: str, wanted: Sequence[range]) -> list[Reference]:
+    """At least those of the top-level statements that reach into the wanted lines."""
     lines, found = source.split("\n"), []
-    ahead = [parse(grammar_of(path), source)]
+    ahead = [node for node in parts(parse(grammar_of(path), source)) if meets(lines_of(node), wanted)]
     while ahead:
         node = ahead.pop()
         if node.type in _NOT_USES or _only_passes_on(node):
