@@ -4,6 +4,7 @@ Run with `python -m benchmarks.hook`. It exits 1 if the ratio of the medians is 
 """
 
 import ast
+import gc
 import itertools
 import json
 import resource
@@ -55,6 +56,7 @@ def _measure(folder: Path, environment: Mapping[str, str]) -> int:
     first = file.read_text()
     hooks, parses, parses_cpu = [], [], []
     cpu_before = 0.0
+    gc.freeze()  # Or each parse would pay for collections over all that this program has imported.
     for number, (old, new) in enumerate(itertools.islice(sample.edits(first), _WARM_UP + _EDITS)):
         if number == _WARM_UP:
             cpu_before = _cpu_seconds(host)

@@ -52,4 +52,5 @@ def _matcher(glob: str) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec  # Most boards never see a glob.
 
     # The prefix keeps a leading `#` or `!` from reading as a comment or a negation.
-    return GitIgnoreSpec.from_lines([f"/{glob}" if "/" in glob else f"**/{glob}"]).match_file
+    line = f"/{glob.removeprefix('./')}" if "/" in glob else f"**/{glob}"
+    return GitIgnoreSpec.from_lines([line]).match_file

@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from weft_ls.claims import Area, File
@@ -65,6 +66,8 @@ def _glob(workspace: Workspace, folder: Path, target: str) -> Area:
     if ".." in parts:
         raise Misuse(f"{target} has `..` after a wildcard. Write it without.")
     area = _under(workspace, base, "/".join(parts), any_depth="/" not in target)
+    if "/" in target and "/" not in area.path:
+        area = replace(area, path=f"./{area.path}")
     try:
         area.includes(File(area.tree, "probe"))
     except (ValueError, re.error) as error:

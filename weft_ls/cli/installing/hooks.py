@@ -35,16 +35,15 @@ def installed_commands(settings: JsonText) -> dict[str, str]:
 
 
 def add_hooks(settings: JsonText, command: str, blanks: Blanks) -> None:
-    if installed_commands(settings) == dict.fromkeys(EVENTS, command):
+    installed = installed_commands(settings)
+    if installed == dict.fromkeys(EVENTS, command):
         return
-    remove_hooks(settings, blanks)
-    routes: list[Route] = [(), ("hooks",), *(("hooks", event) for event in EVENTS)]
+    if installed:
+        remove_hooks(settings, blanks)
+    else:
+        blanks.clear()
+        blanks.update(_empty_containers(settings))
     hooks = settings.value().get("hooks")
-    present = [
-        route for route in routes if not route or (hooks is not None and set(route[1:]) <= hooks.keys())
-    ]
-    blanks.clear()
-    blanks.update({_name(route): settings.blanks(route) for route in present if not settings.value(route)})
     if hooks is None:
         settings.append((), {}, "hooks")
     for event, tools in EVENTS.items():
@@ -71,6 +70,13 @@ def remove_hooks(settings: JsonText, blanks: Blanks) -> None:
             if _name(route) in blanks:
                 settings.set_blanks(route, blanks[_name(route)])
                 break
+
+
+def _empty_containers(settings: JsonText) -> Blanks:
+    routes: list[Route] = [()]
+    if (hooks := settings.value().get("hooks")) is not None:
+        routes += [("hooks",), *(("hooks", event) for event in EVENTS if event in hooks)]
+    return {_name(route): settings.blanks(route) for route in routes if not settings.value(route)}
 
 
 def _ours(settings: JsonText) -> list[Route]:
