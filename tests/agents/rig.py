@@ -32,6 +32,8 @@ class Card:
         self.events = []
         self.gate_log = []
         self.intents = []
+        self.commands = {}
+        self.command_log = []
         self.foretold = {}
         self.left = {}
         self.reads = []
@@ -108,15 +110,27 @@ class Card:
         self.intents.append(intent)
         return await self._admit("write", intent)
 
+    async def run(self, intent):
+        self.commands[intent.call] = intent
+        return await self._admit_command("run", intent.call)
+
     async def suspend(self, call):
+        if call in self.commands:
+            self._record(self.command_log, ("suspend", self.commands[call].command))
         if call in self._locked:
             self._locked.pop(call).release()
             self._record(self.gate_log, "suspend")
 
     async def resume(self, call):
+        if call in self.commands:
+            return await self._admit_command("resume", call)
         return await self._admit("resume", self._intent(call))
 
     async def finish(self, call, succeeded, output=""):
+        if call in self.commands:
+            ending = "succeeded" if succeeded else "failed"
+            self._record(self.command_log, (ending, self.commands[call].command, output.strip()))
+            return
         self.left[call] = contents(self._intent(call).path)
         if call in self._locked:
             self._locked.pop(call).release()
@@ -139,6 +153,10 @@ class Card:
         except Inapplicable as reason:
             return Verdict(str(reason))
         return Verdict()
+
+    async def _admit_command(self, step, call):
+        self._record(self.command_log, (step, self.commands[call].command))
+        return Verdict("Not that one." if "forbidden" in self.commands[call].command else None)
 
     def _intent(self, call):
         return next(intent for intent in self.intents if intent.call == call)

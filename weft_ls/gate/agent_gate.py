@@ -1,6 +1,7 @@
 """One agent's way through the gate. It is the `Gate` port of that agent."""
 
 from weft_ls.gate.actor import Actor
+from weft_ls.gate.command_gate import CommandGate
 from weft_ls.gate.gatehouse import Gatehouse
 from weft_ls.gate.write_gate import WriteGate
 from weft_ls.protocol.intents import CommandIntent, Verdict, WriteIntent
@@ -11,20 +12,24 @@ class AgentGate:
         self._gatehouse = gatehouse
         self._actor = actor
         self._writes = WriteGate(gatehouse, actor)
+        self._commands = CommandGate(gatehouse, actor)
 
     async def write(self, intent: WriteIntent) -> Verdict:
+        await self._gatehouse.shell.let_commands_finish(intent.path)
         return await self._writes.write(intent)
 
     async def run(self, intent: CommandIntent) -> Verdict:
-        return Verdict()
+        return await self._commands.run(intent)
 
     async def suspend(self, call: str) -> None:
+        await self._commands.suspend(call)
         await self._writes.suspend(call)
 
     async def resume(self, call: str) -> Verdict:
-        return await self._writes.resume(call)
+        return await (self._commands if self._commands.knows(call) else self._writes).resume(call)
 
     async def finish(self, call: str, succeeded: bool, output: str = "") -> None:
+        await self._commands.finish(call, succeeded, output)
         await self._writes.finish(call, succeeded)
 
     async def made(self, intent: WriteIntent) -> None:
@@ -32,6 +37,7 @@ class AgentGate:
 
     async def read(self, path: str) -> None:
         await self._writes.read(path)
+        self._commands.read(path)
 
     async def caught_up(self) -> None:
         await self._gatehouse.ripples.caught_up(self._actor.key)
@@ -39,6 +45,7 @@ class AgentGate:
     async def finish_all(self) -> None:
         """The agent is at rest or gone, so none of its calls can still write."""
         await self._writes.finish_all()
+        await self._commands.finish_all()
 
     def diff_of(self, call: str | None) -> str | None:
         return self._writes.diff_of(call)

@@ -69,10 +69,10 @@ class Gate(Protocol):
         """Wait until the write may happen. If it may, its file stays locked until `suspend` or `finish`."""
 
     async def run(self, intent: CommandIntent) -> Verdict:
-        """Wait until the command may run."""
+        """Wait until the command may run. `finish` is due when it exits, for one in the background too."""
 
     async def suspend(self, call: str) -> None:
-        """A permission prompt opens for this call: unlock. Does nothing for a call that is no write."""
+        """A permission prompt opens for this call: let go of its file and its new claims."""
 
     async def resume(self, call: str) -> Verdict:
         """The person allowed a suspended call: lock and judge it again."""

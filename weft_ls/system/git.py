@@ -1,9 +1,10 @@
-"""Reading one work tree's HEAD. Git runs off the loop, and never takes the index lock."""
+"""Reading one work tree's HEAD and status. Git runs off the loop, and never takes the index lock."""
 
 import asyncio
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from weft_ls.system.settings import file_stamp
 
@@ -15,10 +16,18 @@ class GitError(Exception):
     """A git command failed."""
 
 
+class Status(NamedTuple):
+    path: str
+    """That of a folder, which is ignored whole or is a repository of its own, ends in a slash."""
+    code: str
+    """Git's two letters: for the index, then for the file."""
+
+
 class WorkTree:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._git_folders: list[Path] = []
+        self._head_files: tuple[object, list[Path]] = None, []
         self._stamp: object = None
         self._branch: tuple[object, str | None] = None, None
         self._head: str | None = None
@@ -42,13 +51,16 @@ class WorkTree:
 
     async def head_files(self) -> list[Path]:
         """The files of which one changes whenever HEAD moves."""
-        if not self._git_folders:
-            listed = await self.run("rev-parse", "--git-dir", "--git-common-dir")
-            self._git_folders = [(self.folder / os.fsdecode(line)).resolve() for line in listed.splitlines()]
-        own, common = self._git_folders
-        files = [own / "HEAD", common / "packed-refs", *(f / "reftable/tables.list" for f in (own, common))]
-        target = os.fsdecode(files[0].read_bytes()).strip()
-        return [*files, common / target.removeprefix("ref: ")] if target.startswith("ref: ") else files
+        stamp, files = self._head_files
+        if files and file_stamp(files[0]) == stamp:
+            return files
+        own, common = await self.git_folders()
+        files = [own / "HEAD", common / "packed-refs", *{f / "reftable/tables.list" for f in (own, common)}]
+        stamp, target = file_stamp(files[0]), os.fsdecode(files[0].read_bytes()).strip()
+        if target.startswith("ref: "):
+            files.append(common / target.removeprefix("ref: "))
+        self._head_files = stamp, files
+        return files
 
     async def blobs(self, paths: Iterable[str]) -> dict[str, str | None]:
         """The id of each path's content at HEAD; None for a path that is not there."""
@@ -76,18 +88,55 @@ class WorkTree:
     async def ignores(self, path: str) -> bool:
         return bool(await self.run("check-ignore", "--", f"./{path}", allow=1))
 
-    async def run(self, *arguments: str, allow: int = 0) -> bytes:
-        """The command's output. Raises `GitError` on any exit status but 0 and `allow`."""
-        return await asyncio.to_thread(self._run, arguments, allow)
+    async def ignored_among(self, paths: list[str]) -> set[str]:
+        ignored = set()
+        for start in range(0, len(paths), _PATHS_PER_COMMAND):
+            batch = {f"./{path}": path for path in paths[start : start + _PATHS_PER_COMMAND]}
+            listed = await self.run("-c", "core.quotePath=false", "check-ignore", "--", *batch, allow=1)
+            ignored |= {batch[line] for line in os.fsdecode(listed).split("\n") if line in batch}
+        return ignored
 
-    def _run(self, arguments: tuple[str, ...], allow: int) -> bytes:
+    async def content_at(self, commit: str, path: str) -> bytes | None:
+        listed = await self.run("--literal-pathspecs", "ls-tree", "-z", commit, "--", path)
+        details = listed.partition(b"\t")[0].decode().split()
+        return await self.checked_out(details[2], path) if details[1:2] == ["blob"] else None
+
+    async def status(
+        self,
+        pathspecs: Iterable[str] = (),
+        *,
+        within: str = ".",
+        untracked: bool = True,
+        ignored: bool = False,
+    ) -> list[Status]:
+        """Pathspecs are read from the folder `within`; the paths found are from the top."""
+        listed = await self.run(
+            *("-C", within, "status", "--porcelain", "-z", "--no-renames"),
+            "--untracked-files=all" if untracked or ignored else "--untracked-files=no",
+            "--ignored=matching" if ignored else "--ignored=no",
+            *("--", *pathspecs),
+        )
+        return [Status(entry[3:], entry[:2]) for entry in os.fsdecode(listed).split("\0") if entry]
+
+    async def git_folders(self) -> list[Path]:
+        """Its own, and the one that it shares with the other worktrees."""
+        if not self._git_folders:
+            listed = await self.run("rev-parse", "--git-dir", "--git-common-dir")
+            self._git_folders = [(self.folder / os.fsdecode(line)).resolve() for line in listed.splitlines()]
+        return self._git_folders
+
+    async def run(self, *arguments: str, allow: int = 0, variables: Mapping[str, str] = {}) -> bytes:
+        """The command's output. Raises `GitError` on any exit status but 0 and `allow`."""
+        return await asyncio.to_thread(self._run, arguments, allow, variables)
+
+    def _run(self, arguments: tuple[str, ...], allow: int, variables: Mapping[str, str]) -> bytes:
         # Imported here: it runs `git version` as it loads, and a folder without git needs no git.
         import git
 
         try:
             status, output, complaint = git.Git(self.folder).execute(
                 ["git", "-C", str(self.folder), *arguments],
-                env=_ENVIRONMENT,
+                env={**_ENVIRONMENT, **variables},
                 with_extended_output=True,
                 with_exceptions=False,
                 stdout_as_string=False,
@@ -96,5 +145,5 @@ class WorkTree:
         except git.GitError as error:
             raise GitError(f"git could not be run in {self.folder}: {error}") from error
         if status not in (0, allow):
-            raise GitError(f"git {arguments[0]} failed in {self.folder}: {complaint}")
+            raise GitError(f"git {' '.join(arguments[:3])} failed in {self.folder}: {complaint}")
         return bytes(output)

@@ -20,6 +20,7 @@ _SHOW_SECONDS = 0.25
 class Commands:
     def __init__(self, gatehouse: Gatehouse) -> None:
         self._workspace = gatehouse.workspace
+        self._shell = gatehouse.shell
         self._by_card: dict[int, Background] = defaultdict(Background)
 
     @property
@@ -39,7 +40,11 @@ class Commands:
         output = bytearray()
         ending = "stopped"
         try:
-            status = await self._execute(item, environment, output)
+            async with self._shell.run_by_person(
+                item.text, self._workspace.cards.get(item.card).folder
+            ) as ran:
+                ran.show_diff = lambda diff: self._workspace.transcript.change_call(item.id, diff=diff)
+                status = await self._execute(item, environment, output)
             ending = f"exit status {status}" if status else ""
         except (OSError, ValueError) as error:
             ending = f"could not run: {error}"
@@ -49,8 +54,8 @@ class Commands:
                 self._workspace.transcript.change_call(
                     item.id, status="failed" if ending else "done", output=text.lstrip("\n")
                 )
-                ran = f"The person ran a command:\n{wording.fenced(item.text)}\n{wording.fenced(text)}"
-                self._workspace.inbox.put(holder_key(item.card), ran, lasting=True)
+                told = f"The person ran a command:\n{wording.fenced(item.text)}\n{wording.fenced(text)}"
+                self._workspace.inbox.put(holder_key(item.card), told, lasting=True)
 
     async def _execute(self, item: Item, environment: Mapping[str, str], output: bytearray) -> int:
         process = await asyncio.create_subprocess_exec(

@@ -1,13 +1,78 @@
 """The shell commands that are running, as candidates for changes that nothing else explains."""
 
-from weft_ls.authorship import Version
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from weft_ls.authorship import UNKNOWN, Version
 from weft_ls.claims import File
+from weft_ls.system.settings import file_stamp
+
+COARSEST_CLOCK_SECONDS = 2.0
+"""How far a file's times may lag behind its change."""
+
+
+@dataclass(eq=False)
+class Command:
+    holder: str
+    turn: int | None
+    text: str
+    trees: set[str]
+    targets: set[File] = field(default_factory=set)
+    """The files that it evidently writes."""
+    shuffles: bool = False
+    """It has git move existing work about, which is nobody's write."""
+    git_stamps: dict[Path, object] = field(default_factory=dict)
+    """As it began, of the files that change when anyone moves HEAD or uses the stash."""
+    spared_by_git: set[File] = field(default_factory=set)
+    began_at: float = field(default_factory=time.time)
+    ended: asyncio.Event = field(default_factory=asyncio.Event)
+    wipes: dict[File, dict[str, set[str]]] = field(default_factory=dict)
+    """The live claims, by holder, that it met in targets which it replaces or removes."""
+    approved: bool = False
+    """The person has let it discard others' work."""
+    diffs: dict[File, tuple[bytes | None, bytes | None]] = field(default_factory=dict)
+    show_diff: Callable[[str], object] = lambda diff: None
+    may_claim: Callable[[], bool] = lambda: False
+
+    def git_has_moved(self) -> list[Path]:
+        return [path for path, stamp in self.git_stamps.items() if file_stamp(path) != stamp]
+
+
+@dataclass(frozen=True)
+class Written:
+    file: File
+    before: bytes | None
+    version: Version
+    candidates: list[Command]
 
 
 class RunningCommands:
+    def __init__(self) -> None:
+        self.all: list[Command] = []
+        self.on_written: Callable[[Written], None] = lambda written: None
+
     def author_of(self, file: File) -> tuple[str, int | None] | None:
         """The holder and turn to which an unexplained change of the file is put down, as inferred."""
-        return None
+        authors = {(command.holder, command.turn) for command in self._candidates(file)}
+        return (UNKNOWN, None) if len(authors) > 1 else next(iter(authors), None)
 
     def entered(self, file: File, before: bytes | None, version: Version) -> None:
         """The ledger has entered a change that it put down to a command."""
+        self.on_written(Written(file, before, version, self._candidates(file)))
+
+    def _candidates(self, file: File) -> list[Command]:
+        running = [command for command in self.all if file.tree in command.trees]
+        if not running:
+            return []
+        with contextlib.suppress(OSError):
+            changed_by = file.location.stat().st_ctime + COARSEST_CLOCK_SECONDS
+            running = [one for one in running if one.began_at < changed_by or file in one.targets]
+        if aimed := [command for command in running if file in command.targets]:
+            return aimed
+        if any(one.shuffles or (file not in one.spared_by_git and one.git_has_moved()) for one in running):
+            return []
+        return running

@@ -22,6 +22,7 @@ from weft_ls.agents.claude.process import Process
 from weft_ls.agents.claude.prompts import Prompts
 from weft_ls.agents.claude.receipts import Receipts
 from weft_ls.agents.claude.rival_hooks import RivalHooks
+from weft_ls.agents.claude.shell_calls import BackgroundCommands
 from weft_ls.agents.claude.tool_server import tool_servers
 from weft_ls.agents.claude.transport import ProcessTransport
 from weft_ls.protocol.agent_events import Exited, Noted, Rested
@@ -43,6 +44,7 @@ class ClaudeAgent:
         self._tuning = launch.tuning
         self._modes = Modes(link, launch.tuning.mode)
         self._passages = Passages(link)
+        self._background = BackgroundCommands(self._passages)
         self._activity = Activity(link)
         self._narration = Narration(link, folder, home)
         self._receipts = Receipts(link, command.config_folder(launch))
@@ -132,6 +134,7 @@ class ClaudeAgent:
     async def _observe(self, frame: Frame) -> None:
         if self._passages.barred and frame.get("subtype") in ("init", "task_started"):
             self._begin_chore(self._cut_short_again())
+        await self._background.observe(frame)
         await self._finish_ended_calls(frame)
         for observer in (self._receipts, self._activity, self._failure, self._rivals, self._narration):
             observer.observe(frame)

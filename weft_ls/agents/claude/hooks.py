@@ -6,7 +6,7 @@ from typing import Any, cast
 from claude_agent_sdk import HookMatcher
 from claude_agent_sdk.types import HookCallback, HookEvent
 
-from weft_ls.agents.claude import calls
+from weft_ls.agents.claude import calls, shell_calls
 from weft_ls.agents.claude.frames import Frame
 from weft_ls.agents.claude.link import Link
 from weft_ls.agents.claude.passage import Passages
@@ -45,7 +45,6 @@ class Hooks:
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial}}
 
     async def _judge(self, event: Frame) -> Verdict:
-        """Each kind of intent has its branch here; a shell command's would be one more."""
         tool, arguments = event["tool_name"], event["tool_input"]
         path = calls.path_of(tool, arguments, Path(event["cwd"]), self._home)
         if tool in WRITING_TOOLS:
@@ -53,12 +52,15 @@ class Hooks:
                 return Verdict("The call names no file.")
             intent = write_intent(event["tool_use_id"], tool, path, arguments)
             return await self._passages.write(intent, event.get("agent_id"))
+        if command := shell_calls.command_intent(event):
+            return await self._passages.run(command, event.get("agent_id"))
         if tool == "Read" and path:
             await self._link.ports.gate.read(path)
         return Verdict()
 
     async def _after_call(self, event: Frame, *_: Any) -> Frame:
-        await self._passages.finish(event["tool_use_id"], event["hook_event_name"] == "PostToolUse")
+        succeeded = event["hook_event_name"] == "PostToolUse"
+        await self._passages.finish(event["tool_use_id"], succeeded, shell_calls.output_of(event))
         return {}
 
     async def _after_batch(self, event: Frame, *_: Any) -> Frame:

@@ -9,7 +9,7 @@ from typing import Any
 
 from weft_ls.agents.claude.link import Link
 from weft_ls.protocol.agent_events import Noted
-from weft_ls.protocol.intents import Verdict, WriteIntent
+from weft_ls.protocol.intents import CommandIntent, Verdict, WriteIntent
 
 logger = logging.getLogger(__name__)
 
@@ -20,8 +20,11 @@ _STOPPING = Verdict("The user is stopping this turn, so the call did not run.")
 
 @dataclass
 class _Passage:
-    path: str
+    path: str | None
+    """None for a command."""
     agent: str | None
+    background: bool = False
+    """The command runs on after its call has ended."""
     judging: asyncio.Task[Verdict] | None = None
     finishing: asyncio.Task[None] | None = None
     quiet: asyncio.Event = field(default_factory=asyncio.Event)
@@ -46,6 +49,20 @@ class Passages:
         passage.quiet.set()
         return await self._judge(intent.call, self._link.ports.gate.write(intent))
 
+    async def run(self, intent: CommandIntent, agent: str | None) -> Verdict:
+        if self.barred:
+            return _STOPPING
+        passage = self._open[intent.call] = _Passage(None, agent)
+        passage.quiet.set()
+        return await self._judge(intent.call, self._link.ports.gate.run(intent))
+
+    def run_on(self, call: str) -> bool:
+        """Keep a command open until `finish_background`. Returns whether the call is one."""
+        passage = self._open.get(call)
+        if passage and passage.path is None:
+            passage.background = True
+        return bool(passage and passage.background)
+
     async def suspend(self, call: str) -> None:
         if passage := self._open.get(call):
             passage.quiet.set()
@@ -59,14 +76,20 @@ class Passages:
     def is_open(self, call: str) -> bool:
         return call in self._open
 
-    async def finish(self, call: str, succeeded: bool) -> None:
+    async def finish(self, call: str, succeeded: bool, output: str = "") -> None:
+        if call in self._open and not self._open[call].background:
+            await self.finish_background(call, succeeded, output)
+
+    async def finish_background(self, call: str, succeeded: bool, output: str = "") -> None:
         if passage := self._open.get(call):
-            passage.finishing = passage.finishing or asyncio.create_task(self._finish(call, succeeded))
+            if not passage.finishing:
+                passage.finishing = asyncio.create_task(self._finish(call, succeeded, output))
             # An interrupt cancels the hook that called this, and the file must be unlocked all the same.
             await asyncio.shield(passage.finishing)
 
     async def finish_all(self) -> None:
-        await self._finish_where(lambda _: True)
+        for call in list(self._open):
+            await self.finish_background(call, succeeded=False)
 
     async def finish_all_of(self, agent: str) -> None:
         await self.let_writes_land(agent)
@@ -99,25 +122,26 @@ class Passages:
             verdict = self.failed(error)
         if verdict.refusal is None and (self.barred or passage.finishing):
             verdict = _STOPPING
-        if verdict.refusal is None:
-            passage.quiet.clear()
-        else:
+        if verdict.refusal is not None:
             await self.finish(call, succeeded=False)
+        elif passage.path:
+            passage.quiet.clear()
         return verdict
 
     async def _finish_where(self, wanted: Callable[[_Passage], bool]) -> None:
         for call in [call for call, passage in self._open.items() if wanted(passage)]:
             await self.finish(call, succeeded=False)
 
-    async def _finish(self, call: str, succeeded: bool) -> None:
+    async def _finish(self, call: str, succeeded: bool, output: str) -> None:
         passage = self._open[call]
         passage.quiet.set()
         try:
             if passage.judging and passage.judging.cancel():
                 await asyncio.wait([passage.judging])
-            await self._link.ports.gate.finish(call, succeeded)
+            await self._link.ports.gate.finish(call, succeeded, output)
         except Exception as error:
             logger.exception("The gate could not settle a call")
-            self._link.report(Noted(f"Weft could not record a write to {passage.path}: {error!r}"))
+            what = f"a write to {passage.path}" if passage.path else "what a command wrote"
+            self._link.report(Noted(f"Weft could not record {what}: {error!r}"))
         finally:
             del self._open[call]

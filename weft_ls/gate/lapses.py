@@ -1,0 +1,64 @@
+"""Drops the live claims whose change a commit or a revert has taken away."""
+
+from collections.abc import Collection
+
+from weft_ls.authorship import PERSON, UNKNOWN
+from weft_ls.claims import File
+from weft_ls.gate.arbiter import Arbiter
+from weft_ls.symbols import WHOLE_FILE, decode, overlap
+from weft_ls.symbols.names import definition_of
+from weft_ls.workspace.ledger import as_recorded
+from weft_ls.workspace.workspace import Workspace
+
+
+class Lapses:
+    def __init__(self, workspace: Workspace, arbiter: Arbiter) -> None:
+        self.stashing: set[str] = set()
+        """Holders that have stashed their own work, and will want its place back."""
+        self._workspace = workspace
+        self._arbiter = arbiter
+
+    async def drop_in(self, files: Collection[File]) -> None:
+        """The files' resting claims are up to date."""
+        claimed = {holding.file for holding in self._workspace.live.rules.state.holdings}
+        for file in claimed.intersection(files):
+            if self._suspects(file):
+                await self._drop(file)
+
+    def _suspects(self, file: File) -> list[tuple[str, str]]:
+        """Live claims with no uncommitted change of their holder's behind them."""
+        workspace = self._workspace
+        resting = workspace.resting.files[file]
+        busy = self.stashing | {one.holder for one in workspace.running.all if file in one.targets}
+        if not resting.committable or workspace.locks.of(file.location).locked():
+            return []
+        return [
+            (holding.holder, symbol)
+            for holding in workspace.live.rules.holdings(file=file)
+            if holding.holder not in busy and holding.symbols == holding.written
+            for symbol in holding.written
+            if not any(overlap(symbol, own) for own in resting.symbols.get(holding.holder, ()))
+        ]
+
+    async def _drop(self, file: File) -> None:
+        workspace, checkout = self._workspace, self._workspace.trees.checkout(file)
+        latest = workspace.ledger.journal.latest(file)
+        if checkout is None or latest is None:
+            return
+        ((_, version),) = workspace.ledger.journal.versions_after(file, latest.version - 1, 1)
+        head = await checkout[0].head()
+        # An agent that edits a function back to how it was is still at work there.
+        if version.head == head and not version.inferred and version.author not in (PERSON, UNKNOWN):
+            return
+        committed = as_recorded(file, await checkout[0].content_at(head, checkout[1]) if head else None)
+        changed = await workspace.parser.touched(file.path, decode(committed), decode(version.content))
+        is_offered = any(found.offer and found.offer.file == file for found in workspace.prompts.all())
+        if is_offered or workspace.ledger.journal.latest(file) != latest:
+            return
+        for holder, symbol in self._suspects(file):
+            if symbol == WHOLE_FILE:
+                is_gone = committed == version.content
+            else:
+                is_gone = not any(overlap(definition_of(symbol), definition_of(other)) for other in changed)
+            if is_gone:
+                self._arbiter.release(holder, file, symbol)

@@ -1,0 +1,73 @@
+"""One program's run within a command, and how what it does is noted."""
+
+import posixpath
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from weft_ls.shell.effects import Disk, Effects, GitReach, Manner, Target
+from weft_ls.shell.words import UNKNOWN
+
+
+@dataclass
+class Findings:
+    """What the programs of one command share."""
+
+    disk: Disk
+    effects: Effects = field(default_factory=Effects)
+    made_folders: set[str] = field(default_factory=set)
+    made_texts: dict[str, str] = field(default_factory=dict)
+    added: list[GitReach] = field(default_factory=list)
+    """What `git add` has staged so far."""
+    unstaged_all: bool = False
+
+
+@dataclass(frozen=True)
+class Invocation:
+    findings: Findings
+    words: tuple[str, ...]
+    folder: str
+    """It holds `UNKNOWN` after a `cd` to who knows where."""
+    stdin: str | None = None
+    launcher: tuple[str, ...] = ()
+    """The words that came before the program, such as `uv run`."""
+    fed_by_test: bool = False
+
+    @property
+    def program(self) -> str:
+        return posixpath.basename(self.words[0])
+
+    @property
+    def effects(self) -> Effects:
+        return self.findings.effects
+
+    def resolve(self, word: str) -> str:
+        # `..` stays, since only the disk knows where it leads from a link.
+        path = posixpath.join(UNKNOWN if word.startswith(UNKNOWN) else self.folder, word)
+        return path if ".." in path.split("/") else posixpath.normpath(path)
+
+    def is_folder(self, word: str) -> bool:
+        path = self.resolve(word)
+        return UNKNOWN not in path and (
+            path in self.findings.made_folders or self.findings.disk.is_folder(path)
+        )
+
+    def text(self, word: str) -> str | None:
+        path = self.resolve(word)
+        return (
+            None if UNKNOWN in path else self.findings.made_texts.get(path) or self.findings.disk.text(path)
+        )
+
+    def writes(
+        self, words: Iterable[str], manner: Manner, *, named: str = "*", source: str | None = None
+    ) -> None:
+        for word in filter(None, words):
+            path = self.resolve(word)
+            if UNKNOWN in path:
+                self.may_write()
+            elif not path.startswith("/dev/") or path.startswith("/dev/shm/"):
+                self.effects.targets.append(Target(path, manner, named, source))
+
+    def may_write(self) -> None:
+        self.effects.opaque = True
+        if UNKNOWN not in self.folder:
+            self.effects.folders.add(self.folder)

@@ -1,0 +1,170 @@
+"""Which files of a tree may differ from HEAD, asking git about no more than the file watcher makes it."""
+
+import asyncio
+import logging
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from weft_ls.claims import File
+from weft_ls.system.folder_watch import FolderWatch
+from weft_ls.system.git import WorkTree
+from weft_ls.workspace.trees import Trees
+
+_LITTER = frozenset(
+    [
+        ".git",
+        ".hg",
+        ".svn",
+        ".venv",
+        ".tox",
+        ".nox",
+        ".cache",
+        ".mypy_cache",
+        ".pytest_cache",
+        ".ruff_cache",
+        ".hypothesis",
+        ".gradle",
+        ".next",
+        "__pycache__",
+        "node_modules",
+        ".DS_Store",
+        ".coverage",
+    ]
+)
+_MOST_HINTS = 100
+_MOST_WATCHED_FOLDERS = 20_000
+
+_log = logging.getLogger(__name__)
+
+
+class Dirt(NamedTuple):
+    paths: set[str]
+    """Relative to the tree. Without git, every file."""
+    within: set[str] | None
+    """The only paths at or under which anything has changed since the last look. None for anywhere."""
+
+
+def is_litter(path: str) -> bool:
+    """What tools leave behind, which is nobody's work unless git tracks it."""
+    return not _LITTER.isdisjoint(path.split("/")) or path.endswith((".swp", "~"))
+
+
+def walk(top: str, start: str, skipped: Collection[str] = ()) -> Iterator[tuple[str, list[str]]]:
+    """Each folder from `start` down, as a prefix relative to `top`, with its files' names."""
+    for folder, inner, names in os.walk(Path(top, start)):
+        prefix = f"{folder}/"[len(top) + 1 :]
+        inner[:] = [name for name in inner if name not in _LITTER and f"{prefix}{name}/" not in skipped]
+        yield prefix, names
+
+
+class DirtFinder:
+    def __init__(self, trees: Trees, tree: str) -> None:
+        self.heads: dict[WorkTree, str | None] = {}
+        """At the last look, of the tree's checkout and of those inside it."""
+        self._trees = trees
+        self._tree = tree
+        self._watch: FolderWatch | None = None
+        self._watchable = True
+        self._watched: set[str] = set()
+        self._ignored: set[str] = set()
+        self._unwatched: set[str] = set()
+        """Folders that are newer than the watch."""
+
+    @property
+    def is_watching(self) -> bool:
+        return self._watch is not None
+
+    async def look(self) -> Dirt:
+        top = self._trees.checkout(File(self._tree, "any"))
+        heads = {checkout: await checkout.head() for checkout in self.heads}
+        hints = await self._hints()
+        if hints is None or heads != self.heads:
+            paths = await self._everything(top[0] if top else None)
+            return Dirt(paths, None)
+        if top is None:
+            return Dirt(await asyncio.to_thread(self._files_under, hints), hints)
+        by_checkout = defaultdict(list)
+        for hint in hints:
+            checkout, path = self._trees.checkout(File(self._tree, hint)) or top
+            by_checkout[checkout].append(f":(literal){path}")
+        paths = set()
+        for checkout, pathspecs in by_checkout.items():
+            paths |= await self._status(checkout, pathspecs)
+        return Dirt(paths, hints)
+
+    def close(self) -> None:
+        watch, self._watch = self._watch, None
+        if watch:
+            watch.close()
+
+    async def _hints(self) -> set[str] | None:
+        """None where the watcher cannot narrow the look."""
+        if self._watch is None:
+            return None
+        try:
+            changed = await asyncio.to_thread(self._watch.changes)
+        except (OSError, RuntimeError) as error:
+            _log.info("Git is asked about all of %s: %s", self._tree, error)
+            self.close()
+            return None
+        relative = {path[len(self._tree) + 1 :] for path in changed}
+        hints = {path for path in relative if path and not is_litter(path) and not self._is_ignored(path)}
+        # A watch does not follow its folder through a removal or a move.
+        is_outdated = any(f"{path}/" in self._watched or path.endswith(".gitignore") for path in hints)
+        if len(hints) > _MOST_HINTS and not is_outdated:
+            is_outdated = any(Path(self._tree, path).is_dir() for path in hints)
+        elif not is_outdated:
+            self._unwatched |= {path for path in hints if Path(self._tree, path).is_dir()}
+        if is_outdated or len(self._unwatched) > _MOST_HINTS // 10:
+            self.close()
+        return hints | self._unwatched if self._watch and len(hints) <= _MOST_HINTS else None
+
+    async def _everything(self, checkout: WorkTree | None) -> set[str]:
+        if self._watch is None and self._watchable:
+            # The watch comes first, so that no change falls between the two.
+            listed = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+            self._ignored = set(os.fsdecode(await checkout.run(*listed)).split("\0")) if checkout else set()
+            await asyncio.to_thread(self._begin_watch)
+        self.heads = {known: await known.head() for known in self.heads if known.folder.is_dir()}
+        return (
+            await self._status(checkout, []) if checkout else await asyncio.to_thread(self._files_under, [""])
+        )
+
+    def _begin_watch(self) -> None:
+        self._watched = {prefix for prefix, _ in walk(self._tree, "", self._ignored)}
+        self._unwatched = set()
+        self._watchable = len(self._watched) <= _MOST_WATCHED_FOLDERS
+        try:
+            if self._watchable:
+                self._watch = FolderWatch(self._tree, [str(Path(self._tree, f)) for f in self._watched])
+        except (OSError, RuntimeError) as error:
+            # A folder that went away meanwhile is no reason to give up.
+            self._watchable = isinstance(error, FileNotFoundError)
+            _log.warning("%s cannot be watched, so git is asked about all of it: %s", self._tree, error)
+
+    async def _status(self, checkout: WorkTree, pathspecs: list[str]) -> set[str]:
+        self.heads.setdefault(checkout, await checkout.head())
+        prefix = f"{checkout.folder}/"[len(self._tree) + 1 :]
+        paths = set()
+        for path, code in await checkout.status(pathspecs):
+            if code == "??" and is_litter(path):
+                continue
+            location = f"{checkout.folder}/{path}"
+            if not os.access(f"{location}/.git", os.F_OK):
+                paths.add(prefix + path)
+            elif self._trees.tree_of(Path(location)) == Path(self._tree):
+                inner = self._trees.checkout_around(Path(location))
+                paths |= await self._status(inner, []) if inner and inner is not checkout else set()
+        return paths
+
+    def _files_under(self, starts: Iterable[str]) -> set[str]:
+        paths = {start for start in starts if Path(self._tree, start).is_file()}
+        for start in starts:
+            paths |= {prefix + name for prefix, names in walk(self._tree, start) for name in names}
+        return {path for path in paths if not is_litter(path)}
+
+    def _is_ignored(self, path: str) -> bool:
+        return path in self._ignored or any(f"{folder}/" in self._ignored for folder in Path(path).parents)

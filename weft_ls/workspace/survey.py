@@ -1,0 +1,109 @@
+"""Remembers a tree's uncommitted files between looks, so that a change comes with the text before it."""
+
+import asyncio
+import contextlib
+import stat
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from weft_ls.claims import File
+from weft_ls.system.git import WorkTree
+from weft_ls.workspace.dirt import Dirt, DirtFinder
+from weft_ls.workspace.running import COARSEST_CLOCK_SECONDS
+from weft_ls.workspace.trees import Trees
+
+LARGEST_FILE_BYTES = 16 * 1024 * 1024
+_REMEMBERED_BYTES = 128 * 1024 * 1024
+
+
+class _Seen(NamedTuple):
+    stamp: tuple[int, int, int, int] | None
+    """Inode, size, and the times of the last write and the last change. None for no regular file."""
+    content: bytes | None = None
+    kept: bool = True
+
+
+class Difference(NamedTuple):
+    file: File
+    before: bytes | None = None
+    known: bool = True
+    """False where nothing says what the file held."""
+    clean_at: tuple[WorkTree, str, str] | None = None
+    """Where it was as committed: the checkout, the commit and the path there. Git then has `before`."""
+
+
+class Survey:
+    def __init__(self, trees: Trees, tree: str) -> None:
+        self.finder = DirtFinder(trees, tree)
+        self._trees = trees
+        self._tree = tree
+        self._seen: dict[str, _Seen] = {}
+        self._bytes = 0
+        self._looked_at: float | None = None
+
+    async def look(self, also: set[str]) -> list[Difference]:
+        """What has changed since the last look. `also` are files to look at whatever git says."""
+        heads, began = dict(self.finder.heads), time.time()
+        try:
+            dirt = await self.finder.look()
+            differences = await asyncio.to_thread(self._compare, dirt, also, heads)
+        except BaseException:
+            # Its hints are spent.
+            self.finder.close()
+            raise
+        self._looked_at = began
+        return differences
+
+    def _compare(self, dirt: Dirt, also: set[str], heads: dict[WorkTree, str | None]) -> list[Difference]:
+        if dirt.within is None:
+            earlier = set(self._seen)
+        else:
+            folders = tuple(f"{path}/" for path in dirt.within)
+            earlier = (
+                {p for p in self._seen if p in dirt.within or p.startswith(folders)} if folders else set()
+            )
+        differences = []
+        for path in sorted(dirt.paths | earlier | also):
+            file, seen = File(self._tree, path), self._seen.get(path)
+            stamp = _stamp(file.location)
+            if seen and seen.stamp == stamp:
+                continue
+            self._remember(file, stamp)
+            if stamp and stamp[1] > LARGEST_FILE_BYTES:
+                continue
+            if seen:
+                differences.append(Difference(file, seen.content, seen.kept))
+            elif path in dirt.paths and self._may_be_new(stamp):
+                differences.append(self._as_committed(file, heads))
+            else:
+                differences.append(Difference(file, known=False))
+        return differences
+
+    def _may_be_new(self, stamp: tuple[int, int, int, int] | None) -> bool:
+        """A file also turns up, unchanged, when git stops ignoring it."""
+        if self._looked_at is None:
+            return False
+        return stamp is None or stamp[3] / 1e9 + COARSEST_CLOCK_SECONDS > self._looked_at
+
+    def _as_committed(self, file: File, heads: dict[WorkTree, str | None]) -> Difference:
+        checkout, path = self._trees.checkout(file) or (None, "")
+        commit = heads.get(checkout, self.finder.heads.get(checkout)) if checkout else None
+        return Difference(file, clean_at=(checkout, commit, path) if checkout and commit else None)
+
+    def _remember(self, file: File, stamp: tuple[int, int, int, int] | None) -> None:
+        self._bytes -= len(self._seen.get(file.path, _Seen(None)).content or b"")
+        seen = _Seen(stamp, kept=stamp is None)
+        if stamp and stamp[1] <= min(LARGEST_FILE_BYTES, _REMEMBERED_BYTES - self._bytes):
+            with contextlib.suppress(OSError):
+                seen = _Seen(stamp, file.location.read_bytes())
+        self._seen[file.path] = seen
+        self._bytes += len(seen.content or b"")
+
+
+def _stamp(path: Path) -> tuple[int, int, int, int] | None:
+    with contextlib.suppress(OSError):
+        status = path.lstat()
+        if stat.S_ISREG(status.st_mode):
+            return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return None
