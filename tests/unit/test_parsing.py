@@ -48,6 +48,11 @@ async def test_the_worker_primes_the_cache_for_later_edits(parser):
     assert await parser.touched(path, LARGE, LARGE.replace("return 7\n", "pass\n")) == {"function_7"}
 
 
+async def test_a_grammar_runs_only_in_the_worker(parser):
+    assert await parser.touched(new_path() + ".go", "const A = 1\n", "const A = 2\n") == {"A"}
+    assert parser.worker_pid is not None
+
+
 async def test_a_dead_worker_is_replaced(parser):
     await parser.outline(new_path(), LARGE)
     first = parser.worker_pid

@@ -46,6 +46,7 @@ class OutlineCache:
                 Version(outline.lines, outline.syntax.statements)
                 for (cached_path, _), outline in reversed(self._outlines.items())
                 if cached_path == path and outline.syntax is not None and outline.syntax.valid
+                if outline.syntax.statements
             ]
         nearest, least = None, math.inf
         for version in versions:

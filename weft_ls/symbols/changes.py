@@ -8,7 +8,7 @@ from weft_ls.symbols.outlines import Outline
 from weft_ls.symbols.reading import is_outlined, outline
 from weft_ls.symbols.text import difference
 
-_Content = tuple[str, list[str]]
+_Content = tuple[str, list[str] | bytes]
 
 
 def touched(path: str, before: str, after: str) -> frozenset[str]:
@@ -41,10 +41,10 @@ def touched_between(before: Outline, after: Outline) -> frozenset[str]:
 
 def _contents(version: Outline) -> list[_Content]:
     lines = version.lines
-    return [(name, lines[start:end]) for name, start, end, _ in version.regions]
+    return [(name, content or lines[start:end]) for name, start, end, _, content in version.regions]
 
 
-def _texts_by_name(contents: list[_Content]) -> defaultdict[str, list[list[str]]]:
+def _texts_by_name(contents: list[_Content]) -> defaultdict[str, list[list[str] | bytes]]:
     texts = defaultdict(list)
     for name, text in contents:
         texts[name].append(text)

@@ -1,10 +1,17 @@
 """The table of languages. A file that matches no row is claimed whole."""
 
+import re
 from collections.abc import Callable
+from importlib import import_module
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from weft_ls.symbols.grammars.grammar import Grammar, without_last_commas
+from weft_ls.symbols.ownership import Reading, assign_owners
 from weft_ls.symbols.python import parsers as python
 from weft_ls.symbols.syntax import Syntax, Version
+
+_Reader = Callable[[list[str], Version | None], Reading | None]
 
 
 class Language(NamedTuple):
@@ -14,15 +21,69 @@ class Language(NamedTuple):
     `read` gives None for text that no parser can safely take.
     """
 
-    suffixes: tuple[str, ...]
-    comment_mark: str
-    read: Callable[[list[str], Version | None], Syntax | None]
-    read_quickly: Callable[[list[str], Version | None], Syntax | None]
+    read: _Reader
+    read_quickly: _Reader
 
 
-_LANGUAGES = (Language((".py", ".pyi", ".pyw"), "#", python.read, python.read_quickly),)
+def language_of(path: str, text: str) -> Language | None:
+    name = path.rpartition("/")[2].lower()
+    suffix = PurePosixPath(name).suffix
+    language = _LANGUAGES.get(name) or _LANGUAGES.get(suffix)
+    if language or suffix:
+        return language
+    # A script that does not exist yet has no definitions, in whatever language.
+    if not text:
+        return _PYTHON
+    shebang = _SHEBANG.match(text)
+    return _LANGUAGES.get("#!" + shebang[1]) if shebang else None
 
 
-def language_of(path: str) -> Language | None:
-    lowered = path.lower()
-    return next((language for language in _LANGUAGES if lowered.endswith(language.suffixes)), None)
+def _from_statements(read: Callable[[list[str], Version | None], Syntax | None]) -> _Reader:
+    def read_owners(lines: list[str], earlier: Version | None) -> Reading | None:
+        syntax = read(lines, earlier)
+        return None if syntax is None else Reading(syntax, assign_owners(lines, syntax.statements, "#"))
+
+    return read_owners
+
+
+def _by(grammar: Grammar, reader: str = "code") -> Language:
+    """A grammar is native code that may crash or run away, so it is never quick enough for the host."""
+
+    def read(lines: list[str], _: Version | None) -> Reading | None:
+        module = import_module(f"weft_ls.symbols.grammars.{reader}")
+        try:
+            reading: Reading | None = module.read(grammar, lines)
+        except RecursionError:
+            return None
+        return reading
+
+    return Language(read, lambda _lines, _earlier: None)
+
+
+_SHEBANG = re.compile(r"\ufeff?#! *\S*/(?:env +(?:-\S+ +|\w+=\S* +)*)?([a-z-]+)")
+_PYTHON = Language(_from_statements(python.read), _from_statements(python.read_quickly))
+_TYPED = ("javascript", "typescript")
+
+# Suffixes, whole file names in lower case, and interpreters.
+_TABLE = {
+    ".py .pyi .pyw #!python #!pypy #!uv": _PYTHON,
+    ".ts .mts .cts #!deno #!tsx #!ts-node": _by(Grammar("typescript", _TYPED, "language_typescript")),
+    ".tsx": _by(Grammar("typescript", _TYPED, "language_tsx")),
+    ".js .jsx .mjs .cjs #!node #!bun": _by(Grammar("javascript", ("javascript", "javascript_fields"))),
+    ".go": _by(Grammar("go", ("go",))),
+    ".rs": _by(Grammar("rust", ("rust",))),
+    ".java": _by(Grammar("java", ("java",))),
+    ".c": _by(Grammar("c", ("c",))),
+    ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .ipp": _by(Grammar("cpp", ("c", "cpp"))),
+    ".cs": _by(Grammar("c_sharp", ("c_sharp",))),
+    ".rb .rake .gemspec gemfile rakefile #!ruby": _by(Grammar("ruby", ("ruby",))),
+    ".php #!php": _by(Grammar("php", ("php",), "language_php", prelude=b"<?php")),
+    ".lua #!lua #!luajit": _by(Grammar("lua", ("lua",))),
+    ".sh .bash .zsh .bashrc .zshrc #!sh #!bash #!dash #!ksh #!zsh": _by(Grammar("bash", ("bash",))),
+    ".json .jsonc": _by(Grammar("json", ("json",), prepare=without_last_commas)),
+    ".toml": _by(Grammar("toml", ("toml",))),
+    ".yaml .yml": _by(Grammar("yaml", ("yaml",))),
+    ".md .markdown .mdx": _by(Grammar("markdown", ("markdown",)), "sections"),
+    ".ipynb": _by(Grammar("json", ("notebook",)), "cells"),
+}
+_LANGUAGES = {key: language for keys, language in _TABLE.items() for key in keys.split()}

@@ -3,12 +3,16 @@
 WHOLE_FILE = "*"
 TOP_LEVEL_CODE = "<module>"
 MODULE_DOCSTRING = "<docstring>"
+FRONT_MATTER = "<front matter>"
+INTRODUCTION = "<introduction>"
 PART_MARK = "§"
 
 _LABELS = {
     WHOLE_FILE: "the whole file",
     TOP_LEVEL_CODE: "the top-level code",
     MODULE_DOCSTRING: "the module docstring",
+    FRONT_MATTER: "the front matter",
+    INTRODUCTION: "the text above the first heading",
 }
 
 
@@ -25,6 +29,12 @@ def label(name: str) -> str:
     if PART_MARK in name:
         return f"part of {definition_of(name)}"
     return _LABELS.get(name, name)
+
+
+def quoted(text: str) -> str:
+    """A key, heading or title as one step of a dotted name, which no other name can be mistaken for."""
+    text = "".join(filter(str.isprintable, " ".join(text.split()))).replace(PART_MARK, "\\u00a7")
+    return f'"{text}"' if "." in text or text == WHOLE_FILE or text.startswith("<") else text
 
 
 def definition_of(name: str) -> str:

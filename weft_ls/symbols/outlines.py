@@ -89,7 +89,11 @@ class Outline:
             for word in _WORD.finditer(self.lines[line]):
                 if unicodedata.normalize("NFKC", word[0]) == wanted:
                     return line, word.start(), word.end()
-        return None
+        # A key or a title need not be one word.
+        if wanted.endswith('"'):
+            wanted = region.name[:-1].rpartition('"')[2]
+        column = self.lines[region.keyword_line].find(wanted)
+        return None if column < 0 else (region.keyword_line, column, column + len(wanted))
 
     def _first_text(self, region: Region) -> tuple[int, int, int]:
         line = region.start if region.keyword_line is None else region.keyword_line

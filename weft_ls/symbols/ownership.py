@@ -6,19 +6,23 @@ from itertools import groupby
 from typing import NamedTuple
 
 from weft_ls.symbols.names import MODULE_DOCSTRING, PART_MARK, TOP_LEVEL_CODE
-from weft_ls.symbols.syntax import LONG_FUNCTION_LINES, Block, Kind, Statement
+from weft_ls.symbols.syntax import LONG_FUNCTION_LINES, Block, Kind, Statement, Syntax
 from weft_ls.symbols.text import indentation_width
 
 _KINDS_IN_IMPORT_GUARD = {Kind.IMPORT, Kind.BINDING, Kind.PLACEHOLDER, Kind.BRANCH}
 
 
 class Region(NamedTuple):
-    """A run of lines and its owner. `keyword_line` is set where the run defines the name."""
+    """A run of lines and its owner. `keyword_line` is set where the run defines the name.
+
+    `content` is compared in place of the lines, where those hold more than the symbol.
+    """
 
     name: str
     start: int
     end: int
     keyword_line: int | None = None
+    content: bytes | None = None
 
 
 class Ownership(NamedTuple):
@@ -26,6 +30,16 @@ class Ownership(NamedTuple):
 
     regions: list[Region]
     containers: list[Region]
+
+
+class Reading(NamedTuple):
+    syntax: Syntax
+    ownership: Ownership
+
+
+def part_name(function: str, content: bytes) -> str:
+    """Named by its own text alone: a position, a count or a parent's name would change with edits above."""
+    return function + PART_MARK + blake2b(content, digest_size=5).hexdigest()
 
 
 def assign_owners(lines: list[str], statements: Block, comment_mark: str) -> Ownership:
@@ -125,9 +139,8 @@ class _Walk:
                 self._part(numbers[0], numbers[-1] + 1, function)
 
     def _part(self, start: int, end: int, function: str) -> None:
-        # Named by its own text alone: a position, a count or a parent's name would change with edits above.
         content = "\n".join(self.lines[start:end]).encode("utf-8", "surrogatepass")
-        self.own(function + PART_MARK + blake2b(content, digest_size=5).hexdigest(), start, end)
+        self.own(part_name(function, content), start, end)
 
     def _top_of_comments(self, start: int) -> int:
         while start > self.reached and self.lines[start - 1].lstrip().startswith(self.comment_mark):

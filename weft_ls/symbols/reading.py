@@ -1,10 +1,10 @@
 """From a path and a text to an outline, by the cheapest way that gives the same answer."""
 
 from weft_ls.symbols.cache import OutlineCache
-from weft_ls.symbols.languages import Language, language_of
+from weft_ls.symbols.languages import language_of
 from weft_ls.symbols.outlines import Outline
-from weft_ls.symbols.ownership import assign_owners
-from weft_ls.symbols.syntax import Syntax, Version
+from weft_ls.symbols.ownership import Reading
+from weft_ls.symbols.syntax import Version
 from weft_ls.symbols.text import BYTE_ORDER_MARK, is_parseable, split_lines
 
 recent_outlines = OutlineCache()
@@ -23,28 +23,28 @@ def outline(path: str, text: str) -> Outline:
 
 def quick_outline(path: str, text: str) -> Outline | None:
     """The same outline, if it can be had without a large parse or a slow parser."""
-    language = language_of(path)
+    language = language_of(path, text)
     if language is None or not is_parseable(text):
         return Outline()
     found = recent_outlines.get(path, text)
     if found is None:
         lines = split_lines(text)
-        syntax = language.read_quickly(lines, recent_outlines.nearest(path, lines))
-        if syntax is None:
+        reading = language.read_quickly(lines, recent_outlines.nearest(path, lines))
+        if reading is None:
             return None
-        found = _assemble(language, text, lines, syntax)
+        found = _assemble(text, lines, reading)
         recent_outlines.put(path, text, found)
     return found
 
 
 def build_outline(path: str, text: str, earlier: Version | None = None) -> Outline:
     """Outline a text without the cache: from an earlier version if one is given, or else from scratch."""
-    language = language_of(path)
+    language = language_of(path, text)
     if language is None or not is_parseable(text):
         return Outline()
     lines = split_lines(text)
-    syntax = language.read(lines, earlier)
-    return Outline() if syntax is None else _assemble(language, text, lines, syntax)
+    reading = language.read(lines, earlier)
+    return Outline() if reading is None else _assemble(text, lines, reading)
 
 
 def nearest_version(path: str, text: str) -> Version | None:
@@ -52,9 +52,9 @@ def nearest_version(path: str, text: str) -> Version | None:
 
 
 def is_outlined(path: str, text: str) -> bool:
-    return language_of(path) is not None and is_parseable(text)
+    return language_of(path, text) is not None and is_parseable(text)
 
 
-def _assemble(language: Language, text: str, lines: list[str], syntax: Syntax) -> Outline:
-    regions, containers = assign_owners(lines, syntax.statements, language.comment_mark)
+def _assemble(text: str, lines: list[str], reading: Reading) -> Outline:
+    syntax, (regions, containers) = reading
     return Outline(syntax, lines, regions, containers, text.startswith(BYTE_ORDER_MARK))

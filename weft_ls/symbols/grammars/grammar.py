@@ -1,0 +1,68 @@
+"""A grammar and its query, loaded on first use. docs/symbols.md lists the captures that a query may use."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module, resources
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from tree_sitter import Language, Node, Query
+
+# A byte that is not UTF-8 reads as Latin-1, which keeps two such bytes apart and makes letters of most.
+_UNDECODABLE = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
+_STRING_OR_LAST_COMMA = re.compile(
+    rb'("(?:[^"\\\n]|\\.)*+"|//.*|/\*(?s:.*?)\*/)|,(?=(?:\s|//.*+|/\*(?s:.*?)\*/)*+[]}])'
+)
+
+
+class Grammar(NamedTuple):
+    """`prelude` is what a piece of a file needs before it to parse. `prepare` must move no byte."""
+
+    package: str
+    queries: tuple[str, ...]
+    entry: str = "language"
+    prelude: bytes = b""
+    prepare: Callable[[bytes], bytes] = bytes
+
+    def parse(self, rows: list[bytes]) -> "Node":
+        from tree_sitter import Parser
+
+        return Parser(_language(self)).parse(self.prepare(b"\n".join(rows) + b"\n")).root_node
+
+    def matches(self, root: "Node") -> "list[tuple[int, dict[str, list[Node]]]]":
+        from tree_sitter import QueryCursor
+
+        return QueryCursor(_query(self)).matches(root)
+
+
+def rows_of(lines: list[str]) -> list[bytes]:
+    return [
+        (line if line.isascii() else line.translate(_UNDECODABLE)).encode("utf-8", "replace")
+        for line in lines
+    ]
+
+
+def text_of(node: "Node") -> str:
+    return (node.text or b"").decode("utf-8", "replace")
+
+
+def without_last_commas(source: bytes) -> bytes:
+    """Settings files allow a comma before a closing bracket, and the JSON grammar does not."""
+    return _STRING_OR_LAST_COMMA.sub(lambda found: found[1] or b" ", source)
+
+
+@cache
+def _language(grammar: Grammar) -> "Language":
+    from tree_sitter import Language
+
+    return Language(getattr(import_module(f"tree_sitter_{grammar.package}"), grammar.entry)())
+
+
+@cache
+def _query(grammar: Grammar) -> "Query":
+    from tree_sitter import Query
+
+    folder = resources.files(__package__) / "queries"
+    source = "\n".join((folder / f"{name}.scm").read_text("utf-8") for name in grammar.queries)
+    return Query(_language(grammar), source)

@@ -1,0 +1,179 @@
+"""A three-way merge in which changes to different symbols never conflict for standing close together.
+
+Lines are merged, so formatting is kept. The result is then read again, and refused unless each symbol is
+as the side that changed it left it.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, product
+from typing import NamedTuple, TypeVar
+
+from weft_ls.authorship.differ import Difference, diff_lines
+from weft_ls.symbols.changes import touched
+from weft_ls.symbols.import_lists import merge_import_lists
+from weft_ls.symbols.names import TOP_LEVEL_CODE, WHOLE_FILE, definition_of
+from weft_ls.symbols.outlines import Outline
+from weft_ls.symbols.reading import outline
+from weft_ls.symbols.text import BYTE_ORDER_MARK
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)")
+_WHOLE_IMPORT = re.compile(r"""\s*(?!//|#\s|/?\*)[\w#"].*[^({\s]\s*""")
+_MOST_ATTEMPTS = 16
+_Value = TypeVar("_Value")
+
+
+class _Side(NamedTuple):
+    """What one side made of a stretch of the base."""
+
+    lines: list[str]
+    changes: list[tuple[Difference, list[str]]]
+    symbols: frozenset[str]
+
+
+def merge(path: str, base: str, ours: str, theirs: str) -> str | None:
+    """None is a real conflict. Like `outline`, this can take seconds."""
+    if base == ours or ours == theirs:
+        return theirs
+    if base == theirs:
+        return ours
+    texts = (base, ours, theirs)
+    if any("\0" in text for text in texts):
+        return None
+    mark = _changed(*(BYTE_ORDER_MARK * text.startswith(BYTE_ORDER_MARK) for text in texts))
+    is_ended = _changed(*(not text or text.endswith(("\n", "\r")) for text in texts))
+    is_mixed = any(0 < text.count("\r\n") < text.count("\n") for text in texts)
+    ending = "\r\n" if not is_mixed and _changed(*("\r\n" in text for text in texts)) else "\n"
+    plain = [text.removeprefix(BYTE_ORDER_MARK) for text in texts]
+    plain = [text if is_mixed else text.replace("\r\n", "\n") for text in plain]
+    plain = [text if not text or text.endswith(("\n", "\r")) else text + "\n" for text in plain]
+    for choice in islice(product(*_choices(path, plain)), _MOST_ATTEMPTS):
+        merged = "".join(choice)
+        if _keeps_both(path, plain, merged):
+            return mark + (merged if is_ended else merged.removesuffix("\n")).replace("\n", ending)
+    return None
+
+
+def _changed(base: _Value, ours: _Value, theirs: _Value) -> _Value:
+    return theirs if ours == base else ours
+
+
+def _choices(path: str, texts: list[str]) -> Iterator[list[str]]:
+    """For each stretch of the result in turn, the texts that it could have. None at all is a conflict."""
+    old, *sides = (_LINE.findall(text) for text in texts)
+    before, *outlines = (outline(path, text) for text in texts)
+    reached = 0
+    for start, end, changes in _stretches(*map(_with_owners, (old, *sides), (before, *outlines))):
+        yield ["".join(old[reached:start])]
+        reached = end
+        ours, theirs = (
+            _side(old, range(start, end), own, lines, before, after)
+            for own, lines, after in zip(changes, sides, outlines, strict=True)
+        )
+        yield ["".join(lines) for lines in _resolve(old, range(start, end), ours, theirs)]
+    yield ["".join(old[reached:])]
+
+
+def _with_owners(lines: list[str], version: Outline) -> list[bytes]:
+    """So that the closing bracket of one function is never matched with that of another."""
+    owners = {line: region.name for region in version.regions for line in range(region.start, region.end)}
+    return [
+        f"{definition_of(owners.get(number, ''))}\0{line}".encode("utf-8", "surrogatepass")
+        for number, line in enumerate(lines)
+    ]
+
+
+def _stretches(base: list[bytes], *sides: list[bytes]) -> list[tuple[int, int, list[list[Difference]]]]:
+    """Changes with no unchanged line between them."""
+    changes = sorted((change, side) for side, new in enumerate(sides) for change in diff_lines(base, new))
+    stretches: list[tuple[int, int, list[list[Difference]]]] = []
+    for change, side in changes:
+        start, end, own = change.old_start, change.old_end, list[list[Difference]](([], []))
+        if stretches and start <= stretches[-1][1]:
+            start, earlier_end, own = stretches.pop()
+            end = max(end, earlier_end)
+        own[side].append(change)
+        stretches.append((start, end, own))
+    return stretches
+
+
+def _side(
+    old: list[str], stretch: range, own: list[Difference], new: list[str], before: Outline, after: Outline
+) -> _Side:
+    changes = [(change, new[change.new_start : change.new_end]) for change in own]
+    symbols = frozenset[str]().union(
+        *(before.in_lines(change.old_start, change.old_end) for change in own),
+        *(after.in_lines(change.new_start, change.new_end) for change in own),
+    )
+    return _Side(_applied(old, stretch, changes) or [], changes, symbols)
+
+
+def _resolve(old: list[str], stretch: range, ours: _Side, theirs: _Side) -> Iterator[list[str]]:
+    if ours.lines == theirs.lines or not theirs.changes:
+        yield ours.lines
+        return
+    if not ours.changes:
+        yield theirs.lines
+        return
+    base = old[stretch.start : stretch.stop]
+    for first, second in ((ours, theirs), (theirs, ours)):
+        # An entry added at the end of a list puts a comma on the line above.
+        if len(base) == 1 and first.lines and second.lines[:1] == [_with_comma(base[0])] != base:
+            yield [*first.lines[:-1], _with_comma(first.lines[-1]), *second.lines[1:]]
+    if ours.symbols & theirs.symbols and not _are_new_and_apart(base, ours, theirs):
+        return
+    has_only_imports = not (ours.symbols and theirs.symbols)
+    if has_only_imports and (merged := merge_import_lists(*map("".join, (base, ours.lines, theirs.lines)))):
+        yield [merged]
+    for first, second in ((ours, theirs), (theirs, ours)):
+        added = second.changes
+        if not second.symbols:
+            shared = {line for _, lines in first.changes for line in lines if _WHOLE_IMPORT.fullmatch(line)}
+            added = [(change, [line for line in lines if line not in shared]) for change, lines in added]
+        changes = sorted(first.changes + added, key=lambda pair: (pair[0].old_start, pair[0].old_end))
+        if (lines := _applied(old, stretch, changes)) is not None:
+            yield lines
+
+
+def _are_new_and_apart(base: list[str], ours: _Side, theirs: _Side) -> bool:
+    """Whether all that two insertions share is the scope that both add definitions to."""
+    shared = ours.symbols & theirs.symbols
+    return not base and shared == {TOP_LEVEL_CODE} and shared < ours.symbols and shared < theirs.symbols
+
+
+def _applied(old: list[str], stretch: range, changes: list[tuple[Difference, list[str]]]) -> list[str] | None:
+    lines, reached = [], stretch.start
+    for change, added in changes:
+        if change.old_start < reached:
+            return None
+        lines += old[reached : change.old_start] + added
+        reached = change.old_end
+    return lines + old[reached : stretch.stop]
+
+
+def _with_comma(line: str) -> str:
+    text = line.rstrip("\r\n")
+    return line if text.endswith(",") else text + "," + line[len(text) :]
+
+
+def _keeps_both(path: str, texts: list[str], merged: str) -> bool:
+    base, ours, theirs = texts
+    before, mine, other, result = (outline(path, text) for text in (*texts, merged))
+    if _is_valid(mine) and _is_valid(other) and not _is_valid(result):
+        return False
+    ours_touched, theirs_touched = _definitions(path, base, ours), _definitions(path, base, theirs)
+    from_ours, from_theirs = _definitions(path, ours, merged), _definitions(path, theirs, merged)
+    if not (from_ours <= theirs_touched and from_theirs <= ours_touched):
+        return False
+    # One name defined twice, or changed by one side and removed by the other.
+    shared = (ours_touched & theirs_touched) - {WHOLE_FILE, TOP_LEVEL_CODE}
+    contested = (name for name in shared if not all(each.spans(name) for each in (before, mine, other)))
+    return not any(name in from_ours or name in from_theirs for name in contested)
+
+
+def _definitions(path: str, before: str, after: str) -> set[str]:
+    return set(map(definition_of, touched(path, before, after)))
+
+
+def _is_valid(version: Outline) -> bool:
+    return version.syntax is not None and version.syntax.valid
