@@ -3,8 +3,8 @@
 import json
 
 from tests.support.project import CART, PATIENCE
-from tests.support.terminal import claude_holding, outside_agents, wait_for_outside
-from weft_ls.demo.model import bash, edit, read
+from tests.support.terminal import claude_holding, claude_interactive, outside_agents, wait_for_outside
+from weft_ls.demo.model import Pause, bash, edit, read
 
 
 def test_a_terminal_session_is_gated_claims_and_holds_cards(project):
@@ -65,6 +65,41 @@ def test_a_killed_session_expires_and_its_waiter_goes_on(project):
     project.wait_for_column(waiter, "review")
     assert "# waiter" in project.read()
     assert "may be half done" in script.heard
+
+
+def test_escape_sends_no_event_and_ends_the_turn_all_the_same(project):
+    project.weft("init", "--local")
+    pause = Pause()
+    project.model.script("Round the total", project.mark("Cart.total", "terminal"), pause)
+    with claude_interactive(project, "Round the total") as press:
+        assert pause.reached.wait(PATIENCE)
+        session = outside_agents(project)[0]["holder"]["id"]
+        assert project.claims() == {(session, "Cart.total", True)}
+        press(b"\x1b")
+        wait_for_outside(project, lambda agents: not agents[0]["working"])
+        assert project.claims() == {(session, "Cart.total", False)}
+
+
+def test_a_terminal_sessions_shell_is_gated_and_credited(project):
+    project.write("tax.py", "RATE = 1\n")
+    project.weft("init")
+    project.commit()
+    card, _, _ = project.start_holding("Count the items", project.mark("Cart.count", "card"))
+    steps = [
+        bash(f"echo gone > {CART}"),
+        bash("git checkout ."),
+        bash("echo 'FLOOR = 0' >> tax.py"),
+        bash("weft release tax.py"),
+    ]
+    with claude_holding(project, "Add a floor", *steps, arguments=["--allowedTools", "Bash"]) as (
+        _,
+        script,
+        _,
+    ):
+        assert script.heard.count(f"#{card} Count the items") >= 2
+        assert "# card" in project.read()
+        session = outside_agents(project)[0]["holder"]["id"]
+        assert project.claims() == {(card, "Cart.count", True), (session, "FLOOR", False)}
 
 
 def test_the_hook_never_skips_the_permission_prompt(project):

@@ -1,6 +1,7 @@
 """Explicit claims, checks and preflight, through the real command line."""
 
 import json
+import subprocess
 
 from tests.support.editor import Editor
 from tests.support.project import CART, CART_TEXT
@@ -59,7 +60,7 @@ def test_a_glob_shows_in_an_open_file_and_a_claim_runs_out(project):
         editor.open(project.path())
         project.weft("claim", "*.py", "--reason", "renaming", "--session", "ada")
         [shown] = editor.wait_for_diagnostics(project.path(), bool)
-        assert shown["message"] == "ada (renaming) is working on the whole file: renaming"
+        assert shown["message"] == "ada (renaming) is working on the whole file."
         project.weft("claim", "*.py", "--ttl", "0.5s", "--session", "ada")
         editor.wait_for_diagnostics(project.path(), lambda shown: not shown)
     wait_for_outside(project, lambda agents: not agents)
@@ -70,6 +71,15 @@ def test_a_glob_shows_in_an_open_file_and_a_claim_runs_out(project):
     project.settings("outside_silence_seconds = 0")
     assert project.weft("check", "README.md").returncode == 0
     assert outside_agents(project)[0]["files"] == [CART]
+
+
+def test_a_session_ends_with_the_process_that_it_names(project):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as agent:
+        project.weft("session", "start", "--intent", "Tidy up", "--pid", agent.pid, "--session", "ada")
+        project.weft("claim", CART, "--ttl", "2d", "--session", "ada")
+        assert project.claims() == {("ada", "*", True)}
+    wait_for_outside(project, lambda agents: not agents)
+    assert project.claims() == set()
 
 
 def test_preflight_as_a_git_hook_stops_only_what_touches_a_live_claim(project):

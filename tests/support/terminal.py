@@ -3,7 +3,10 @@
 import contextlib
 import itertools
 import json
+import os
+import pty
 import subprocess
+import threading
 
 from tests.support.project import PATIENCE
 from weft_ls.agents.claude import bundled_program
@@ -25,6 +28,40 @@ def claude_holding(project, prompt, *steps, then=(), arguments=()):
             yield process, script, pause
         finally:
             process.kill()
+
+
+@contextlib.contextmanager
+def claude_interactive(project, prompt):
+    """Claude Code on a terminal of its own, past its first-run questions. Yields a way to press keys."""
+    answered = {
+        "hasCompletedOnboarding": True,
+        "customApiKeyResponses": {"approved": [project.environment["ANTHROPIC_API_KEY"][-20:]]},
+        "projects": {str(project.folder): {"hasTrustDialogAccepted": True}},
+    }
+    (project.home / ".claude" / ".claude.json").write_text(json.dumps(answered))
+    keyboard, terminal = pty.openpty()
+
+    def discard_screen():
+        with contextlib.suppress(OSError):
+            while os.read(keyboard, 65536):
+                continue
+
+    with subprocess.Popen(
+        [bundled_program(), prompt, "--permission-mode", "acceptEdits"],
+        cwd=project.folder,
+        env=project.environment | {"TERM": "xterm"},
+        start_new_session=True,
+        **dict.fromkeys(("stdin", "stdout", "stderr"), terminal),
+    ) as process:
+        os.close(terminal)
+        screen = threading.Thread(target=discard_screen, daemon=True)
+        screen.start()
+        try:
+            yield lambda keys: os.write(keyboard, keys)
+        finally:
+            process.kill()
+            screen.join(PATIENCE)
+            os.close(keyboard)
 
 
 class HookSession:

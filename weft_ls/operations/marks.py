@@ -72,7 +72,8 @@ def marks_in(gatehouse: Gatehouse, file: File) -> list[Mark]:
 def _claimed(claim: Claim) -> Mark:
     who, what = claim.holder.label, label(claim.symbol)
     if claim.live:
-        message = f"{who} is working on {what}" + (f": {claim.reason}" if claim.reason else ".")
+        why = f": {claim.reason}" if claim.reason and claim.reason not in who else "."
+        message = f"{who} is working on {what}{why}"
         return Mark(claim.symbol, "live", claim.holder, f"{who} is working here", message)
     lens = f"Uncommitted changes by {who}"
     return Mark(claim.symbol, "resting", claim.holder, lens, f"{who} has uncommitted changes in {what}.")

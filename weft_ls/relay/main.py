@@ -1,5 +1,6 @@
 """`weft-ls`: to an editor, an ordinary language server on stdio."""
 
+import gc
 import sys
 
 import weft_ls
@@ -31,11 +32,8 @@ def main() -> int:
     if "--version" in arguments:
         print(f"weft-ls {weft_ls.__version__}")
         return 0
-    # Imported by branch, since the hook runs around every edit.
     if arguments[:1] == ["hook"]:
-        from weft_ls.relay.hook import run_hook
-
-        return run_hook(arguments[1:])
+        return _hook(arguments[1:])
     for argument in arguments:
         # VS Code's client adds its own pid; the end of input tells us the same.
         if argument not in ("--stdio", "--in-process") and not argument.startswith("--clientProcessId="):
@@ -47,6 +45,16 @@ def main() -> int:
         return _serve(in_process="--in-process" in arguments)
     except KeyboardInterrupt:
         return 130
+
+
+def _hook(arguments: list[str]) -> int:
+    """It runs around every edit, so it imports only its own part, and collects no garbage even at exit."""
+    gc.disable()
+    from weft_ls.relay.hook import run_hook
+
+    exit_code = run_hook(arguments)
+    gc.freeze()
+    return exit_code
 
 
 def _serve(*, in_process: bool) -> int:
