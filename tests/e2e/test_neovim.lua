@@ -40,4 +40,4 @@ await("the warning go", function()
 end)
 
 local underlined = vim.api.nvim_buf_get_text(0, moved.lnum, moved.col, moved.end_lnum, moved.end_col, {})
-io.stdout:write(vim.json.encode({ underlined = underlined, message = moved.message, offered = offered }))
+io.write(vim.json.encode({ underlined = underlined, message = moved.message, offered = offered }))

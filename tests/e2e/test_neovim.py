@@ -28,6 +28,6 @@ def test_a_clash_is_seen_and_answered_in_neovim(nvim, project):
     assert seen["underlined"] == ["total"]
     assert "Add tax" in seen["message"] and "Add a discount" in seen["message"]
     titles = [title.partition(":")[0] for title in seen["offered"]]
-    assert sorted(titles) == ["Others first", "Start a thread on this selection", "This first"]
+    assert {"Others first", "Start a thread on this selection", "This first"} <= set(titles)
     project.wait_for_column(discount, "review")
     assert "# discount" in project.read()

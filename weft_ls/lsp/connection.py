@@ -85,7 +85,7 @@ class Connection:
     async def _on_request(self, request: RequestId, method: str, message: Message) -> None:
         if self._shut_down:
             self._wire.fail(request, Code.INVALID_REQUEST, "The server was shut down. Send `exit`.")
-        elif method in REQUESTS:
+        elif self._calls.takes(method):
             self._calls.request(request, method, message.get("params"))
         elif method == "initialize":
             await self._initialize(request, message)
@@ -125,6 +125,8 @@ class Connection:
         server.receive(message)
         if server.is_initialized:
             self._server = server
+            self._calls.editor_commands = dict(server.own_commands)
+            self._calls.editor_requests = dict(server.own_requests)
             editor = str(member(message, "params", "clientInfo", "name"))
             self._calls.editor_shows_errors = editor.startswith(_EDITORS_THAT_SHOW_ERRORS)
 

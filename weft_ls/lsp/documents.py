@@ -22,6 +22,7 @@ class Document:
     path: Path
     """The real path."""
     text: Text
+    version: int | None = None
 
 
 class Documents:
@@ -42,17 +43,24 @@ class Documents:
         path = path_of(uri)
         return await read_document(_real(path), self.encoding) if path else None
 
+    async def find_file(self, path: Path) -> Document | None:
+        """The same by real path, however the editor spells it."""
+        opened = self.of_file(path)
+        return opened[0] if opened else await self.find(path.absolute().as_uri())
+
     def of_file(self, path: Path) -> list[Document]:
         """More than one where the editor has it open through links too."""
         return [document for document in self._open.values() if document.path == path]
 
-    def open(self, uri: str, content: str) -> Document | None:
+    def open(self, uri: str, content: str, version: int) -> Document | None:
         if (path := path_of(uri)) is None:
             return None
-        self._open[uri] = Document(uri, _real(path), Text.of(content, self.encoding))
+        self._open[uri] = Document(uri, _real(path), Text.of(content, self.encoding), version)
         return self._open[uri]
 
-    def change(self, uri: str, changes: Iterable[types.TextDocumentContentChangeEvent]) -> Document | None:
+    def change(
+        self, uri: str, changes: Iterable[types.TextDocumentContentChangeEvent], version: int
+    ) -> Document | None:
         if (document := self._open.get(uri)) is None:
             return None
         text = document.text
@@ -61,7 +69,7 @@ class Documents:
                 text = text.replaced(change.range, change.text)
             else:
                 text = Text.of(change.text, self.encoding)
-        self._open[uri] = Document(uri, document.path, text)
+        self._open[uri] = Document(uri, document.path, text, version)
         return self._open[uri]
 
     def close(self, uri: str) -> Document | None:

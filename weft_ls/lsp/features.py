@@ -8,14 +8,21 @@ from lsprotocol import types
 
 from weft_ls.lsp.diagnostics import SOURCE
 from weft_ls.lsp.documents import Document
+from weft_ls.lsp.pages.page import action_command
 from weft_ls.lsp.placement import Placed
 from weft_ls.protocol import limits
 from weft_ls.protocol.cards import Action
 from weft_ls.protocol.messages import Selection
-from weft_ls.protocol.operations import CREATE_CARD, OPERATIONS
+from weft_ls.protocol.operations import CREATE_CARD
 from weft_ls.symbols import Outline, label
 
 START_THREAD = "Start a thread on this selection"
+
+_TODO = re.compile(
+    r"(?:#|//|/\*|--|;|%|<!--|\(\*|^\s*\*)\s*(TODO|FIXME)\b(?:\([^)]*\))?[\s:-]*(\w.*)", re.DOTALL
+)
+_COMMENT_ENDS = ("*/", "-->", "*)")
+_TASK_LENGTH = 500
 
 
 def hover(placed: list[Placed], line: int, *, markdown_only: bool) -> types.Hover | None:
@@ -36,7 +43,7 @@ def lenses(placed: list[Placed]) -> list[types.CodeLens]:
         types.CodeLens(entry.name_range, command)
         for entry in placed
         if entry.mark.lens
-        for command in (types.Command(entry.mark.lens, ""), *map(_command, entry.mark.actions))
+        for command in (types.Command(entry.mark.lens, ""), *map(action_command, entry.mark.actions))
     ]
 
 
@@ -51,23 +58,55 @@ def answer_actions(
         if not any((action.method, action.params) == (known.method, known.params) for known in actions):
             actions.append(action)
     return [
-        types.CodeAction(action.title, types.CodeActionKind.QuickFix, command=_command(action))
+        types.CodeAction(action.title, types.CodeActionKind.QuickFix, command=action_command(action))
         for action in actions
     ]
 
 
-def start_thread_action(
+def as_action(command: types.Command) -> types.CodeAction:
+    return types.CodeAction(command.title, types.CodeActionKind.Refactor, command=command)
+
+
+def start_thread_action(selection: Selection) -> types.CodeAction:
+    return as_action(
+        types.Command(START_THREAD, CREATE_CARD.command, arguments=[{"selection": selection.to_wire()}])
+    )
+
+
+def todo_action(
     document: Document, outline: Outline, params: types.CodeActionParams
-) -> types.CodeAction:
+) -> types.CodeAction | None:
+    """For a TODO or FIXME comment on the range's first line. The definition around it goes with it."""
+    line = _lines(params.range).start
+    found = _TODO.search("".join(document.text.lines[line : line + 1])[: 2 * _TASK_LENGTH])
+    if found is None:
+        return None
+    task = found[2].strip()
+    for end in _COMMENT_ENDS:
+        task = task.removesuffix(end).strip()
+    place = types.Position(line, 0)
+    around = types.CodeActionParams(params.text_document, types.Range(place, place), params.context)
+    source = f"This is the {found[1]} comment on line {line + 1}. Remove it when done."
+    arguments = {
+        "prompt": f"{task[:_TASK_LENGTH]}\n\n{source}",
+        "selection": selected(document, outline, around).to_wire(),
+    }
+    return as_action(
+        types.Command(f"Start a thread on this {found[1]}", CREATE_CARD.command, arguments=[arguments])
+    )
+
+
+def selected(document: Document, outline: Outline, params: types.CodeActionParams) -> Selection:
+    """With nothing selected, the definition around the cursor. Helix always has one character selected."""
     text, lines = document.text, _lines(params.range)
     symbol = outline.enclosing(lines.start)
-    if params.range.start != params.range.end:
-        content = text.within(params.range)
+    content = text.within(params.range)
+    if len(content.replace("\r\n", "\n")) > 1:
         symbol = _shared_definition(symbol, outline.enclosing(lines.stop - 1))
     else:
         lines = _definition_lines(outline, symbol, lines.start) if symbol else lines
         content = "".join(text.lines[lines.start : lines.stop])
-    selection = Selection(
+    return Selection(
         path=str(document.path),
         start_line=lines.start + 1,
         end_line=lines.stop,
@@ -75,8 +114,6 @@ def start_thread_action(
         symbol=label(symbol) if symbol else None,
         diagnostics=[_describe(each) for each in params.context.diagnostics if each.source != SOURCE],
     )
-    command = types.Command(START_THREAD, CREATE_CARD.command, arguments=[{"selection": selection.to_wire()}])
-    return types.CodeAction(START_THREAD, types.CodeActionKind.Refactor, command=command)
 
 
 def _lines(span: types.Range) -> range:
@@ -96,10 +133,6 @@ def _definition_lines(outline: Outline, symbol: str, line: int) -> range:
     whole = [range(region.start, region.end) for region in outline.containers if region.name == symbol]
     own = [range(span.start_line, span.end_line) for span in outline.spans(symbol)]
     return next((lines for lines in (*whole, *own) if line in lines), range(line, line + 1))
-
-
-def _command(action: Action) -> types.Command:
-    return types.Command(action.title, OPERATIONS[action.method].command, arguments=[action.params])
 
 
 def _describe(diagnostic: types.Diagnostic) -> str:

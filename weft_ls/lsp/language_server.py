@@ -12,18 +12,33 @@ from pygls.lsp.server import LanguageServer
 
 import weft_ls
 from weft_ls.lsp import features
+from weft_ls.lsp.calls import Handler, read_params
 from weft_ls.lsp.diagnostics import Diagnostics
-from weft_ls.lsp.documents import Documents
-from weft_ls.lsp.placement import Placer
+from weft_ls.lsp.documents import Document, Documents
+from weft_ls.lsp.pages import Pages
+from weft_ls.lsp.pages.shelf import Shelf
+from weft_ls.lsp.placement import Placer, locate
 from weft_ls.lsp.protocol import WireProtocol, is_request, shared_converter
 from weft_ls.lsp.wire import Message, Wire, member
+from weft_ls.protocol.base import Model
 from weft_ls.protocol.claims import Mark
 from weft_ls.protocol.client_ports import Session
 from weft_ls.protocol.messages import PathParams
 from weft_ls.protocol.operations import SAVE_BUFFER
 from weft_ls.system.parsing import Parser
 
+LOCATE = "_weft/locate"
+
 logger = logging.getLogger(__name__)
+
+
+class _Symbol(Model):
+    path: str
+    symbol: str
+
+
+class _LocateParams(Model):
+    symbols: list[_Symbol]
 
 
 class WeftLanguageServer(LanguageServer):
@@ -38,6 +53,10 @@ class WeftLanguageServer(LanguageServer):
         )
         self.protocol.wire = wire
         self.is_initialized = False
+        self.own_commands: dict[str, Handler] = {}
+        self.own_requests: dict[str, Handler] = {LOCATE: self._locate}
+        self._pages: Pages | None = None
+        self._paging: asyncio.Task[None] | None = None
         self._session = session
         self._parser = parser
         self._publishing: asyncio.Task[None] | None = None
@@ -74,6 +93,10 @@ class WeftLanguageServer(LanguageServer):
     def close(self) -> None:
         if self._publishing:
             self._publishing.cancel()
+        if self._paging:
+            self._paging.cancel()
+        if self._pages:
+            self._pages.close()
         self.protocol.cancel_all()
 
     def report_server_error(self, error: Exception, source: Any) -> None:
@@ -89,6 +112,12 @@ class WeftLanguageServer(LanguageServer):
         self._diagnostics = Diagnostics(self.protocol.wire, self._documents, self._placer, publish)
         if member(params.initialization_options, "savesBuffers") is True:
             self._session.buffers.save_through(self._ask_to_save)
+        else:
+            # Only Weft's own clients save buffers, and they have a board of their own.
+            editor = params.client_info.name if params.client_info else ""
+            shelf = Shelf(self, self._documents, self._session.documents_folder, editor)
+            self._pages = Pages(self.protocol.wire, self._session, shelf)
+            self.protocol.own_commands = self.own_commands = dict(self._pages.commands)
         self.is_initialized = True
 
     def _ask_to_save(self, path: Path) -> None:
@@ -99,18 +128,26 @@ class WeftLanguageServer(LanguageServer):
         if self._publishing is None:
             self._publishing = asyncio.create_task(self._diagnostics.run())
             self._diagnostics.update(self._session.marked_files())
+            self._paging = asyncio.create_task(self._pages.run()) if self._pages else None
 
     def _on_open(self, params: types.DidOpenTextDocumentParams) -> None:
         self._start_publishing()
-        if document := self._documents.open(params.text_document.uri, params.text_document.text):
-            self._session.buffers.holds(document.uri, document.path, document.text.content)
+        opened = params.text_document
+        if document := self._documents.open(opened.uri, opened.text, opened.version):
+            self._hold(document)
             self._lens_marks.setdefault(document.path, self._session.marks(document.path))
             self._diagnostics.resend(document.path)
 
     def _on_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        if document := self._documents.change(params.text_document.uri, params.content_changes):
-            self._session.buffers.holds(document.uri, document.path, document.text.content)
+        changed = params.text_document
+        if document := self._documents.change(changed.uri, params.content_changes, changed.version):
+            self._hold(document)
             self._diagnostics.update([document.path])
+
+    def _hold(self, document: Document) -> None:
+        self._session.buffers.holds(document.uri, document.path, document.text.content)
+        if self._pages:
+            self._pages.changed(document)
 
     def _on_save(self, params: types.DidSaveTextDocumentParams) -> None:
         self._session.buffers.saved(params.text_document.uri)
@@ -118,6 +155,8 @@ class WeftLanguageServer(LanguageServer):
     def _on_close(self, params: types.DidCloseTextDocumentParams) -> None:
         if document := self._documents.close(params.text_document.uri):
             self._session.buffers.closed(document.uri)
+            if self._pages:
+                self._pages.closed(document)
             self._diagnostics.resend(document.path)
             if not self._documents.of_file(document.path):
                 self._lens_marks.pop(document.path, None)
@@ -136,16 +175,39 @@ class WeftLanguageServer(LanguageServer):
 
     async def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         document = await self._documents.find(params.text_document.uri)
-        placed = await self._placer.in_document(document) if document else []
-        actions = features.answer_actions(
-            placed, self._session.answers(document.path if document else None), params.range
+        own = self._pages.commands_in(document, params.range.start.line) if self._pages and document else None
+        actions = (
+            await self._actions_in_code(document, params) if own is None else map(features.as_action, own)
         )
-        if document:
-            actions.append(
-                features.start_thread_action(document, await self._placer.outline(document), params)
-            )
         wanted = params.context.only
         return [action for action in actions if not wanted or action.kind in wanted or "" in wanted]
+
+    async def _actions_in_code(
+        self, document: Document | None, params: types.CodeActionParams
+    ) -> list[types.CodeAction]:
+        placed = await self._placer.in_document(document) if document else []
+        answers = self._session.answers(document.path if document else None)
+        actions, selection = features.answer_actions(placed, answers, params.range), None
+        if document:
+            outline = await self._placer.outline(document)
+            selection = features.selected(document, outline, params)
+            actions += filter(None, [features.todo_action(document, outline, params)])
+            actions.append(features.start_thread_action(selection))
+        if self._pages:
+            actions += map(features.as_action, self._pages.commands_in_code(selection))
+        return actions
+
+    async def _locate(self, params: object) -> list[dict[str, int]]:
+        """Where each symbol's name stands, in this editor's buffer or else on disk."""
+        positions, documents = [], dict[str, Document | None]()
+        for wanted in read_params(_LocateParams, LOCATE, params).symbols:
+            if wanted.path not in documents:
+                documents[wanted.path] = await self._documents.find_file(Path(wanted.path))
+            start = types.Position(0, 0)
+            if document := documents[wanted.path]:
+                start = locate(wanted.symbol, await self._placer.outline(document), document.text)[0].start
+            positions.append({"line": start.line, "character": start.character})
+        return positions
 
     def _refresh_lenses(self, paths: Iterable[Path]) -> None:
         marks = {path: self._session.marks(path) for path in paths if path in self._lens_marks}

@@ -1,7 +1,7 @@
 """pygls's protocol, fitted to a host that serves many clients over its own wire."""
 
 import functools
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from typing import Any
 
 import cattrs
@@ -16,6 +16,7 @@ class WireProtocol(LanguageServerProtocol):
     """Takes messages that `Wire` has read, and writes through it. `Connection` keeps the lifecycle."""
 
     wire: Wire
+    own_commands: Iterable[str] = ()
 
     def receive(self, message: Message) -> None:
         if "method" not in message:
@@ -49,7 +50,9 @@ class WireProtocol(LanguageServerProtocol):
     def _initialize(self, params: types.InitializeParams) -> Generator[Any, Any, types.InitializeResult]:
         result: types.InitializeResult = yield from self.lsp_initialize(params)
         # `Calls` runs these, so that a command and a request cannot behave differently.
-        result.capabilities.execute_command_provider = types.ExecuteCommandOptions(list(COMMANDS))
+        result.capabilities.execute_command_provider = types.ExecuteCommandOptions(
+            [*COMMANDS, *self.own_commands]
+        )
         result.capabilities.workspace = None
         return result
 

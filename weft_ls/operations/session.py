@@ -8,7 +8,7 @@ from weft_ls.operations.call import Call
 from weft_ls.operations.dispatch import dispatch
 from weft_ls.operations.feed import Feed
 from weft_ls.operations.marks import marked_files, marks_in
-from weft_ls.protocol.cards import Action
+from weft_ls.protocol.cards import Action, Prompt
 from weft_ls.protocol.claims import Mark
 from weft_ls.protocol.client_ports import Changes
 
@@ -47,6 +47,17 @@ class ClientSession:
                     for action in prompt_actions(found.prompt)
                 ]
         return actions
+
+    def prompts(self) -> list[tuple[int, Prompt]]:
+        asked = sorted(self._workspace.prompts.all(), key=lambda found: found.prompt.id)
+        return [(found.card, found.prompt) for found in asked]
+
+    async def stirred(self) -> None:
+        await self._workspace.events.next_ring()
+
+    @property
+    def documents_folder(self) -> Path:
+        return self._workspace.store.path.with_name("documents")
 
     def close(self) -> None:
         self.buffers.leave()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from weft_ls.protocol.cards import Action
+from weft_ls.protocol.cards import Action, Prompt
 from weft_ls.protocol.claims import Mark
 from weft_ls.protocol.messages import BoardChanged, ThreadChanged
 
@@ -64,6 +64,16 @@ class Session(Protocol):
 
     def answers(self, path: Path | None) -> list[Action]:
         """The answers that are offered anywhere in this file, and not only on a mark."""
+
+    def prompts(self) -> list[tuple[int, Prompt]]:
+        """Every open prompt with its card, oldest first."""
+
+    async def stirred(self) -> None:
+        """Wait until a card or a thread may have changed, whatever the client watches."""
+
+    @property
+    def documents_folder(self) -> Path:
+        """For the board and threads as files: private to the user, and outside the work tree."""
 
     def close(self) -> None:
         """The client has left, and its buffers with it."""

@@ -17,7 +17,8 @@ TIMEOUT = 30
 
 
 class SetSession:
-    def __init__(self):
+    def __init__(self, folder):
+        self.documents_folder = folder / "documents"
         self.marks_by_file = {}
         self.open_answers = []
         self.handlers = {}
@@ -41,6 +42,12 @@ class SetSession:
 
     def answers(self, path):
         return self.open_answers
+
+    def prompts(self):
+        return []
+
+    async def stirred(self):
+        await asyncio.Event().wait()
 
     def set_marks(self, path, *marks):
         self.marks_by_file[path] = list(marks)
@@ -90,10 +97,10 @@ def stall_seconds():
 
 
 @pytest.fixture
-async def peer(stall_seconds):
+async def peer(stall_seconds, tmp_path):
     ours, theirs = socket.socketpair()
     wire = Wire(*await asyncio.open_unix_connection(sock=theirs), stall_seconds=stall_seconds)
-    session, parser = SetSession(), Parser()
+    session, parser = SetSession(tmp_path), Parser()
     serving = asyncio.create_task(Connection(wire, session, parser).run())
     reader, writer = await asyncio.open_unix_connection(sock=ours)
     yield Peer(reader, writer, session, serving)

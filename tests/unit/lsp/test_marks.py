@@ -187,7 +187,7 @@ async def test_a_thread_starts_on_the_selection_or_the_code_around_it(
     await peer.initialize(file.parent)
     problem = {"range": span((7, 8), (7, 9)), "message": "Wrong type", "source": "mypy"}
 
-    [action] = await actions_at(peer, file, start, end, diagnostics=[problem])
+    [action, *_] = await actions_at(peer, file, start, end, diagnostics=[problem])
 
     selection = action["command"]["arguments"][0]["selection"]
     assert (selection["startLine"], selection["endLine"]) == lines
@@ -199,6 +199,6 @@ async def test_a_selection_over_the_prompt_limit_is_cut(peer, file):
     await peer.initialize(file.parent)
     open_buffer(peer, file.as_uri(), "é" * 3_000_000)
 
-    [action] = await actions_at(peer, file, (0, 0), (1, 0))
+    [action, *_] = await actions_at(peer, file, (0, 0), (1, 0))
 
     assert action["command"]["arguments"][0]["selection"]["text"].endswith("read the file for the rest.]")

@@ -1,0 +1,63 @@
+"""What the board's page and a thread's page both say about a card."""
+
+from lsprotocol.types import Command
+
+from weft_ls.board.wording import fenced
+from weft_ls.lsp.pages.page import OPEN_DRAFT, action_command, command, one_line
+from weft_ls.protocol.cards import Card, Prompt
+
+
+def label(card: Card) -> str:
+    return f"#{card.id} {card.title}"
+
+
+def facts(card: Card) -> str:
+    cost = f"${card.usage.cost_usd:.2f}"
+    return " · ".join([card.state, card.model or card.agent, card.mode, cost, *card.tags])
+
+
+def standing(card: Card) -> list[str]:
+    lines = [
+        card.stage,
+        card.remaining and f"Left: {card.remaining}",
+        card.waiting and card.waiting.text,
+        card.blocks and "Blocks " + ", ".join(holder.label for holder in card.blocks),
+        card.problem and f"{card.problem.text} {card.problem.advice}",
+        *(f"Queued: {line}" for line in card.queued or []),
+    ]
+    return [one_line(line) for line in lines if isinstance(line, str) and line]
+
+
+def subject(prompt: Prompt) -> list[str]:
+    """All that the person is asked about."""
+    lines = [fenced(prompt.detail)] if prompt.detail else []
+    lines += [fenced_diff(prompt.diff)] if prompt.diff else []
+    for question in prompt.questions or []:
+        lines.append(one_line(question.text))
+        lines += [
+            one_line(f"- {option.title}" + (f": {option.description}" if option.description else ""))
+            for option in question.options
+        ]
+    return lines
+
+
+def fenced_diff(diff: str) -> str:
+    return fenced(diff).replace("\n", "diff\n", 1)
+
+
+def commands(card: Card) -> list[Command]:
+    """Answers first. Deleting is left to `weft delete`, since a code action cannot ask first."""
+    answers = [action_command(action) for action in card.actions if "prompt" in action.params]
+    written = [found for prompt in card.pending if (found := written_answer(prompt))]
+    others = [action for action in card.actions if "prompt" not in action.params and action.id != "delete"]
+    reply = command(f"Reply to #{card.id}", OPEN_DRAFT, card=card.id)
+    return [*answers, *written, reply, *map(action_command, others)]
+
+
+def written_answer(prompt: Prompt, about: str = "") -> Command | None:
+    if prompt.questions:
+        return command(f"Write the answer{about}", OPEN_DRAFT, prompt=prompt.id)
+    for choice in prompt.choices:
+        if choice.id == "deny":
+            return command(f"{choice.title}, and say why{about}", OPEN_DRAFT, prompt=prompt.id)
+    return None
