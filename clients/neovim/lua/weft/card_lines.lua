@@ -1,0 +1,183 @@
+-- How a card stands and what it asks, as the board and the foot of a thread both draw it.
+
+local answers = require("weft.answers")
+local text = require("weft.text")
+
+local M = {}
+
+local BRIEF_LINES = 6
+-- The server offers these with no prompt behind them.
+local ANSWERS_WITHOUT_PROMPT = { ["this-first"] = true, save = true }
+
+---@param card weft.Card
+---@return string
+function M.facts(card)
+  local state = card.state == "working" and (card.waiting or card.column == "needs-you") and "waiting"
+    or card.state
+  local facts = { state, card.model or card.agent, text.age(card.createdAt) }
+  if card.usage and (card.usage.costUsd or 0) >= 0.005 then
+    table.insert(facts, ("$%.2f"):format(card.usage.costUsd))
+  end
+  for _, tag in ipairs(card.tags) do
+    table.insert(facts, "+" .. tag)
+  end
+  return table.concat(facts, " · ")
+end
+
+---@param block weft.Block
+---@param option weft.Option
+---@param indent string
+---@param mark? string
+local function add_option(block, option, indent, mark)
+  block:add({
+    { indent .. (mark or "»") .. " " .. text.one_line(option.title), "WeftChoice" },
+    { option.description and "  " .. text.one_line(option.description) or "", "WeftMuted" },
+  }, { press = option.press })
+end
+
+---@param block weft.Block
+---@param action weft.Action
+---@param indent string
+function M.add_action(block, action, indent)
+  add_option(block, {
+    title = action.title,
+    press = function(repository)
+      repository:call(action.method, action.params)
+    end,
+  }, indent)
+end
+
+---@param block weft.Block
+---@param card weft.Card
+---@param indent string
+function M.add_standing(block, card, indent)
+  local function add(line, group)
+    block:add({ { indent .. text.one_line(line), group or "WeftMuted" } })
+  end
+  if card.stage then
+    add(card.stage .. (card.remaining and "; left: " .. card.remaining or ""))
+  end
+  local todos = card.state == "working" and card.todos or {}
+  for number, todo in ipairs(todos) do
+    if todo.status == "active" then
+      add(("◐ %s (%d of %d)"):format(todo.text, number, #todos))
+    end
+  end
+  for _, task in ipairs(card.tasks or {}) do
+    add("◆ " .. task.title)
+  end
+  if card.queued then
+    add("Queued: " .. card.queued[1] .. (card.queued[2] and (" (+%d more)"):format(#card.queued - 1) or ""))
+  end
+  if card.waiting and #card.pending == 0 then
+    add(card.waiting.text or ("Waiting: " .. card.waiting.reason), "WeftPrompt")
+  end
+  if card.blocks then
+    add("Blocks " .. table.concat(vim.tbl_map(text.holder, card.blocks), ", "), "WeftPrompt")
+  end
+  if card.problem then
+    add("✗ " .. card.problem.text, "WeftProblem")
+    add(card.problem.advice)
+  end
+  for _, action in ipairs(card.actions) do
+    local mends = card.problem and (action.id == "continue" or action.id == "retry")
+    if mends or (ANSWERS_WITHOUT_PROMPT[action.id] and not action.params.prompt) then
+      M.add_action(block, action, indent)
+    end
+  end
+end
+
+---@param block weft.Block
+---@param repository weft.Repository
+---@param prompt weft.Prompt
+---@param indent string
+local function add_form(block, repository, prompt, indent)
+  for number, field in ipairs(answers.form(repository, prompt)) do
+    local question = prompt.questions[number]
+    local off, on = question.multiple and "□" or "○", question.multiple and "■" or "●"
+    block:add({ { indent .. "? " .. text.one_line(question.text), "WeftPrompt" } })
+    for _, option in ipairs(question.options) do
+      add_option(block, {
+        title = option.title,
+        description = option.description,
+        press = function()
+          answers.tick(repository, prompt, number, option.id)
+        end,
+      }, indent .. "  ", field.ticked[option.id] and on or off)
+    end
+    add_option(block, {
+      title = field.words or "Your own words…",
+      press = function()
+        answers.type_words(repository, prompt, number)
+      end,
+    }, indent .. "  ", field.words and on or off)
+  end
+  add_option(block, {
+    title = "Send these answers",
+    press = function()
+      answers.send_form(repository, prompt)
+    end,
+  }, indent .. "  ")
+end
+
+---All that there is to see, as Markdown.
+---@param block weft.Block
+---@param prompt weft.Prompt
+function M.add_subject(block, prompt)
+  if prompt.detail and prompt.kind == "plan" then
+    block:add({})
+    block:add_markdown(prompt.detail)
+    block:add({})
+  elseif prompt.detail then
+    block:add_code(prompt.detail)
+  end
+  if prompt.diff then
+    block:add_code(prompt.diff, "diff")
+  end
+end
+
+---@param block weft.Block
+---@param prompt weft.Prompt
+---@param indent string
+local function add_brief_subject(block, prompt, indent)
+  -- A short command is in the prompt's own line already.
+  local detail = prompt.detail and not prompt.text:find(prompt.detail, 1, true) and prompt.detail or nil
+  local lines = text.lines(prompt.diff and prompt.diff:gsub("^%-%-%- .-\n@@", "@@") or detail or "")
+  local shown = table.concat(lines, "\n", 1, math.min(#lines, BRIEF_LINES))
+  if prompt.diff then
+    block:add_diff(shown, indent)
+  elseif detail then
+    block:add_text(shown, nil, indent)
+  end
+  if #lines > BRIEF_LINES then
+    block:add({
+      {
+        ("%s… %s in the thread"):format(indent, text.count(#lines - BRIEF_LINES, "more line")),
+        "WeftMuted",
+      },
+    })
+  end
+end
+
+---@param block weft.Block
+---@param repository weft.Repository
+---@param prompt weft.Prompt
+---@param indent string Empty in a thread, which has room for everything.
+function M.add_prompt(block, repository, prompt, indent)
+  if answers.needs_form(prompt) then
+    add_form(block, repository, prompt, indent)
+  else
+    block:add({ { indent .. "? " .. text.one_line(prompt.text), "WeftPrompt" } })
+  end
+  if indent == "" then
+    M.add_subject(block, prompt)
+  else
+    add_brief_subject(block, prompt, indent .. "  ")
+  end
+  for _, option in ipairs(answers.options(prompt)) do
+    option.description = (indent == "" or prompt.kind == "question") and option.description or nil
+    add_option(block, option, indent .. "  ")
+  end
+end
+
+return M

@@ -1,0 +1,123 @@
+-- Reading and completing `:Weft`.
+
+local board_commands = require("weft.board_commands")
+local card_commands = require("weft.card_commands")
+local messages = require("weft.messages")
+local repositories = require("weft.repositories")
+local requests = require("weft.protocol_generated").requests
+
+local M = {}
+
+---@class weft.Invocation
+---@field repository weft.Repository
+---@field text string What follows the subcommand and its card.
+---@field modifiers string Such as "tab" or "vertical".
+---@field selection? weft.Selection
+
+---@param typed string
+---@return integer?, string
+local function take_card(typed)
+  local id, rest = (typed .. " "):match("^#?(%d+)%s+(.*)$")
+  return tonumber(id), vim.trim(rest or typed)
+end
+
+---That of the thread or the reply, or the one under the board's cursor.
+---@return integer?
+local function card_at_hand()
+  local view = require("weft.buffers").current_view()
+  return vim.b.weft_card or (view and view.canvas and view.canvas:target().card)
+end
+
+---@param name string
+---@param command weft.CardCommand
+---@param call weft.Invocation
+local function run_on_card(name, command, call)
+  local repository = call.repository
+  local id, rest = take_card(call.text)
+  id, call.text = id or card_at_hand(), rest
+  local function run(card)
+    command.run(call, card)
+  end
+  local function pick(cards)
+    cards = command.fits and vim.tbl_filter(command.fits, cards) or cards
+    -- The picker of answers names the prompt anyway. Anything that acts at once names its card first.
+    if #cards == 1 and name == "answer" and call.text == "" then
+      run(cards[1])
+    else
+      require("weft.card_picker").pick(cards, (name:gsub("^%l", string.upper)), run)
+    end
+  end
+  repository:ready(function()
+    if id and repository.cards[id] then
+      run(repository.cards[id])
+    elseif id then
+      repository:call(requests.card, { card = id }, run)
+    elseif command.archived then
+      repository:list({ archived = true }, pick)
+    else
+      pick(repository:sorted())
+    end
+  end)
+end
+
+---@param command vim.api.keyset.create_user_command.command_args
+function M.run(command)
+  local name, rest = command.args:match("^%s*(%S*)%s*(.-)%s*$")
+  name = name ~= "" and name or command.range > 0 and "start" or "board"
+  local found = card_commands[name] or board_commands[name]
+  if not found then
+    return messages.fail(("There is no subcommand %s. See :help :Weft."):format(name))
+  elseif command.range > 0 and not found.takes_range then
+    return messages.fail("Only start and reply take a range.")
+  end
+  local placed = command.smods.tab >= 0
+    or command.smods.vertical
+    or command.smods.horizontal
+    or command.smods.split ~= ""
+  local call = { repository = repositories.current(), text = rest, modifiers = placed and command.mods or "" }
+  if command.range > 0 then
+    call.selection = require("weft.selection").of_lines(call.repository, command.line1, command.line2)
+  end
+  if card_commands[name] then
+    run_on_card(name, card_commands[name], call)
+  else
+    board_commands[name].run(call)
+  end
+end
+
+---@param name string
+---@param typed string The finished words after the subcommand.
+---@param lead string
+---@return string[]
+local function arguments(name, typed, lead)
+  local repository, command = repositories.current(), card_commands[name]
+  if not command then
+    local complete = board_commands[name] and board_commands[name].complete
+    return complete and complete(repository, lead) or {}
+  end
+  local id, rest = take_card(typed)
+  local found = {}
+  if typed == "" then
+    for _, card in ipairs(repository:sorted()) do
+      found[#found + 1] = (not command.fits or command.fits(card)) and tostring(card.id) or nil
+    end
+  end
+  if command.complete and rest == "" then
+    vim.list_extend(found, command.complete(repository, repository.cards[id or card_at_hand()]))
+  end
+  return found
+end
+
+---@param lead string
+---@param line string Up to the cursor.
+---@return string[]
+function M.complete(lead, line)
+  local name, typed = line:sub(1, #line - #lead):match("We?f?t?%s+(%S+)%s+(.*)$")
+  local found = name and arguments(name, vim.trim(typed), lead)
+    or vim.fn.sort(vim.list_extend(vim.tbl_keys(card_commands), vim.tbl_keys(board_commands)))
+  return vim.tbl_filter(function(word)
+    return vim.startswith(word, lead)
+  end, found)
+end
+
+return M

@@ -1,0 +1,177 @@
+-- Ordinary file buffers: each is attached, since unsaved text holds agents off, and follows the disk while clean.
+
+local repositories = require("weft.repositories")
+local settings = require("weft.settings")
+
+local M = {}
+
+-- JSON may make a text several times longer, and a message has a limit of 64 MiB.
+local LARGEST_BYTES = 16 * 1024 * 1024
+
+---@param buffer integer
+---@return string? path Real, also for a file that is not written yet.
+function M.path_of(buffer)
+  local name = vim.api.nvim_buf_get_name(buffer)
+  if vim.bo[buffer].buftype ~= "" or not vim.startswith(name, "/") then
+    return nil
+  end
+  local folder = vim.uv.fs_realpath(vim.fs.dirname(name))
+  return vim.uv.fs_realpath(name) or (folder and vim.fs.joinpath(folder, vim.fs.basename(name))) or name
+end
+
+---@param root string
+local function start_by_itself(root)
+  local wanted = settings.get("autostart")
+  if not repositories.by_root[root] and wanted and (wanted == true or wanted(root)) then
+    repositories.at(root).connection:start()
+  end
+end
+
+---@param buffer integer
+---@return string?
+local function root_of(buffer)
+  local path = vim.api.nvim_buf_is_loaded(buffer) and M.path_of(buffer)
+  if not path or path:find("/.git/", 1, true) or vim.fn.isdirectory(path) == 1 then
+    return nil
+  end
+  local size = vim.api.nvim_buf_get_offset(buffer, vim.api.nvim_buf_line_count(buffer))
+  return size <= LARGEST_BYTES and repositories.root_of(path) or nil
+end
+
+---@param buffer integer
+---@param client vim.lsp.Client
+local function attach(buffer, client)
+  if vim.lsp.buf_is_attached(buffer, client.id) then
+    return
+  end
+  vim.api.nvim_buf_call(buffer, function()
+    local had_key = vim.fn.maparg("K", "n") ~= ""
+    vim.lsp.buf_attach_client(buffer, client.id)
+    -- Neovim gives K to any server with hovers. Weft is in every file type, and would take it from :Man.
+    if not had_key and #vim.lsp.get_clients({ bufnr = buffer, method = "textDocument/hover" }) == 1 then
+      pcall(vim.api.nvim_buf_del_keymap, buffer, "n", "K")
+    end
+  end)
+end
+
+---@param buffer integer
+local function notice(buffer)
+  local root = root_of(buffer)
+  if not root then
+    return
+  end
+  vim.b[buffer].weft_root = root
+  start_by_itself(root)
+  local repository = repositories.by_root[root]
+  if repository and repository.connection.client then
+    attach(buffer, repository.connection.client)
+  end
+end
+
+---@param group integer
+function M.watch(group)
+  vim.api.nvim_create_autocmd({ "BufReadPost", "BufNewFile", "BufFilePost", "BufWritePost" }, {
+    group = group,
+    callback = function(event)
+      -- Later, when the file type is known, and a buffer that only :vimgrep wanted has gone again.
+      vim.schedule(function()
+        notice(event.buf)
+      end)
+    end,
+  })
+  vim.tbl_map(notice, vim.api.nvim_list_bufs())
+  local name = vim.api.nvim_buf_get_name(0)
+  local root = (name == "" or vim.fn.isdirectory(name) == 1) and repositories.root_of(vim.fn.getcwd())
+  if root then
+    start_by_itself(root)
+  end
+end
+
+---@param repository weft.Repository
+function M.attach_all(repository)
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    if root_of(buffer) == repository.root then
+      notice(buffer)
+    end
+  end
+end
+
+---@param paths string[]
+---@return integer[]
+local function buffers_of(paths)
+  return vim.tbl_filter(function(buffer)
+    return vim.api.nvim_buf_is_loaded(buffer) and vim.list_contains(paths, M.path_of(buffer))
+  end, vim.api.nvim_list_bufs())
+end
+
+---@param buffer integer
+---@return string
+local function content(buffer)
+  return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\n") .. "\n"
+end
+
+---Where a line stands after a change.
+---@param line integer
+---@param hunks integer[][]
+---@return integer
+local function follow(line, hunks)
+  local moved = line
+  for _, hunk in ipairs(hunks) do
+    local start, removed, _, added = unpack(hunk)
+    if start + math.max(removed, 1) <= line then
+      moved = moved + added - removed
+    end
+  end
+  return moved
+end
+
+---Neovim would keep each cursor on its line number, and so move it to other code.
+---@param buffer integer
+local function reload(buffer)
+  local before, tick, views = content(buffer), vim.b[buffer].changedtick, {}
+  for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
+    views[window] = vim.api.nvim_win_call(window, vim.fn.winsaveview)
+  end
+  local autoread = vim.api.nvim_get_option_value("autoread", { buf = buffer, scope = "local" })
+  vim.bo[buffer].autoread = true
+  pcall(vim.api.nvim_command, "silent checktime " .. buffer)
+  vim.api.nvim_buf_call(buffer, function()
+    vim.cmd(autoread == nil and "set autoread<" or autoread and "setlocal autoread" or "setlocal noautoread")
+  end)
+  if vim.b[buffer].changedtick == tick then
+    return
+  end
+  ---@diagnostic disable-next-line: deprecated
+  local diff = vim.text.diff or vim.diff
+  local hunks = diff(before, content(buffer), { result_type = "indices" }) --[[@as integer[][] ]]
+  for window, view in pairs(views) do
+    view.lnum, view.topline = follow(view.lnum, hunks), view.topline == 1 and 1 or follow(view.topline, hunks)
+    vim.api.nvim_win_call(window, function()
+      vim.fn.winrestview(view)
+    end)
+  end
+end
+
+---A modified buffer is never touched, nor is one whose file has gone.
+---@param paths string[]
+function M.reload(paths)
+  for _, buffer in ipairs(buffers_of(paths)) do
+    if not vim.bo[buffer].modified and vim.uv.fs_stat(vim.api.nvim_buf_get_name(buffer)) then
+      reload(buffer)
+    end
+  end
+end
+
+---@param path string
+function M.save(path)
+  for _, buffer in ipairs(buffers_of({ path })) do
+    vim.api.nvim_buf_call(buffer, function()
+      local saved, problem = pcall(vim.api.nvim_command, "silent update")
+      if not saved then
+        require("weft.messages").fail(("Cannot save %s: %s"):format(path, problem))
+      end
+    end)
+  end
+end
+
+return M

@@ -1,0 +1,87 @@
+-- Buffer-local keys, and the `g?` that lists them.
+
+local M = {}
+
+---@alias weft.Key { [1]: string, [2]: string, [3]: string|fun() } The keys, what they do, and a function or a subcommand.
+
+---@type weft.Key[]
+M.FOR_A_CARD = {
+  { "r", "Reply", "reply" },
+  { "a", "Answer its prompt", "answer" },
+  { ".", "Everything that applies to it now", "actions" },
+  { "s", "Stop", "stop" },
+  { "R", "Run, or continue", "run" },
+  { "M", "Move to a column", "move" },
+  { "cc", "Start a thread", "start" },
+  { "ct", "Change the title", "title" },
+  { "cT", "Change the tags", "tags" },
+  { "cm", "Change the model", "model" },
+  { "ce", "Change the effort", "effort" },
+  { "co", "Change the mode", "mode" },
+  { "cs", "Star, or unstar", "star" },
+  { "X", "Archive", "archive" },
+  { "D", "Delete, after asking", "delete" },
+  { "]n", "The next card that needs you", "next" },
+}
+
+---@param keys weft.Key[]
+local function show_help(keys)
+  local lines, width = {}, 0
+  for index, key in ipairs(keys) do
+    lines[index] = (" %-8s %s "):format(key[1], key[2])
+    width = math.max(width, #lines[index])
+  end
+  local buffer = vim.api.nvim_create_buf(false, true)
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, lines)
+  vim.bo[buffer].modifiable, vim.bo[buffer].bufhidden = false, "wipe"
+  local height = math.max(math.min(#lines, vim.o.lines - 4), 1)
+  local window = vim.api.nvim_open_win(buffer, true, {
+    relative = "editor",
+    row = math.floor((vim.o.lines - height) / 2) - 1,
+    col = math.floor((vim.o.columns - width) / 2),
+    width = width,
+    height = height,
+    style = "minimal",
+    border = "rounded",
+    title = " Weft ",
+  })
+  vim.fn.matchadd("WeftChoice", [[^ \S\+]])
+  local function close()
+    pcall(vim.api.nvim_win_close, window, true)
+  end
+  for _, key in ipairs({ "q", "<Esc>", "g?" }) do
+    vim.keymap.set("n", key, close, { buffer = buffer, nowait = true })
+  end
+  vim.api.nvim_create_autocmd("WinLeave", { buffer = buffer, once = true, callback = close })
+end
+
+---@param buffer integer
+---@param ... weft.Key[]
+function M.set(buffer, ...)
+  local keys = {}
+  for _, list in ipairs({ ... }) do
+    vim.list_extend(keys, list)
+  end
+  table.insert(keys, {
+    "q",
+    "Close the window",
+    function()
+      if not pcall(vim.api.nvim_win_close, 0, false) then
+        vim.cmd.enew()
+      end
+    end,
+  })
+  table.insert(keys, {
+    "g?",
+    "These keys",
+    function()
+      show_help(keys)
+    end,
+  })
+  for _, key in ipairs(keys) do
+    local action = type(key[3]) == "string" and ("<Cmd>Weft %s<CR>"):format(key[3]) or key[3]
+    vim.keymap.set("n", key[1], action, { buffer = buffer, nowait = true, desc = "Weft: " .. key[2] })
+  end
+end
+
+return M

@@ -1,0 +1,53 @@
+-- Messages and `User` events.
+
+local text = require("weft.text")
+
+local M = {}
+
+local GATHER_MS = 100
+
+---@type { message: string, level: integer }[]
+local waiting = {}
+
+---For what the user just asked for, so it may be long.
+---@param message string
+function M.fail(message)
+  -- Later, or Neovim takes it for a failure of the command or autocommand that is running.
+  vim.schedule(function()
+    vim.notify("Weft: " .. message, vim.log.levels.ERROR)
+  end)
+end
+
+local function flush()
+  if vim.api.nvim_get_mode().mode:match("^[cr]") then
+    vim.defer_fn(flush, 5 * GATHER_MS)
+    return
+  end
+  local last, more = waiting[#waiting], #waiting > 1 and (" (+%d more)"):format(#waiting - 1) or ""
+  for _, each in ipairs(waiting) do
+    last = each.level >= last.level and each or last
+  end
+  waiting = {}
+  vim.notify(
+    text.shorten("Weft: " .. last.message, math.max(vim.v.echospace - #more, 20)) .. more,
+    last.level
+  )
+end
+
+---One short line at a time: a long one, or two at once, would stop the editor at "Press ENTER".
+---@param message string
+---@param level? integer
+function M.say(message, level)
+  table.insert(waiting, { message = message, level = level or vim.log.levels.INFO })
+  if #waiting == 1 then
+    vim.defer_fn(flush, GATHER_MS)
+  end
+end
+
+---@param name string
+---@param data table
+function M.emit(name, data)
+  vim.api.nvim_exec_autocmds("User", { pattern = name, data = data, modeline = false })
+end
+
+return M

@@ -1,0 +1,99 @@
+-- Shaping other people's text for buffers and messages.
+
+local M = {}
+
+---@param text string
+---@return string[]
+function M.lines(text)
+  return vim.split(text:gsub("\r\n", "\n"):gsub("\n$", ""), "\n", { plain = true })
+end
+
+---@param text string
+---@return string
+function M.one_line(text)
+  return vim.trim((text:gsub("[%z\1-\32\127]+", " ")))
+end
+
+---One line of at most `width` cells.
+---@param text string
+---@param width integer
+---@return string
+function M.shorten(text, width)
+  text = M.one_line(text)
+  if vim.api.nvim_strwidth(text) <= width then
+    return text
+  end
+  text = vim.fn.strcharpart(text, 0, width - 1)
+  while text ~= "" and vim.api.nvim_strwidth(text) >= width do
+    text = vim.fn.strcharpart(text, 0, vim.fn.strchars(text) - 1)
+  end
+  return text .. "…"
+end
+
+---A Markdown fence that nothing in the text can close.
+---@param text string
+---@return string
+function M.fence(text)
+  local longest = 2
+  for run in text:gmatch("`+") do
+    longest = math.max(longest, #run)
+  end
+  return ("`"):rep(longest + 1)
+end
+
+---The fence that these lines of Markdown leave open, if any.
+---@param lines string[]
+---@return string?
+function M.open_fence(lines)
+  local open
+  for _, line in ipairs(lines) do
+    local fence, rest = line:match("^ ? ? ?(```+)([^`]*)$")
+    if not fence then
+      fence, rest = line:match("^ ? ? ?(~~~+)(.*)$")
+    end
+    if fence and not open then
+      open = fence
+    elseif fence and vim.startswith(fence, open) and vim.trim(rest) == "" then
+      open = nil
+    end
+  end
+  return open
+end
+
+---@param count integer
+---@param noun string
+---@return string
+function M.count(count, noun)
+  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+---@param timestamp string In UTC, as the host writes it.
+---@return string
+function M.age(timestamp)
+  local year, month, day, hour, min, sec = timestamp:match("(%d+)-(%d+)-(%d+)T(%d+):(%d+):(%d+)")
+  local now = os.date("!*t") --[[@as osdateparam]]
+  now.isdst = false
+  local began =
+    os.time({ year = year, month = month, day = day, hour = hour, min = min, sec = sec, isdst = false })
+  local minutes = math.floor((os.time(now) - began) / 60)
+  if minutes < 1 then
+    return "now"
+  elseif minutes < 60 then
+    return minutes .. "m"
+  end
+  return minutes < 24 * 60 and math.floor(minutes / 60) .. "h" or math.floor(minutes / (24 * 60)) .. "d"
+end
+
+---@param holder weft.Holder
+---@return string
+function M.holder(holder)
+  return holder.kind == "card" and ("#%s %s"):format(holder.id, holder.name) or holder.name
+end
+
+---@param card weft.Card
+---@return string
+function M.card(card)
+  return ("#%d %s"):format(card.id, M.one_line(card.title))
+end
+
+return M

@@ -1,0 +1,52 @@
+-- Only entry points: every module is loaded on first use, and none before start-up has ended.
+
+if vim.g.loaded_weft then
+  return
+end
+vim.g.loaded_weft = true
+
+if vim.fn.has("nvim-0.11") == 0 then
+  vim.notify("Weft needs Neovim 0.11 or newer.", vim.log.levels.ERROR)
+  return
+end
+
+vim.api.nvim_create_user_command("Weft", function(command)
+  require("weft.command_line").run(command)
+end, {
+  desc = "The board of coding agents",
+  nargs = "*",
+  range = true,
+  complete = function(lead, line, position)
+    return require("weft.command_line").complete(lead, line:sub(1, position))
+  end,
+})
+
+for _, name in ipairs({ "board", "start", "open", "reply", "answer", "stop", "next", "claims", "find" }) do
+  local keys = "<Plug>(weft-" .. name .. ")"
+  vim.api.nvim_set_keymap("n", keys, "<Cmd>Weft " .. name .. "<CR>", { noremap = true })
+  if name == "start" or name == "reply" then
+    vim.api.nvim_set_keymap("x", keys, ":Weft " .. name .. "<CR>", { noremap = true, silent = true })
+  end
+end
+
+local group = vim.api.nvim_create_augroup("weft", {})
+
+vim.api.nvim_create_autocmd("BufReadCmd", {
+  group = group,
+  pattern = "weft://*",
+  callback = function(event)
+    require("weft.buffers").read(event.buf)
+  end,
+})
+
+local function watch_files()
+  vim.schedule(function()
+    require("weft.files").watch(group)
+  end)
+end
+
+if vim.v.vim_did_enter == 1 then
+  watch_files()
+else
+  vim.api.nvim_create_autocmd("VimEnter", { group = group, once = true, callback = watch_files })
+end
