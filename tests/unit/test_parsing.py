@@ -53,6 +53,13 @@ async def test_a_grammar_runs_only_in_the_worker(parser):
     assert parser.worker_pid is not None
 
 
+async def test_the_worker_merges(parser):
+    base, ours = "A = 1\nB = 1\n", "A = '\udce9'\nB = 1\n"
+    assert await parser.merge(new_path(), base, ours, "A = 1\nB = 2\n") == "A = '\udce9'\nB = 2\n"
+    assert await parser.merge(new_path(), base, ours, "A = 2\nB = 1\n") is None
+    assert parser.worker_pid is not None
+
+
 async def test_a_dead_worker_is_replaced(parser):
     await parser.outline(new_path(), LARGE)
     first = parser.worker_pid

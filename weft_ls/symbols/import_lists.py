@@ -4,9 +4,10 @@ import re
 
 _NAMES = r"(?P<names>[\w$\s,]*?[\w$])"
 _LISTS = (
+    re.compile(r"^(?P<head>[ \t]*import) +(?P<names>[\w .,]*\w)(?P<tail>[ \t]*(?:#.*)?)$", re.MULTILINE),
     re.compile(rf"^(?P<head>[ \t]*from \S+ import) *\(\s*{_NAMES},?\s*\)(?P<tail>.*)$", re.MULTILINE),
     re.compile(
-        r"^(?P<head>[ \t]*from \S+ import) +(?P<names>[\w ,]*\w)(?P<tail>\s*?(?:#.*)?)$", re.MULTILINE
+        r"^(?P<head>[ \t]*from \S+ import) +(?P<names>[\w ,]*\w)(?P<tail>[ \t]*(?:#.*)?)$", re.MULTILINE
     ),
     re.compile(
         rf"^(?P<head>[ \t]*(?:import|export|const|use|pub use)\b[^{{\n]*)\{{\s*{_NAMES},?\s*\}}(?P<tail>.*)$",
@@ -16,17 +17,20 @@ _LISTS = (
 
 
 def merge_import_lists(base: str, ours: str, theirs: str) -> str | None:
-    """None unless the base is one import, and both sides still have it."""
+    """None unless the base is one import."""
     old = next(filter(None, (pattern.match(base) for pattern in _LISTS)), None)
     if old is None or base[old.end() :].strip():
         return None
     mine, other = _counterpart(old, ours), _counterpart(old, theirs)
+    if (not ours and other) or (not theirs and mine):
+        return _with_new_names_only(old, mine or other)
     if mine is None or other is None:
         return None
     had, kept = _names(old), set(_names(mine)) & set(_names(other))
     both = dict.fromkeys(_names(mine) + _names(other))
     names = [name for name in both if name in kept or name not in had]
-    if not names:
+    # Two different replacements of one name are a real conflict.
+    if not names or (set(had) - set(both) and not (kept >= set(_names(mine)) or kept >= set(_names(other)))):
         return None
     if all(_names(side) == sorted(_names(side)) for side in (mine, other)):
         names.sort()
@@ -37,6 +41,14 @@ def merge_import_lists(base: str, ours: str, theirs: str) -> str | None:
     statement = text[model.start() : model.start("names")] + listed + text[model.end("names") : model.end()]
     above = _either(ours[: mine.start()], theirs[: other.start()])
     return above + statement + "\n" + _either(ours[mine.end() + 1 :], theirs[other.end() + 1 :])
+
+
+def _with_new_names_only(old: re.Match[str], new: re.Match[str] | None) -> str | None:
+    """One side removed the import, and the other added to it."""
+    if new is None or not set(_names(old)) < set(_names(new)):
+        return None
+    names = ", ".join(name for name in _names(new) if name not in _names(old))
+    return new.string[: new.start("names")] + names + new.string[new.end("names") :]
 
 
 def _counterpart(old: re.Match[str], text: str) -> re.Match[str] | None:

@@ -6,7 +6,13 @@ from importlib import import_module
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from weft_ls.symbols.grammars.grammar import Grammar, without_last_commas
+from weft_ls.symbols.grammars.grammar import (
+    Grammar,
+    is_nested_too_deeply,
+    without_last_commas,
+    without_marker_macros,
+    without_template_lines,
+)
 from weft_ls.symbols.ownership import Reading, assign_owners
 from weft_ls.symbols.python import parsers as python
 from weft_ls.symbols.syntax import Syntax, Version
@@ -50,6 +56,8 @@ def _by(grammar: Grammar, reader: str = "code") -> Language:
     """A grammar is native code that may crash or run away, so it is never quick enough for the host."""
 
     def read(lines: list[str], _: Version | None) -> Reading | None:
+        if grammar.counts_blocks and is_nested_too_deeply(lines):
+            return None
         module = import_module(f"weft_ls.symbols.grammars.{reader}")
         try:
             reading: Reading | None = module.read(grammar, lines)
@@ -73,8 +81,10 @@ _TABLE = {
     ".go": _by(Grammar("go", ("go",))),
     ".rs": _by(Grammar("rust", ("rust",))),
     ".java": _by(Grammar("java", ("java",))),
-    ".c": _by(Grammar("c", ("c",))),
-    ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .ipp": _by(Grammar("cpp", ("c", "cpp"))),
+    ".c": _by(Grammar("c", ("c",), prepare=without_marker_macros)),
+    ".h .cc .cpp .cxx .c++ .hh .hpp .hxx .ipp": _by(
+        Grammar("cpp", ("c", "cpp"), prepare=without_marker_macros)
+    ),
     ".cs": _by(Grammar("c_sharp", ("c_sharp",))),
     ".rb .rake .gemspec gemfile rakefile #!ruby": _by(Grammar("ruby", ("ruby",))),
     ".php #!php": _by(Grammar("php", ("php",), "language_php", prelude=b"<?php")),
@@ -82,8 +92,8 @@ _TABLE = {
     ".sh .bash .zsh .bashrc .zshrc #!sh #!bash #!dash #!ksh #!zsh": _by(Grammar("bash", ("bash",))),
     ".json .jsonc": _by(Grammar("json", ("json",), prepare=without_last_commas)),
     ".toml": _by(Grammar("toml", ("toml",))),
-    ".yaml .yml": _by(Grammar("yaml", ("yaml",))),
-    ".md .markdown .mdx": _by(Grammar("markdown", ("markdown",)), "sections"),
+    ".yaml .yml": _by(Grammar("yaml", ("yaml",), prepare=without_template_lines, counts_blocks=True)),
+    ".md .markdown .mdx": _by(Grammar("markdown", ("markdown",), counts_blocks=True), "sections"),
     ".ipynb": _by(Grammar("json", ("notebook",)), "cells"),
 }
 _LANGUAGES = {key: language for keys, language in _TABLE.items() for key in keys.split()}

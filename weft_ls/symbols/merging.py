@@ -19,6 +19,9 @@ from weft_ls.symbols.text import BYTE_ORDER_MARK
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)")
 _WHOLE_IMPORT = re.compile(r"""\s*(?!//|#\s|/?\*)[\w#"].*[^({\s]\s*""")
+_JSON = (".json", ".jsonc", ".ipynb")
+_LAST_ENTRY = re.compile(r"""["\d\]}el](?=\r?\n\s*[\]}])""")
+_LAST_COMMA = re.compile(r",(?=\r?\n\s*[\]}])")
 _MOST_ATTEMPTS = 16
 _Value = TypeVar("_Value")
 
@@ -43,15 +46,31 @@ def merge(path: str, base: str, ours: str, theirs: str) -> str | None:
     mark = _changed(*(BYTE_ORDER_MARK * text.startswith(BYTE_ORDER_MARK) for text in texts))
     is_ended = _changed(*(not text or text.endswith(("\n", "\r")) for text in texts))
     is_mixed = any(0 < text.count("\r\n") < text.count("\n") for text in texts)
-    ending = "\r\n" if not is_mixed and _changed(*("\r\n" in text for text in texts)) else "\n"
+    uses_crlf = _changed(*("\r\n" in (text if "\n" in text else base) for text in texts))
+    ending = "\r\n" if uses_crlf and not is_mixed else "\n"
     plain = [text.removeprefix(BYTE_ORDER_MARK) for text in texts]
     plain = [text if is_mixed else text.replace("\r\n", "\n") for text in plain]
     plain = [text if not text or text.endswith(("\n", "\r")) else text + "\n" for text in plain]
-    for choice in islice(product(*_choices(path, plain)), _MOST_ATTEMPTS):
-        merged = "".join(choice)
-        if _keeps_both(path, plain, merged):
-            return mark + (merged if is_ended else merged.removesuffix("\n")).replace("\n", ending)
-    return None
+    merged = _merge_json(path, plain) if path.lower().endswith(_JSON) else _merge_plain(path, plain)
+    if merged is None:
+        return None
+    if not is_ended:
+        merged = merged.removesuffix("\n").removesuffix("\r")
+    return mark + merged.replace("\n", ending)
+
+
+def _merge_json(path: str, texts: list[str]) -> str | None:
+    """While every entry ends in a comma, none depends on being the last."""
+    padded = [_LAST_ENTRY.sub(r"\g<0>,", text) for text in texts]
+    if [_LAST_COMMA.sub("", text) for text in padded] != texts:
+        return _merge_plain(path, texts)
+    merged = _merge_plain(path, padded)
+    return merged and _LAST_COMMA.sub("", merged)
+
+
+def _merge_plain(path: str, texts: list[str]) -> str | None:
+    attempts = map("".join, islice(product(*_choices(path, texts)), _MOST_ATTEMPTS))
+    return next((merged for merged in attempts if _keeps_both(path, texts, merged)), None)
 
 
 def _changed(base: _Value, ours: _Value, theirs: _Value) -> _Value:
@@ -105,7 +124,7 @@ def _side(
         *(before.in_lines(change.old_start, change.old_end) for change in own),
         *(after.in_lines(change.new_start, change.new_end) for change in own),
     )
-    return _Side(_applied(old, stretch, changes) or [], changes, symbols)
+    return _Side(_applied(old, stretch, changes), changes, symbols)
 
 
 def _resolve(old: list[str], stretch: range, ours: _Side, theirs: _Side) -> Iterator[list[str]]:
@@ -120,8 +139,9 @@ def _resolve(old: list[str], stretch: range, ours: _Side, theirs: _Side) -> Iter
         # An entry added at the end of a list puts a comma on the line above.
         if len(base) == 1 and first.lines and second.lines[:1] == [_with_comma(base[0])] != base:
             yield [*first.lines[:-1], _with_comma(first.lines[-1]), *second.lines[1:]]
-    if ours.symbols & theirs.symbols and not _are_new_and_apart(base, ours, theirs):
+    if _insert_into_one_symbol_at_one_place(ours, theirs):
         return
+    are_apart = bool(ours.symbols and theirs.symbols and not ours.symbols & theirs.symbols)
     has_only_imports = not (ours.symbols and theirs.symbols)
     if has_only_imports and (merged := merge_import_lists(*map("".join, (base, ours.lines, theirs.lines)))):
         yield [merged]
@@ -130,24 +150,42 @@ def _resolve(old: list[str], stretch: range, ours: _Side, theirs: _Side) -> Iter
         if not second.symbols:
             shared = {line for _, lines in first.changes for line in lines if _WHOLE_IMPORT.fullmatch(line)}
             added = [(change, [line for line in lines if line not in shared]) for change, lines in added]
+        # A change that both made counts once.
+        made = [(change[:2], lines) for change, lines in first.changes]
+        added = [(change, lines) for change, lines in added if (change[:2], lines) not in made]
         changes = sorted(first.changes + added, key=lambda pair: (pair[0].old_start, pair[0].old_end))
-        if (lines := _applied(old, stretch, changes)) is not None:
-            yield lines
+        if not _overlap(old, changes, are_apart=are_apart):
+            yield _applied(old, stretch, changes)
 
 
-def _are_new_and_apart(base: list[str], ours: _Side, theirs: _Side) -> bool:
-    """Whether all that two insertions share is the scope that both add definitions to."""
+def _insert_into_one_symbol_at_one_place(ours: _Side, theirs: _Side) -> bool:
+    """Nothing then says whose lines come first, and the order may matter."""
     shared = ours.symbols & theirs.symbols
-    return not base and shared == {TOP_LEVEL_CODE} and shared < ours.symbols and shared < theirs.symbols
+    if not shared or (shared == {TOP_LEVEL_CODE} and shared < ours.symbols and shared < theirs.symbols):
+        return False
+    mine, other = (
+        {change.old_start for change, _ in side.changes if change.old_start == change.old_end}
+        for side in (ours, theirs)
+    )
+    return bool(mine & other)
 
 
-def _applied(old: list[str], stretch: range, changes: list[tuple[Difference, list[str]]]) -> list[str] | None:
+def _overlap(old: list[str], changes: list[tuple[Difference, list[str]]], *, are_apart: bool) -> bool:
+    """Changes to different symbols may share the blank lines between them."""
+    reached = 0
+    for change, _ in changes:
+        shared = old[change.old_start : min(reached, change.old_end)]
+        if change.old_start < reached and (not are_apart or any(map(str.strip, shared))):
+            return True
+        reached = max(reached, change.old_end)
+    return False
+
+
+def _applied(old: list[str], stretch: range, changes: list[tuple[Difference, list[str]]]) -> list[str]:
     lines, reached = [], stretch.start
     for change, added in changes:
-        if change.old_start < reached:
-            return None
         lines += old[reached : change.old_start] + added
-        reached = change.old_end
+        reached = max(reached, change.old_end)
     return lines + old[reached : stretch.stop]
 
 

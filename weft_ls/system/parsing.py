@@ -12,14 +12,18 @@ import signal
 import struct
 import sys
 from collections import deque
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
 
-from weft_ls.symbols import Outline
+from weft_ls.symbols import Outline, merge
 from weft_ls.symbols.changes import touched_between, touched_without_parsing
 from weft_ls.symbols.reading import build_outline, nearest_version, quick_outline, recent_outlines
 
 _LENGTH = struct.Struct("!Q")
 _ATTEMPTS = 2
 _REMEMBERED_TIMEOUTS = 16
+
+_Answer = TypeVar("_Answer")
 
 _log = logging.getLogger(__name__)
 
@@ -32,7 +36,7 @@ class Parser:
         self._deadline_seconds = deadline_seconds
         self._worker: asyncio.subprocess.Process | None = None
         self._turn = asyncio.Lock()
-        self._requests: set[asyncio.Task[Outline]] = set()
+        self._requests: set[asyncio.Task[Any]] = set()
         self._idle_watch: asyncio.Task[None] | None = None
         self._timed_out: deque[int] = deque(maxlen=_REMEMBERED_TIMEOUTS)
         self._closed = False
@@ -51,11 +55,11 @@ class Parser:
         found = quick_outline(path, text)
         if found is not None:
             return found
-        request = asyncio.create_task(self._outline_in_turn(path, text))
-        self._requests.add(request)
-        request.add_done_callback(self._requests.discard)
-        # A caller that gave up halfway would leave its answer in the pipe for the next one to read.
-        return await asyncio.shield(request)
+        return await self._to_the_end(self._outline_in_turn(path, text))
+
+    async def merge(self, path: str, base: str, ours: str, theirs: str) -> str | None:
+        """None is a real conflict, or texts that defeat the worker."""
+        return await self._to_the_end(self._merge_in_turn(path, base, ours, theirs))
 
     async def close(self) -> None:
         """End the worker for good. Whatever still needs it is answered with the whole file."""
@@ -66,38 +70,56 @@ class Parser:
             self._cancel_idle_watch()
             await self._end_worker()
 
+    async def _to_the_end(self, work: Coroutine[None, None, _Answer]) -> _Answer:
+        request = asyncio.create_task(work)
+        self._requests.add(request)
+        request.add_done_callback(self._requests.discard)
+        # A caller that gave up halfway would leave its answer in the pipe for the next one to read.
+        return await asyncio.shield(request)
+
     async def _outline_in_turn(self, path: str, text: str) -> Outline:
         async with self._turn:
             # The request ahead may have been for this text, or for one close to it.
             found = quick_outline(path, text)
             if found is not None:
                 return found
-            self._cancel_idle_watch()
-            try:
-                return await self._outline_in_worker(path, text)
-            finally:
-                if self._worker is not None:
-                    self._idle_watch = asyncio.create_task(self._end_worker_when_idle())
+            found = await self._in_worker(hash(text), build_outline, path, text, nearest_version(path, text))
+            if found is None:
+                return Outline()
+            recent_outlines.put(path, text, found)
+            return found
 
-    async def _outline_in_worker(self, path: str, text: str) -> Outline:
-        request = pickle.dumps((path, text, nearest_version(path, text)))
-        for _ in range(_ATTEMPTS):
-            if self._closed or hash(text) in self._timed_out:
-                break
-            try:
-                found = await self._exchange(request)
-            except (OSError, asyncio.IncompleteReadError) as error:
-                status = await self._end_worker()
-                if status == -signal.SIGALRM:
-                    self._timed_out.append(hash(text))
-                if not self._closed:
-                    _log.warning("The parser's worker ended with status %s on %r: %s", status, path, error)
-            else:
-                recent_outlines.put(path, text, found)
-                return found
-        return Outline()
+    async def _merge_in_turn(self, path: str, *texts: str) -> str | None:
+        async with self._turn:
+            return await self._in_worker(hash(texts), merge, path, *texts)
 
-    async def _exchange(self, request: bytes) -> Outline:
+    async def _in_worker(
+        self, key: int, function: Callable[..., _Answer], path: str, *arguments: object
+    ) -> _Answer | None:
+        request = pickle.dumps((function, path, *arguments))
+        self._cancel_idle_watch()
+        try:
+            for _ in range(_ATTEMPTS):
+                if self._closed or key in self._timed_out:
+                    break
+                try:
+                    answer: _Answer = pickle.loads(await self._exchange(request))
+                except (OSError, asyncio.IncompleteReadError) as error:
+                    status = await self._end_worker()
+                    if status == -signal.SIGALRM:
+                        self._timed_out.append(key)
+                    if not self._closed:
+                        _log.warning(
+                            "The parser's worker ended with status %s on %r: %s", status, path, error
+                        )
+                else:
+                    return answer
+            return None
+        finally:
+            if self._worker is not None:
+                self._idle_watch = asyncio.create_task(self._end_worker_when_idle())
+
+    async def _exchange(self, request: bytes) -> bytes:
         if self._worker is None:
             # -P keeps the current folder, which is somebody's project, off the worker's import path.
             command = [sys.executable, "-P", "-m", __name__, str(self._deadline_seconds)]
@@ -111,8 +133,7 @@ class Parser:
         requests.write(_LENGTH.pack(len(request)) + request)
         await requests.drain()
         (length,) = _LENGTH.unpack(await answers.readexactly(_LENGTH.size))
-        found: Outline = pickle.loads(await answers.readexactly(length))
-        return found
+        return await answers.readexactly(length)
 
     async def _end_worker_when_idle(self) -> None:
         await asyncio.sleep(self._idle_seconds)
@@ -152,7 +173,8 @@ def _serve(deadline_seconds: float) -> None:
             return
         # The kernel ends a parse that runs away, inside native code too, and with no host left to do it.
         signal.setitimer(signal.ITIMER_REAL, deadline_seconds)
-        answer = pickle.dumps(build_outline(*pickle.loads(request)))
+        function, *arguments = pickle.loads(request)
+        answer = pickle.dumps(function(*arguments))
         signal.setitimer(signal.ITIMER_REAL, 0)
         answers.write(_LENGTH.pack(len(answer)) + answer)
         answers.flush()

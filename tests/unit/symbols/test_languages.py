@@ -152,3 +152,16 @@ def test_cells_without_ids_keep_their_names_when_one_is_added_above():
     edited = touched("a.ipynb", notebook(a, b), notebook(a, c))
     assert len(edited) == 2
     assert touched("a.ipynb", notebook({"source": "new"}, a, b), notebook({"source": "new"}, a, c)) == edited
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.yml", "".join(" " * depth + "a:\n" for depth in range(600))),
+        ("a.yml", "- " * 600 + "a"),
+        ("a.md", ">" * 600 + " a"),
+    ],
+    ids=["keys", "lists", "quotes"],
+)
+def test_nesting_that_would_crash_a_grammar_is_the_whole_file(path, text):
+    assert touched(path, "", text) == {"*"}

@@ -47,7 +47,33 @@ CASES = {
         ),
     ),
     "one line": ("a.py", F, F.replace("a = 1", "a = 2"), F.replace("a = 1", "a = 3"), None),
-    "next lines of a function": ("a.py", F, F.replace("a = 1", "a = 2"), F.replace("b = 1", "b = 2"), None),
+    "next lines of a function": (
+        "a.py",
+        F,
+        F.replace("a = 1", "a = 2"),
+        F.replace("b = 1", "b = 2"),
+        F.replace("= 1", "= 2"),
+    ),
+    "one place in a function": ("a.py", F, F + "    c()\n", F + "    d()\n", None),
+    "one import replaced twice": ("a.py", "import a\n", "import b\n", "import c\n", None),
+    "picked name": ("a.py", "import a, b\n", "import a\n", "import a, b, c\n", "import a, c\n"),
+    "picked from a new import": (
+        "a.py",
+        "from m import b\n" + F,
+        F,
+        "from m import b, c\n" + F,
+        "from m import c\n" + F,
+    ),
+    "picked function": ("a.py", F + G, F, F + G + H, F + H),
+    "picked key": (
+        "a.json",
+        *(json.dumps(dict.fromkeys(keys), indent=1) for keys in ("ab", "a", "abc", "ac")),
+    ),
+    "last keys removed": (
+        "a.json",
+        *(json.dumps(dict.fromkeys(keys), indent=1) for keys in ("abc", "ac", "ab", "a")),
+    ),
+    "picked line": ("a.txt", "\udce9\nb", "\udce9", "\udce9\nb\nc", "\udce9\nc"),
     "one name twice": ("a.py", F, "A = 1\n" + F, F + "A = 2\n", None),
     "removed and changed": ("a.py", F + G, F, F + G + "    c()\n", None),
     "plain text": ("a.txt", "a\n", "a\nb\n", "a\nc\n", None),
@@ -104,4 +130,4 @@ def test_a_merge_holds_exactly_what_both_sides_meant(path):
             order = sorted(kept, key=merged.index)
             expected = write({key: values[key].pop() for key in order})
             assert merged.split() == expected.split(), seed
-    assert merged_count >= 0.9 * possible
+    assert merged_count >= 0.95 * possible

@@ -14,6 +14,14 @@ _UNDECODABLE = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 _STRING_OR_LAST_COMMA = re.compile(
     rb'("(?:[^"\\\n]|\\.)*+"|//.*|/\*(?s:.*?)\*/)|,(?=(?:\s|//.*+|/\*(?s:.*?)\*/)*+[]}])'
 )
+_MARKER_MACRO = re.compile(
+    rb"(^[ \t]*#.*)|\b(?:Q_OBJECT|Q_GADGET|[A-Z_]*(?:BEGIN|END)_(?:DECLS|NAMESPACE)[A-Z_]*)\b(?!\()"
+    rb"|\b(?:[A-Z0-9_]+_)?(?:API|EXPORT|EXTERN)(?= +\w)",
+    re.MULTILINE,
+)
+_TEMPLATE_LINE = re.compile(rb"^ *\{[{%].*[%}]\} *$", re.MULTILINE)
+_OPEN_BLOCKS = re.compile(r"(?:[ \t>]|[-*+?:][ \t]|\d+[.)][ \t])+")
+_MOST_OPEN_BLOCKS = 100
 
 
 class Grammar(NamedTuple):
@@ -24,6 +32,7 @@ class Grammar(NamedTuple):
     entry: str = "language"
     prelude: bytes = b""
     prepare: Callable[[bytes], bytes] = bytes
+    counts_blocks: bool = False
 
     def parse(self, rows: list[bytes]) -> "Node":
         from tree_sitter import Parser
@@ -50,6 +59,23 @@ def text_of(node: "Node") -> str:
 def without_last_commas(source: bytes) -> bytes:
     """Settings files allow a comma before a closing bracket, and the JSON grammar does not."""
     return _STRING_OR_LAST_COMMA.sub(lambda found: found[1] or b" ", source)
+
+
+def without_marker_macros(source: bytes) -> bytes:
+    """The C grammars expand no macro, and these common ones would cost a declaration its name."""
+    return _MARKER_MACRO.sub(lambda found: found[1] or b" " * len(found[0]), source)
+
+
+def without_template_lines(source: bytes) -> bytes:
+    """Charts and playbooks put a template's control lines between their keys."""
+    return _TEMPLATE_LINE.sub(lambda found: b" " * len(found[0]), source)
+
+
+def is_nested_too_deeply(lines: list[str]) -> bool:
+    """The YAML and Markdown grammars keep open blocks in a buffer of fixed size, and crash past it."""
+    starts = {found[0] for line in lines if (found := _OPEN_BLOCKS.match(line))}
+    markers = max((len(start.replace(">", "> ").split()) for start in starts), default=0)
+    return len(set(map(len, starts))) + markers > _MOST_OPEN_BLOCKS
 
 
 @cache

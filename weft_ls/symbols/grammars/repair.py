@@ -28,6 +28,7 @@ _NAMES = (
     re.compile(rb"\b(?:function|func|fn|def)\s+(?:self\.)?(?:(\w+)[.:])?(\w+)"),
     re.compile(rb"""^\s*(?:it|test)\b\W*?["'`](.+?)["'`]"""),
     re.compile(rb"""^\s*(?:(?:export|const|let|var|local|pub)\s+)*"?([\w@/.-]+)"?\s*(?:=|:(?!:))"""),
+    re.compile(rb"^\s*\w[\w\s*&]*[\s*&](\w+)\s*\(.*;\s*$"),
     re.compile(rb"^[^=(@[]*?(?:(\w+)::)?\b(?!(?:if|for|while|switch)\b)(~?\w+)\s*\((?!.*\);\s*$)"),
 )
 _HEREDOC = re.compile(rb"<<[-~<]?\s?[\\'\"]?([A-Z_]+)\b")

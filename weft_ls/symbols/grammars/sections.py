@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+from tree_sitter import Node
+
 from weft_ls.symbols.grammars.grammar import Grammar, rows_of, text_of
 from weft_ls.symbols.names import FRONT_MATTER, INTRODUCTION, quoted
 from weft_ls.symbols.ownership import Ownership, Reading, Region
@@ -17,6 +19,8 @@ def read(grammar: Grammar, lines: list[str]) -> Reading:
         if "name" not in captures:
             starts |= {0: FRONT_MATTER, node.end_point[0]: INTRODUCTION}
             continue
+        if _is_quoted_or_listed(node):
+            continue
         marker = text_of(captures["level"][0]).strip()
         level = {"=": 1, "-": 2}.get(marker[0], len(marker))
         title = text_of(captures["name"][0]).strip()
@@ -31,3 +35,10 @@ def read(grammar: Grammar, lines: list[str]) -> Reading:
         if filled:
             regions.append(Region(starts[start], filled[0], filled[-1] + 1, filled[0]))
     return Reading(Syntax((), valid=True), Ownership(regions, []))
+
+
+def _is_quoted_or_listed(heading: Node) -> bool:
+    node = heading.parent
+    while node is not None and node.type == "section":
+        node = node.parent
+    return node is not None and node.type != "document"

@@ -51,7 +51,9 @@
 (expression_statement (call_expression function: (_) @name
   (#match? @name "^(test\\.)?(before|after)(Each|All)?$"))) @function
 
-; A function that wraps a whole script hides nothing.
+; Neither a function that wraps a whole script nor a condition hides definitions.
 (call_expression function: (parenthesized_expression
   [(arrow_function body: (_) @body) (function_expression body: (_) @body)]))
-[(statement_block) (object) (array) (class_static_block)] @opaque
+(if_statement consequence: (statement_block) @body)
+(else_clause (statement_block) @body)
+[(statement_block) (for_statement) (object) (array) (class_static_block)] @opaque
