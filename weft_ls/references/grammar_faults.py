@@ -25,6 +25,7 @@ _BLOCKS = {
     "ruby": ((_RUBY_OPENERS, "end"),),
     "bash": ((r"\bif\b", "fi"), (r"\bdo\b", "done"), (r"\bcase\b", "esac")),
 }
+_CONFLICT = re.compile(r"^<{7} ", re.MULTILINE)
 _CONDITIONAL_COMPILATION = re.compile(r"^\s*#\s*(if|el|endif|define)", re.MULTILINE)
 
 
@@ -35,6 +36,8 @@ def grammar_fault(grammar: str, before: str, after: str) -> Fault | None:
     old_lines, new_lines = before.split("\n"), after.split("\n")
     start, old_end, new_end = difference(old_lines, new_lines)
     old, new = "\n".join(old_lines[start:old_end]), "\n".join(new_lines[start:new_end])
+    if (marker := _CONFLICT.search(new)) and not _CONFLICT.search(old):
+        return Fault(start + new.count("\n", 0, marker.start()), "the markers of a merge conflict")
     if grammar in ("c", "cpp", "c_sharp") and _CONDITIONAL_COMPILATION.search(f"{old}\n{new}"):
         return None
     tokens = [

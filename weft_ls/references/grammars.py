@@ -1,14 +1,13 @@
 """tree-sitter, and the few things that are asked of its nodes. A grammar loads on first use."""
 
-import functools
-import importlib
 import re
 from collections.abc import Iterator
 from hashlib import blake2b
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from weft_ls.references.model import Place
+from weft_ls.symbols.grammars.grammar import Grammar
 from weft_ls.symbols.text import split_lines
 
 _ENTRY_POINTS = {
@@ -25,7 +24,8 @@ def clean(text: str) -> str:
 
 
 def parse(grammar: str, source: str) -> Node:
-    return Parser(_language(grammar)).parse(source.encode()).root_node
+    package, entry = _ENTRY_POINTS.get(grammar, (grammar, "language"))
+    return Grammar(package, (), entry).parse([source.removesuffix("\n").encode()])
 
 
 def text_of(node: Node | None) -> str:
@@ -73,9 +73,3 @@ def on_one_line(node: Node | None) -> str:
 def fingerprint(node: Node, name: str) -> str:
     nameless = re.sub(rf"(?<![\w$]){re.escape(name)}(?![\w$])|\s+", "", text_of(node))
     return blake2b(nameless.encode(), digest_size=8).hexdigest()
-
-
-@functools.cache
-def _language(grammar: str) -> Language:
-    package, function = _ENTRY_POINTS.get(grammar, (grammar, "language"))
-    return Language(getattr(importlib.import_module(f"tree_sitter_{package}"), function)())

@@ -4,7 +4,7 @@ import pytest
 
 from weft_ls.references.bodies import body_edited
 from weft_ls.references.changes import changes_between, followed_by
-from weft_ls.references.dialects import PYTHON
+from weft_ls.references.dialects import PYTHON, SCRIPTS
 from weft_ls.references.inspection import definitions_in
 from weft_ls.references.model import Arguments
 from weft_ls.references.wording import what_happened
@@ -146,3 +146,45 @@ def test_no_edit_that_changes_the_interface_passes_for_one_inside_a_body():
             passed += 1
             assert not changes(MODULE, after) and not changes(after, MODULE), after
     assert passed > 50
+
+
+SCRIPT = """\
+export function total(
+  items: number[],
+): {
+  sum: number;
+} {
+  return { sum: 1 };
+}
+
+export const price = (item: Item) => {
+  return 2;
+};
+
+export class Cart {
+  add(price: number) {
+    return 3;
+  }
+}
+
+module.exports = {
+  total,
+};
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "inside"),
+    [
+        ("return 2;", "log();\n  return 4;", True),
+        ("return 3;", "return 4;", True),
+        ("items: number[],", "items: number[],\n  tax: number,", False),
+        ("sum: number;", "sum: string;", False),
+        ("add(price: number)", "add()", False),
+        ("    return 3;", "  }\n  other() {", False),
+        ("  total,\n", "", False),
+    ],
+)
+def test_an_edit_inside_a_scripts_function_is_told_from_one_of_its_interface(old, new, inside):
+    before, after = outline("a.ts", SCRIPT), outline("a.ts", SCRIPT.replace(old, new))
+    assert (body_edited(SCRIPTS, before, after) is not None) == inside

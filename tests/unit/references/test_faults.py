@@ -25,6 +25,7 @@ BROKEN = [
     ("a.tsx", SCRIPT, "'x')", "'x'", 2),
     ("a.js", SCRIPT, "'x'", "'x", 2),
     ("a.js", SCRIPT, "return b;", "return b; }", 3),
+    ("a.js", SCRIPT, "  return b;", "<<<<<<< HEAD\n  return b;\n=======\n>>>>>>> other", 3),
     ("a.go", GO, "g(a)", "g(a", 4),
     ("a.rs", "fn f<'a>(a: &'a str) {\n    g(a);\n}\n", "g(a);", "if a { g(a);", 2),
     ("A.java", "class A {\n  int f() { return 1; }\n}\n", "1; }", "1;", 2),
