@@ -1,0 +1,214 @@
+// The rows of the board's tree. A row draws itself and lists its children, so a new kind needs only a function.
+
+import * as path from "node:path";
+import * as vscode from "vscode";
+import {
+  type Action,
+  type Card,
+  COLUMNS,
+  type Column,
+  type Holder,
+  type OutsideAgent,
+} from "../protocol.generated";
+import * as words from "../shared/wording";
+import type { Board } from "./board";
+
+const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+const TONES = {
+  attention: "list.warningForeground",
+  error: "list.errorForeground",
+  quiet: "icon.foreground",
+};
+
+export interface Node {
+  item: vscode.TreeItem;
+  board: Board;
+  column?: Column;
+  card?: Card;
+  /** What its buttons and menu can run. */
+  actions?: Action[];
+  children?: Node[];
+}
+
+export type Shows = (board: Board, card: Card) => boolean;
+
+export function folderNode(board: Board, shows: Shows | undefined): Node {
+  const item = new vscode.TreeItem(board.folder.name, Expanded);
+  item.id = board.key;
+  item.iconPath = new vscode.ThemeIcon("repo");
+  const { status, problem } = board.connection;
+  item.description = words.dotted(status !== "ready" && status, board.overview.paused && "paused");
+  item.tooltip = problem ?? board.folder.uri.fsPath;
+  item.accessibilityInformation = { label: words.dotted(board.folder.name, item.description) };
+  return { item, board, children: columnNodes(board, shows) };
+}
+
+export function columnNodes(board: Board, shows: Shows | undefined): Node[] {
+  const columns = new Map(COLUMNS.map(({ id, title }) => [id, title]));
+  for (const { column } of board.cards.values()) if (!columns.has(column)) columns.set(column, column);
+  return [...columns].map(([column, title]) => {
+    const cards = board.column(column).filter((card) => shows?.(board, card) ?? true);
+    const outside = column === "running" && !shows ? board.overview.outside : [];
+    const children = [
+      ...cards.map((card) => cardNode(board, card)),
+      ...outside.map((it) => outsideNode(board, it)),
+    ];
+    const item = new vscode.TreeItem(title, column === "done" && !shows ? Collapsed : Expanded);
+    // A filter has ids of its own, so that a match is never hidden in a column that was folded.
+    item.id = `${board.key} ${column} ${shows ? "filtered" : ""}`;
+    item.description = children.length ? String(children.length) : "";
+    item.accessibilityInformation = { label: `${title}, ${children.length}` };
+    return { item, board, column, children };
+  });
+}
+
+/** The card in a line, for pickers too. */
+export function summary(card: Card): string {
+  return words.dotted(
+    words.standing(card).text,
+    card.blocks && `blocks ${card.blocks.map(words.shortName).join(", ")}`,
+    words.age(card.createdAt),
+    words.cost(card),
+    card.agent,
+  );
+}
+
+function cardNode(board: Board, card: Card): Node {
+  // VS Code remembers folding by id, and a card that leaves Backlog should open.
+  const id = `${board.key} ${card.column} ${card.uid}`;
+  const children = details(board, card, id);
+  const { icon, tone } = words.standing(card);
+  const isAtRest = card.column === "done" || card.column === "backlog";
+  const folding = isAtRest ? Collapsed : Expanded;
+  const item = new vscode.TreeItem(`${card.starred ? "★ " : ""}${words.cardName(card)}`, folding);
+  item.id = id;
+  item.description = card.tags.join(", ");
+  item.tooltip = tooltip(card);
+  const colour = tone === "active" ? `weft.holder${words.cardColour(card)}` : TONES[tone];
+  item.iconPath = new vscode.ThemeIcon(icon, new vscode.ThemeColor(colour));
+  item.resourceUri = vscode.Uri.from({
+    scheme: CARD_SCHEME,
+    path: `/${card.id}`,
+    query: card.unread ? UNREAD : "",
+  });
+  item.accessibilityInformation = {
+    label: words.dotted(
+      words.cardName(card),
+      summary(card),
+      ...card.tags,
+      card.unread && "unread",
+      card.starred && "starred",
+    ),
+  };
+  item.contextValue = context(
+    card.actions,
+    "card",
+    card.starred ? "starred" : "unstarred",
+    card.unread ? "unread" : "read",
+  );
+  item.command = opening(board, card.id);
+  return { item, board, card, column: card.column, actions: card.actions, children };
+}
+
+/** A card's row has an address only so that editor/badges.ts can put a dot on it. */
+export const CARD_SCHEME = "weft-card";
+export const UNREAD = "unread";
+
+/** A row of its own, since a side bar has no room for it beside the title. */
+function factsNode(board: Board, card: Card, parent: string): Node {
+  const item = new vscode.TreeItem("");
+  item.id = `${parent} facts`;
+  item.description = summary(card);
+  item.tooltip = tooltip(card);
+  item.accessibilityInformation = { label: summary(card) };
+  item.command = opening(board, card.id);
+  return { item, board, card, column: card.column };
+}
+
+function details(board: Board, card: Card, parent: string): Node[] {
+  const rows = [factsNode(board, card, parent)];
+  const add = (
+    key: string,
+    icon: string,
+    text: string,
+    more: { opens?: Holder; actions?: Action[] } = {},
+  ) => {
+    const item = new vscode.TreeItem(words.oneLine(text));
+    item.id = `${parent} ${key}`;
+    item.iconPath = new vscode.ThemeIcon(icon, new vscode.ThemeColor("descriptionForeground"));
+    item.tooltip = text;
+    item.contextValue = context(more.actions ?? []);
+    item.command = opening(board, more.opens?.kind === "card" ? Number(more.opens.id) : card.id);
+    rows.push({ item, board, card, column: card.column, actions: more.actions });
+  };
+  for (const prompt of card.pending) {
+    const actions = card.actions.filter((action) => action.params.prompt === prompt.id);
+    const detail = prompt.kind === "permission" && prompt.detail && !prompt.text.includes(prompt.detail);
+    const text = detail ? `${prompt.text}\n${prompt.detail}` : prompt.text;
+    add(`prompt ${prompt.id}`, words.promptIcon(prompt), text, { actions });
+  }
+  if (card.problem) add("problem", "info", `${card.problem.text} ${card.problem.advice}`);
+  if (!card.pending.some((prompt) => prompt.kind === "clash")) {
+    if (card.waiting?.text) add("waiting", "arrow-right", card.waiting.text, { opens: card.waiting.on?.[0] });
+    for (const holder of card.blocks ?? []) {
+      add(`blocks ${holder.kind} ${holder.id}`, "lock", `Blocks ${words.holderName(holder)}`, {
+        opens: holder,
+      });
+    }
+  }
+  const stage =
+    card.todos?.find((todo) => todo.status === "active" && words.isInTurn(card))?.text ?? card.stage;
+  if (stage) add("stage", "milestone", words.dotted(stage, card.remaining && `left: ${card.remaining}`));
+  return rows;
+}
+
+function outsideNode(board: Board, agent: OutsideAgent): Node {
+  const item = new vscode.TreeItem(agent.holder.name);
+  item.id = `${board.key} outside ${agent.holder.id}`;
+  item.description = words.dotted(
+    "outside Weft",
+    agent.working ? "working" : "idle",
+    agent.blocks && `blocks ${agent.blocks.map(words.shortName).join(", ")}`,
+    agent.intent && words.oneLine(agent.intent),
+    words.age(agent.startedAt),
+  );
+  item.tooltip = [agent.holder.name, agent.intent, agent.folder, ...agent.files].filter(Boolean).join("\n");
+  const colour = new vscode.ThemeColor(`weft.holder${words.holderColour(agent.holder)}`);
+  item.iconPath = new vscode.ThemeIcon("terminal", colour);
+  item.contextValue = context(agent.actions);
+  const node: Node = { item, board, column: "running", actions: agent.actions };
+  if (agent.actions.length)
+    item.command = { title: "Actions", command: "weft.card.actions", arguments: [node] };
+  return node;
+}
+
+function opening(board: Board, id: number): vscode.Command | undefined {
+  const card = board.cards.get(id);
+  return card && { title: "Open Thread", command: "weft.card.open", arguments: [{ board, card }] };
+}
+
+/** An id that two prompts share gets no button, since nobody could tell which it answers. */
+function context(actions: Action[], ...flags: string[]): string {
+  const ids = actions.map((action) => action.id);
+  const single = ids.filter((id) => ids.indexOf(id) === ids.lastIndexOf(id));
+  return `,${[...flags, ...single, ...(ids.length ? ["actions"] : [])].join(",")},`;
+}
+
+function tooltip(card: Card): string {
+  return [
+    words.cardName(card),
+    summary(card),
+    words.dotted(
+      `mode ${card.mode}`,
+      card.model,
+      card.effort && `effort ${card.effort}`,
+      path.basename(card.folder),
+    ),
+    card.waiting?.text,
+    card.stage && `Stage: ${card.stage}`,
+    card.remaining && `Left: ${card.remaining}`,
+    ...card.pending.map((prompt) => words.oneLine(prompt.text, 400)),
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

@@ -1,0 +1,17 @@
+// Running what the host offers. It may offer actions that this client has never heard of.
+
+import * as vscode from "vscode";
+import type { Board } from "../board/board";
+import type { Action } from "../protocol.generated";
+
+/** Returns quietly if the person backs out. */
+export async function runActions(runs: { board: Board; action: Action }[]): Promise<void> {
+  const deleted = runs.filter(({ action }) => action.method === "weft/delete");
+  if (deleted.length) {
+    const question = `Delete ${deleted.map(({ action }) => `#${action.params.card}`).join(", ")}?`;
+    const detail = "The thread is deleted for good. Its edits stay.";
+    if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Delete"))) return;
+  }
+  for (const { board, action } of runs)
+    await board.connection.running.sendRequest(action.method, action.params);
+}

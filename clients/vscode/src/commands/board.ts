@@ -1,0 +1,44 @@
+// Commands on a whole board.
+
+import * as vscode from "vscode";
+import type { Board } from "../board/board";
+import type { Boards } from "../board/boards";
+import { command, log, tell } from "../messages";
+import { RUN_ON_SERVER } from "../server/client";
+import type { Threads } from "../thread/threads";
+import { askForThread } from "./new-thread";
+import { pickBoard } from "./pickers";
+
+export function boardCommands(boards: Boards, threads: Threads): vscode.Disposable {
+  const onBoard = (id: Parameters<typeof command>[0], among: () => Board[], run: (board: Board) => unknown) =>
+    command(id, async () => {
+      const board = await pickBoard(boards, among());
+      if (board) await run(board);
+    });
+  const folders = () => boards.all;
+  const hosts = () => boards.distinct;
+  const whosePauseIs = (paused: boolean) => () => {
+    const fitting = hosts().filter(({ overview }) => overview.paused === paused);
+    return fitting.length ? fitting : hosts();
+  };
+
+  return vscode.Disposable.from(
+    onBoard("weft.thread.new", folders, (board) => askForThread(board, threads)),
+    onBoard("weft.thread.compose", folders, (board) => threads.compose(board)),
+    onBoard("weft.board.pause", whosePauseIs(false), (board) => board.request("weft/pause", {})),
+    onBoard("weft.board.resume", whosePauseIs(true), (board) => board.request("weft/resume", {})),
+    onBoard("weft.board.continueAll", hosts, async (board) => {
+      const { cards } = await board.request("weft/resumeAll", {});
+      if (!cards.length) void tell("No card is stopped or failed.");
+    }),
+    onBoard("weft.server.showHostLog", hosts, async (board) => {
+      const status = await board.request("weft/hostStatus", {});
+      await vscode.window.showTextDocument(vscode.Uri.file(status.log));
+    }),
+    command("weft.server.showLog", () => log.show()),
+    command("weft.server.reconnect", () => boards.connect()),
+    command(RUN_ON_SERVER, (folder: string, name: string, params: unknown) =>
+      boards.withKey(folder)?.connection.running.sendRequest(name.replace(".", "/"), params ?? {}),
+    ),
+  );
+}

@@ -1,0 +1,144 @@
+// Commands on cards. Each takes the rows it was run on, else the thread in front, else asks.
+
+import * as vscode from "vscode";
+import type { Board, CardRef } from "../board/board";
+import type { Boards } from "../board/boards";
+import { command } from "../messages";
+import { type Action, type Card, COLUMNS, type UpdateCardParams } from "../protocol.generated";
+import { cardName, inert, oneLine } from "../shared/wording";
+import type { Threads } from "../thread/threads";
+import { runActions } from "./actions";
+import { pickCard } from "./pickers";
+
+interface Target {
+  board: Board;
+  card?: Card;
+  actions?: Action[];
+}
+
+const ACTION_PREFIX = "weft.action.";
+const EDITS = [
+  { label: "Rename…", id: "weft.card.rename" },
+  { label: "Edit tags…", id: "weft.card.tag" },
+  { label: "Move…", id: "weft.card.move" },
+];
+
+export function cardCommands(
+  boards: Boards,
+  threads: Threads,
+  extension: vscode.Extension<unknown>,
+): vscode.Disposable {
+  const resolve = async (target?: Target): Promise<CardRef | undefined> =>
+    target?.card
+      ? { board: target.board, card: target.card }
+      : (threads.active ?? pickCard(boards.distinct, "Which card?"));
+
+  const onCard = (name: string, run: (ref: CardRef) => unknown) =>
+    command(`weft.card.${name}`, async (target?: Target) => {
+      const ref = await resolve(target);
+      if (ref) await run(ref);
+    });
+
+  const setting = (name: string, change: Omit<UpdateCardParams, "card">) =>
+    command(`weft.card.${name}`, async (target?: Target, selected?: Target[]) => {
+      for (const each of selected ?? [await resolve(target)]) {
+        if (each?.card) await each.board.request("weft/updateCard", { card: each.card.id, ...change });
+      }
+    });
+
+  const contributed: { command: string }[] = extension.packageJSON.contributes.commands;
+  const actionIds = contributed.flatMap((it) => it.command.split(ACTION_PREFIX)[1] ?? []);
+
+  return vscode.Disposable.from(
+    ...actionIds.map((id) =>
+      command(`weft.action.${id}`, async (target?: Target, selected?: Target[]) => {
+        const first = target ?? threads.active;
+        // An answer goes only to the row that was clicked: the others may be asking something else.
+        const isAnswer = first && actionsOf(first).some((it) => it.id === id && it.method === "weft/answer");
+        const targets = (!isAnswer && selected) || (first ? [first] : []);
+        await runActions(
+          targets.flatMap((each) => {
+            const action = actionsOf(each).find((offered) => offered.id === id);
+            return action ? [{ board: each.board, action }] : [];
+          }),
+        );
+      }),
+    ),
+    command("weft.card.actions", async (target?: Target) => {
+      const chosen = target?.board ? target : await resolve();
+      if (chosen) await pickAction(chosen);
+    }),
+    onCard("open", (ref) => threads.open(ref)),
+    onCard("rename", rename),
+    onCard("tag", retag),
+    onCard("move", move),
+    setting("star", { starred: true }),
+    setting("unstar", { starred: false }),
+    setting("markRead", { unread: false }),
+    setting("markUnread", { unread: true }),
+    command("weft.card.find", async () => {
+      const ref = await pickCard(boards.distinct, "Find a card by its title, tags or messages");
+      if (ref) threads.open(ref);
+    }),
+    command("weft.card.next", () => {
+      const needing = boards.column("needs-you");
+      const current = needing.findIndex(({ card }) => card.uid === threads.active?.card.uid);
+      const next = needing[(current + 1) % needing.length];
+      if (next) threads.open(next);
+      else vscode.window.setStatusBarMessage("No card needs you", 4000);
+    }),
+  );
+}
+
+function actionsOf({ actions, card }: Target): Action[] {
+  return actions ?? card?.actions ?? [];
+}
+
+async function pickAction(target: Target): Promise<void> {
+  const { board, card } = target;
+  const offered = actionsOf(target).map((action) => ({
+    label: inert(action.title),
+    description: inert(oneLine(card?.pending.find(({ id }) => id === action.params.prompt)?.text ?? "")),
+    run: () => runActions([{ board, action }]),
+  }));
+  const star = card?.starred
+    ? { label: "Remove star", id: "weft.card.unstar" }
+    : { label: "Star", id: "weft.card.star" };
+  const edits = (card ? [...EDITS, star] : []).map(({ label, id }) => ({
+    label,
+    run: () => vscode.commands.executeCommand(id, target),
+  }));
+  const title = card && inert(cardName(card));
+  await (await vscode.window.showQuickPick([...offered, ...edits], { title }))?.run();
+}
+
+async function rename({ board, card }: CardRef): Promise<void> {
+  const title = await vscode.window.showInputBox({ title: `Rename #${card.id}`, value: card.title });
+  if (title?.trim()) await board.request("weft/updateCard", { card: card.id, title });
+}
+
+async function retag({ board, card }: CardRef): Promise<void> {
+  const options = {
+    title: `Tags of #${card.id}`,
+    prompt: "Separate tags with commas.",
+    value: card.tags.join(", "),
+  };
+  const typed = await vscode.window.showInputBox(options);
+  if (typed === undefined) return;
+  const tags = typed.split(",").flatMap((tag) => tag.trim() || []);
+  await board.request("weft/updateCard", { card: card.id, tags });
+}
+
+/** All that dragging does, for the keyboard. */
+async function move({ board, card }: CardRef): Promise<void> {
+  const columns = COLUMNS.map(({ id, title }) => ({ label: title, to: { column: id } }));
+  const places = board
+    .column("backlog")
+    .filter(({ id }) => id !== card.id)
+    .map((other) => ({
+      label: inert(`Backlog, before ${cardName(other)}`),
+      to: { column: "backlog" as const, before: other.id },
+    }));
+  const chosen = await vscode.window.showQuickPick([...columns, ...places], { title: `Move #${card.id} to` });
+  if (chosen) await board.request("weft/move", { card: card.id, ...chosen.to });
+}

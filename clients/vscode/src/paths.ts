@@ -1,0 +1,28 @@
+// The host speaks in real paths, and VS Code in those by which a folder was opened.
+
+import { realpath } from "node:fs/promises";
+import * as path from "node:path";
+import * as vscode from "vscode";
+
+export function isInside(file: string, folder: string): boolean {
+  return path.relative(folder, file).split(path.sep)[0] !== "..";
+}
+
+/** A path that does not exist stays as it is. */
+export function realPath(file: string): Promise<string> {
+  return realpath(file).catch(() => file);
+}
+
+/** Gives real paths the workspace's spelling, so that one file never opens as two. */
+export async function workspaceSpelling(): Promise<(file: string) => vscode.Uri> {
+  const folders = await Promise.all(
+    (vscode.workspace.workspaceFolders ?? []).map(async ({ uri }) => ({
+      uri,
+      real: await realPath(uri.fsPath),
+    })),
+  );
+  return (file) => {
+    const folder = folders.find(({ real }) => isInside(file, real));
+    return folder ? vscode.Uri.joinPath(folder.uri, path.relative(folder.real, file)) : vscode.Uri.file(file);
+  };
+}

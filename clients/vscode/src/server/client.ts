@@ -1,0 +1,125 @@
+// The language client of one folder, fitted to share a window with those of the others.
+
+import * as vscode from "vscode";
+import {
+  CloseAction,
+  ErrorAction,
+  ExecuteCommandRequest,
+  LanguageClient,
+  type Middleware,
+  RevealOutputChannelOn,
+} from "vscode-languageclient/node";
+import { log } from "../messages";
+import type { MarkData } from "../protocol.generated";
+import { inert } from "../shared/wording";
+import { environment } from "./programs";
+
+export const SOURCE = "weft";
+export const CREATE_CARD = "weft.createCard";
+export const RUN_ON_SERVER = "weft.server.run";
+
+export interface ClientOwner {
+  readonly folder: vscode.WorkspaceFolder;
+  /** Whether this client, and no other, draws in the file. */
+  draws(uri: vscode.Uri): boolean;
+  marked(uri: vscode.Uri, marks: MarkData[]): void;
+  /** The text with each card named by its number alone. */
+  withoutTitles(text: string): string;
+}
+
+export class WeftClient extends LanguageClient {
+  constructor(server: string, owner: ClientOwner, closed: () => void) {
+    super(
+      "weft",
+      "Weft",
+      { command: server, args: ["--stdio"], options: { cwd: owner.folder.uri.fsPath, env: environment() } },
+      {
+        documentSelector: [{ scheme: "file" }],
+        workspaceFolder: owner.folder,
+        initializationOptions: { savesBuffers: true },
+        outputChannel: log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+        initializationFailedHandler: () => false,
+        errorHandler: {
+          error: () => ({ action: ErrorAction.Continue, handled: true }),
+          closed: () => {
+            closed();
+            return { action: CloseAction.DoNotRestart, handled: true, message: "The host went away." };
+          },
+        },
+        middleware: { ...syncing(owner.folder), ...drawing(owner) },
+      },
+    );
+  }
+
+  /** Every folder's server has the same commands, and VS Code lets an id be registered once. */
+  override registerFeature(feature: Parameters<LanguageClient["registerFeature"]>[0]): void {
+    if ("registrationType" in feature && feature.registrationType.method === ExecuteCommandRequest.method)
+      return;
+    super.registerFeature(feature);
+  }
+
+  /** The board says when the connection is down, and a host that restarts is no news. */
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
+/** A file outside every folder may still be in this one's repository, where unsaved text must hold agents. */
+function syncing(folder: vscode.WorkspaceFolder): Middleware {
+  const isOurs = ({ uri }: vscode.TextDocument) =>
+    (vscode.workspace.getWorkspaceFolder(uri) ?? folder).uri.toString() === folder.uri.toString();
+  const ifOurs = async (document: vscode.TextDocument, next: (it: vscode.TextDocument) => Promise<void>) =>
+    isOurs(document) ? next(document) : undefined;
+  return {
+    didOpen: ifOurs,
+    didSave: ifOurs,
+    didClose: ifOurs,
+    didChange: async (event, next) => (isOurs(event.document) ? next(event) : undefined),
+  };
+}
+
+function drawing(owner: ClientOwner): Middleware {
+  const routed = ({ title, command, arguments: args }: vscode.Command): vscode.Command => ({
+    title: inert(title),
+    command: command && RUN_ON_SERVER,
+    arguments: [owner.folder.uri.toString(), command, args?.[0]],
+  });
+  return {
+    handleDiagnostics: (uri, diagnostics, next) => {
+      const drawn = owner.draws(uri) ? diagnostics : [];
+      owner.marked(
+        uri,
+        drawn.flatMap((diagnostic) => (diagnostic as { data?: MarkData }).data ?? []),
+      );
+      next(uri, drawn);
+    },
+    provideHover: (document, position, token, next) => {
+      // On the name, the diagnostic's own hover already says the same.
+      const onName = vscode.languages
+        .getDiagnostics(document.uri)
+        .some(({ source, range }) => source === SOURCE && range.contains(position));
+      return owner.draws(document.uri) && !onName ? next(document, position, token) : undefined;
+    },
+    provideCodeLenses: async (document, token, next) => {
+      const lenses = (owner.draws(document.uri) && (await next(document, token))) || [];
+      // With titles in it, a line of lenses pushes its answers out of the editor.
+      const crowded = new Set(lenses.filter((it) => it.command?.command).map((it) => it.range.start.line));
+      return lenses.map(({ range, command }) => {
+        if (!command) return new vscode.CodeLens(range);
+        const title = crowded.has(range.start.line) ? owner.withoutTitles(command.title) : command.title;
+        return new vscode.CodeLens(range, { ...routed({ ...command, title }), tooltip: command.title });
+      });
+    },
+    provideCodeActions: async (document, range, context, token, next) => {
+      const offered = owner.draws(document.uri) ? await next(document, range, context, token) : [];
+      return offered?.flatMap((action) => {
+        // editor/selection.ts offers to start a thread itself, and asks for the instruction.
+        if (typeof action.command !== "object" || action.command.command === CREATE_CARD) return [];
+        const drawn = new vscode.CodeAction(inert(action.title), (action as vscode.CodeAction).kind);
+        drawn.command = routed(action.command);
+        return [drawn];
+      });
+    },
+  };
+}

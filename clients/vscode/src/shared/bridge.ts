@@ -1,0 +1,63 @@
+// All that passes between the extension and a thread's page.
+
+import type {
+  Action,
+  AnswerParams,
+  Card,
+  Image,
+  Options,
+  Selection,
+  ThreadChanged,
+  ThreadPage,
+  UpdateCardParams,
+} from "../protocol.generated";
+
+export type Tuning = Pick<UpdateCardParams, "model" | "effort" | "mode">;
+
+export interface Draft {
+  text: string;
+  images: Image[];
+  selections: Selection[];
+}
+
+/** What VS Code keeps of a tab across a reload. A thread that is still being written has no card. */
+export interface Address {
+  folder: string;
+  card?: { id: number; uid: string };
+}
+
+/** What the page can ask for. */
+export interface PageCalls {
+  ready(): void;
+  older(cursor: string): ThreadPage;
+  send(message: { draft: Draft; tuning: Tuning; backlog: boolean }): void;
+  keepDraft(changes: Partial<Draft>): void;
+  answer(params: AnswerParams): void;
+  act(action: Action): void;
+  tune(tuning: Tuning): void;
+  stopTask(task: string): void;
+  findFiles(query: string): string[];
+  openFile(place: { path: string; line?: number }): void;
+  openCard(card: number): void;
+  showActions(): void;
+  copy(text: string): void;
+}
+
+export interface PageCall {
+  id: number;
+  method: keyof PageCalls;
+  argument: unknown;
+}
+
+export type PageEvent =
+  | { type: "result"; id: number; value?: unknown; error?: string }
+  | { type: "address"; address: Address }
+  | { type: "draft"; draft: Draft }
+  | { type: "selection"; selection: Selection }
+  | { type: "card"; card: Card; rivals: Card[] }
+  | { type: "options"; options: Options }
+  | { type: "reset" }
+  | { type: "page"; page: ThreadPage }
+  | { type: "changed"; change: ThreadChanged }
+  | { type: "notice"; text?: string }
+  | { type: "focus"; on: "reply" | "prompt" };

@@ -1,0 +1,108 @@
+// Cards in words, for the board and the thread's page alike.
+
+import type { Card, Holder, Prompt } from "../protocol.generated";
+
+export const HOLDER_COLOURS = 6;
+
+const ASKING: Record<string, [string, string]> = {
+  permission: ["needs permission", "shield"],
+  question: ["has a question", "question"],
+  plan: ["has a plan", "checklist"],
+  clash: ["clash", "warning"],
+};
+const RESTING_ICONS: Record<string, string> = {
+  new: "circle-large-outline",
+  finished: "check",
+  stopped: "debug-stop",
+  failed: "error",
+};
+
+export interface Standing {
+  text: string;
+  icon: string;
+  tone: "attention" | "error" | "active" | "quiet";
+}
+
+/** What the card is doing, in a word or three. */
+export function standing(card: Card): Standing {
+  const prompt = card.pending[0];
+  if (prompt && card.column === "needs-you") {
+    return { text: ASKING[prompt.kind]?.[0] ?? "needs you", icon: promptIcon(prompt), tone: "attention" };
+  }
+  if (card.state === "failed") return { text: "failed", icon: "error", tone: "error" };
+  if (card.column === "needs-you") return { text: "needs you", icon: "bell", tone: "attention" };
+  if (card.waiting) {
+    const whom = card.waiting.on?.map(shortName).join(", ");
+    const text = whom ? `waits for ${whom}` : card.state === "queued" ? "queued" : "waiting";
+    return { text, icon: "watch", tone: "active" };
+  }
+  if (card.state === "working") return { text: "working", icon: "loading~spin", tone: "active" };
+  if (card.archived) return { text: "archived", icon: "archive", tone: "quiet" };
+  if (card.column === "done") return { text: "done", icon: "pass", tone: "quiet" };
+  const text = card.state === "new" ? "not started" : card.state;
+  return { text, icon: RESTING_ICONS[card.state] ?? "circle-large-outline", tone: "quiet" };
+}
+
+export function promptIcon(prompt: Prompt): string {
+  return ASKING[prompt.kind]?.[1] ?? "question";
+}
+
+export function isInTurn(card: Card): boolean {
+  return card.state === "working" || card.state === "queued";
+}
+
+export function cardName(card: Card): string {
+  return `#${card.id} ${card.title}`;
+}
+
+export function holderName(holder: Holder): string {
+  return holder.kind === "card" ? `#${holder.id} ${holder.name}` : shortName(holder);
+}
+
+export function shortName(holder: Holder): string {
+  return holder.kind === "card" ? `#${holder.id}` : holder.kind === "person" ? "you" : holder.name;
+}
+
+/** From 1. Cards that were started one after another never share a colour. */
+export function holderColour(holder: Pick<Holder, "kind" | "id">): number {
+  const number =
+    holder.kind === "card"
+      ? Number(holder.id) - 1
+      : [...holder.id].reduce((sum, letter) => sum + letter.charCodeAt(0), 0);
+  return (number % HOLDER_COLOURS) + 1;
+}
+
+export function cardColour(card: Card): number {
+  return holderColour({ kind: "card", id: String(card.id) });
+}
+
+export function age(since: string, now = Date.now()): string {
+  const minutes = Math.floor((now - Date.parse(since)) / 60_000);
+  if (minutes < 1) return "now";
+  if (minutes < 60) return `${minutes}m`;
+  return minutes < 24 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / (24 * 60))}d`;
+}
+
+export function cost(card: Card): string | undefined {
+  const dollars = card.usage.costUsd;
+  if (!dollars) return undefined;
+  return dollars < 0.005 ? "<$0.01" : `$${dollars.toFixed(2)}`;
+}
+
+export function dotted(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}
+
+export function oneLine(text: string, limit = 200): string {
+  const line = text.replace(/\s+/g, " ").trim();
+  return line.length > limit ? `${line.slice(0, limit - 1)}…` : line;
+}
+
+/** For notifications, pickers and view messages, where `[a](command:b)` is a link and `$(c)` an icon. */
+export function inert(text: string): string {
+  return text.replaceAll("](", "]\u200b(").replaceAll("$(", "$\u200b(");
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

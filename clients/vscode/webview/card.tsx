@@ -1,0 +1,117 @@
+// What the page shows of the card itself: its header, what it is doing, and what it has lined up.
+
+import type { Action, Card } from "../src/protocol.generated";
+import { cardColour, cost, dotted, holderName, standing } from "../src/shared/wording";
+import { call } from "./extension";
+import { Fold, Icon, IconButton, Linked } from "./parts";
+
+const IN_THE_MENU = ["archive", "delete"];
+const TODO_ICONS: Record<string, string> = { done: "pass-filled", active: "arrow-circle-right" };
+
+export function Header({ card }: { card: Card }) {
+  const { text, icon, tone } = standing(card);
+  const actions = card.actions.filter(
+    ({ id, method }) => method !== "weft/answer" && !IN_THE_MENU.includes(id),
+  );
+  return (
+    <header class={`holder${cardColour(card)}`}>
+      <div class="titles">
+        <h1 title={card.title}>
+          <span class="id">#{card.id}</span> {card.title}
+        </h1>
+        <div class="facts">
+          <span class={tone} role="status">
+            <Icon name={icon} /> {text}
+          </span>
+          <span class="summary">{dotted(card.stage, card.agent, cost(card), card.tags.join(", "))}</span>
+        </div>
+      </div>
+      <Buttons actions={actions} />
+      <IconButton icon="ellipsis" label="More actions" onClick={() => call("showActions")} />
+    </header>
+  );
+}
+
+/** Stands where the next row will appear. A prompt speaks for itself. */
+export function Activity({ card }: { card: Card }) {
+  if (card.pending.length) return null;
+  const blocked = card.blocks?.map(holderName).join(", ");
+  return (
+    <>
+      {blocked && (
+        <div class="note">
+          <Icon name="lock" /> <span>Waiting for this card: {blocked}</span>
+        </div>
+      )}
+      {card.waiting ? (
+        <div class="note waiting">
+          <Icon name="watch" />
+          <span class="plain">
+            <Linked text={card.waiting.text ?? standing(card).text} />
+          </span>
+          <Buttons actions={card.actions.filter(({ method }) => method === "weft/answer")} />
+        </div>
+      ) : card.state === "working" ? (
+        <div class="note">
+          <Icon name="loading~spin" /> Working…
+        </div>
+      ) : (
+        card.remaining && (
+          <div class="note">
+            <Icon name="milestone" /> <span>Left to do: {card.remaining}</span>
+          </div>
+        )
+      )}
+    </>
+  );
+}
+
+export function LinedUp({ card: { todos = [], tasks = [], queued = [] } }: { card: Card }) {
+  const done = todos.filter(({ status }) => status === "done").length;
+  const summary = (
+    <>
+      <Icon name="checklist" />
+      <span class="summary">
+        {dotted(`${done} of ${todos.length} done`, todos.find(({ status }) => status === "active")?.text)}
+      </span>
+    </>
+  );
+  return (
+    <div class="lined-up">
+      {todos.length > 0 && (
+        <Fold class="step" summary={summary}>
+          {() =>
+            todos.map(({ text, status }, index) => (
+              <div key={index} class="note">
+                <Icon name={TODO_ICONS[status] ?? "circle-large-outline"} label={status} /> {text}
+              </div>
+            ))
+          }
+        </Fold>
+      )}
+      {tasks.map(({ id, title }) => (
+        <div key={id} class="note">
+          <Icon name="loading~spin" /> <span class="summary">{title}</span>
+          <IconButton icon="debug-stop" label={`Stop ${title}`} onClick={() => call("stopTask", id)} />
+        </div>
+      ))}
+      {queued.map((text, index) => (
+        <div key={index} class="note">
+          <Icon name="history" /> <span class="summary">Queued: {text}</span>
+        </div>
+      ))}
+    </div>
+  );
+}
+
+function Buttons({ actions }: { actions: Action[] }) {
+  return (
+    <>
+      {actions.map((action) => (
+        <button key={JSON.stringify(action)} type="button" onClick={() => call("act", action)}>
+          {action.title}
+        </button>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,136 @@
+// A thread's page.
+
+import "@vscode/codicons/dist/codicon.css";
+import "./styles/page.css";
+import "./styles/rows.css";
+import "./styles/code.css";
+import "./styles/answering.css";
+import { render } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Card, Options } from "../src/protocol.generated";
+import { Activity, Header, LinedUp } from "./card";
+import { call, listen, showError } from "./extension";
+import { Folder, Icon, IconButton } from "./parts";
+import { PromptView } from "./prompt";
+import { Reply } from "./reply";
+import { Scroller } from "./scroller";
+import { Transcript } from "./transcript";
+
+interface PageState {
+  transcript: Transcript;
+  /** Whether there is no card yet. Unknown until the extension has said. */
+  isNew?: boolean;
+  card?: Card;
+  rivals: Card[];
+  options?: Options;
+  notice?: string;
+  error?: string;
+  focus?: { on: "reply" | "prompt" };
+  jumps: number;
+}
+
+function Page() {
+  const [state, setState] = useState<PageState>({ transcript: new Transcript(), rivals: [], jumps: 0 });
+  const { transcript, isNew, card, rivals, options, notice, error, focus, jumps } = state;
+  const requested = useRef<{ transcript: Transcript; cursor: string } | undefined>(undefined);
+
+  useLayoutEffect(() => {
+    const stop = listen((event) => setState((now) => after(now, event)));
+    void call("ready");
+    return stop;
+  }, []);
+
+  useEffect(() => {
+    const prompt = focus?.on === "prompt" ? document.querySelector<HTMLElement>(".prompt") : null;
+    if (focus) (prompt ?? document.querySelector("textarea"))?.focus({ preventScroll: true });
+  }, [focus]);
+
+  const loadOlder = async (cursor: string) => {
+    if (requested.current?.transcript === transcript && requested.current.cursor === cursor) return;
+    requested.current = { transcript, cursor };
+    const page = await call("older", cursor);
+    if (!page) return;
+    transcript.addPage(page.value);
+    setState((now) => ({ ...now }));
+  };
+  const cursor = transcript.older;
+
+  return (
+    <Folder.Provider value={card?.folder ?? ""}>
+      {card && <Header card={card} />}
+      {isNew ? (
+        <Welcome />
+      ) : (
+        <Scroller
+          rows={transcript.rows}
+          loadOlder={cursor ? () => loadOlder(cursor) : undefined}
+          jumps={jumps}
+        >
+          {card && <Activity card={card} />}
+          {card?.pending.map((prompt) => (
+            <PromptView key={prompt.id} prompt={prompt} card={card} rivals={rivals} />
+          ))}
+        </Scroller>
+      )}
+      <footer>
+        {card && <LinedUp card={card} />}
+        {notice && (
+          <div class="note notice" role="status">
+            <Icon name="debug-disconnect" /> {notice}
+          </div>
+        )}
+        {error && (
+          <div class="note problem" role="alert">
+            <Icon name="error" /> <span class="plain">{error}</span>
+            <IconButton icon="close" label="Dismiss" onClick={() => showError(undefined)} />
+          </div>
+        )}
+        <Reply
+          card={card}
+          options={options}
+          onSent={() => setState((now) => ({ ...now, jumps: now.jumps + 1 }))}
+        />
+      </footer>
+    </Folder.Provider>
+  );
+}
+
+function Welcome() {
+  return (
+    <main class="welcome">
+      <h1>New thread</h1>
+      <p>
+        <code>@</code> names a file, <code>/</code> runs a command, and images can be pasted.
+      </p>
+    </main>
+  );
+}
+
+function after(now: PageState, event: Parameters<Parameters<typeof listen>[0]>[0]): PageState {
+  switch (event.type) {
+    case "address":
+      return { ...now, isNew: !event.address.card };
+    case "card":
+      return { ...now, card: event.card, rivals: event.rivals };
+    case "options":
+      return { ...now, options: event.options };
+    case "notice":
+      return { ...now, notice: event.text };
+    case "error":
+      return { ...now, error: event.text };
+    case "focus":
+      return { ...now, focus: event, jumps: now.jumps + Number(event.on === "prompt") };
+    case "reset":
+      return { ...now, transcript: new Transcript(), jumps: now.jumps + 1 };
+    case "page":
+      now.transcript.addPage(event.page);
+      return { ...now };
+    case "changed":
+      now.transcript.apply(event.change);
+      return { ...now };
+    default:
+      return now;
+  }
+}
+
+render(<Page />, document.getElementById("thread") as HTMLElement);

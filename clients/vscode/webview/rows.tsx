@@ -1,0 +1,194 @@
+// One row of a thread: a message, a tool call, or a run of calls folded into a line.
+
+import { memo } from "preact/compat";
+import type { Item } from "../src/protocol.generated";
+import { oneLine, promptIcon } from "../src/shared/wording";
+import { readDiff } from "./diff";
+import { languageOf } from "./highlight";
+import { Markdown, Typed } from "./markdown";
+import { Code, Diff, Fold, Icon, Linked, Picture } from "./parts";
+import { PromptDetail } from "./prompt";
+import { type Entry, isSameRow, type Row } from "./transcript";
+
+const STATUS_ICONS: Record<string, string> = {
+  running: "loading~spin",
+  failed: "error",
+  stopped: "debug-stop",
+};
+
+export const RowView = memo(
+  ({ row }: { row: Row }) => (
+    <div class="row" data-key={row.key}>
+      {row.entries.length > 1 ? <Run entries={row.entries} /> : <EntryView entry={row.entries[0]} />}
+    </div>
+  ),
+  (before, after) => isSameRow(before.row, after.row),
+);
+
+function Run({ entries }: { entries: Entry[] }) {
+  const calls = entries.flatMap(({ item }) => (item.call ? [item] : []));
+  const running = calls.findLast((item) => item.call?.status === "running");
+  const failed = calls.filter((item) => item.call?.status === "failed").length;
+  const counts = new Map<string, number>();
+  for (const { item } of entries) {
+    const name = item.call?.name.replace(/^mcp__.*__/, "") ?? "Thinking";
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
+  const tally = [...counts].map(([name, count]) => (count > 1 ? `${name} ×${count}` : name)).join(", ");
+  const summary = (
+    <>
+      <Icon name={running ? "loading~spin" : "tools"} />
+      <span class="summary">
+        {entries.length} steps: {running?.text ?? tally}
+      </span>
+      {failed > 0 && <span class="failed">{failed} failed</span>}
+    </>
+  );
+  return (
+    <Fold class="step run" summary={summary}>
+      {() => entries.map((entry) => <EntryView key={entry.item.id} entry={entry} />)}
+    </Fold>
+  );
+}
+
+function EntryView({ entry }: { entry: Entry }) {
+  const { item } = entry;
+  if (item.call) return <CallView entry={entry} />;
+  if (item.prompt) return <AnsweredPrompt item={item} />;
+  switch (item.kind) {
+    case "user":
+      return (
+        <article class="user" aria-label="You">
+          <Typed text={item.text} />
+          <Pictures item={item} />
+        </article>
+      );
+    case "text":
+      return (
+        <article class="agent" aria-label="Agent" aria-busy={item.streaming}>
+          <Markdown text={item.text} />
+        </article>
+      );
+    case "thinking":
+      return (
+        <Fold
+          class="step"
+          summary={<Line icon="lightbulb" text={item.streaming ? "Thinking…" : "Thought"} />}
+        >
+          {() => <Markdown text={item.text} />}
+        </Fold>
+      );
+    case "task": {
+      const kind = item.task?.kind === "command" ? "In the background" : "Subagent";
+      const status = item.task?.status ?? "done";
+      return <Note icon={STATUS_ICONS[status] ?? "check"} text={`${kind}: ${item.text} (${status})`} />;
+    }
+    case "problem":
+      return <Note class="problem" icon="error" text={item.text} />;
+    default:
+      return <Note icon="info" text={item.text} />;
+  }
+}
+
+function CallView({ entry: { item, children } }: { entry: Entry }) {
+  const { status = "done", diff, path, input, output } = item.call ?? {};
+  const isCommand = item.kind === "command";
+  const icon =
+    STATUS_ICONS[status] ?? (diff ? "edit" : isCommand ? "terminal" : children.length ? "hubot" : "check");
+  const summary = (
+    <>
+      <Line icon={icon} label={status} text={isCommand ? `! ${item.text}` : item.text} />
+      {diff && <Tally diff={diff} />}
+    </>
+  );
+  const content = () => (
+    <>
+      {diff ? <Diff diff={diff} path={path} /> : input && !children.length && <Input input={input} />}
+      {children.map((row) => (
+        <RowView key={row.key} row={row} />
+      ))}
+      {output && (!(diff || children.length) || status === "failed") && (
+        <Code text={output} language={status === "done" ? languageOf(path) : undefined} />
+      )}
+      <Pictures item={item} />
+    </>
+  );
+  const open = Boolean(diff || isCommand || item.images?.length);
+  return (
+    <Fold key={String(open)} class={`step call ${status}`} summary={summary} open={open}>
+      {content}
+    </Fold>
+  );
+}
+
+function Input({ input }: { input: Record<string, unknown> }) {
+  if (typeof input.command === "string") return <Code text={input.command} language="bash" />;
+  const { file_path: _shownInTheSummary, ...rest } = input;
+  return Object.keys(rest).length ? <Code text={JSON.stringify(rest, null, 2)} language="json" /> : null;
+}
+
+function Tally({ diff }: { diff: string }) {
+  const { lines } = readDiff(diff);
+  const [added, removed] = ["added", "removed"].map(
+    (kind) => lines.filter((line) => line.kind === kind).length,
+  );
+  return (
+    <>
+      {Boolean(added) && <span class="plus">+{added}</span>}
+      {Boolean(removed) && <span class="minus">−{removed}</span>}
+    </>
+  );
+}
+
+function AnsweredPrompt({ item: { prompt, answer } }: { item: Item }) {
+  if (!prompt) return null;
+  const summary = (
+    <>
+      <Line icon={promptIcon(prompt)} text={oneLine(prompt.text)} />
+      <span class="answer">{answer}</span>
+    </>
+  );
+  return (
+    <Fold class="step answered" summary={summary}>
+      {() => (
+        <>
+          <p class="plain">{`${prompt.text}\n→ ${answer}`}</p>
+          <PromptDetail prompt={prompt} />
+        </>
+      )}
+    </Fold>
+  );
+}
+
+function Line({ icon, text, label }: { icon: string; text: string; label?: string }) {
+  return (
+    <>
+      <Icon name={icon} label={label} />
+      <span class="summary" title={text}>
+        <Linked text={text} />
+      </span>
+    </>
+  );
+}
+
+function Note({ icon, text, class: extra = "" }: { icon: string; text: string; class?: string }) {
+  return (
+    <div class={`note ${extra}`}>
+      <Icon name={icon} />
+      <span class="plain">
+        <Linked text={text} />
+      </span>
+    </div>
+  );
+}
+
+function Pictures({ item }: { item: Item }) {
+  if (!item.images?.length) return null;
+  return (
+    <div class="pictures">
+      {item.images.map((image, index) => (
+        <Picture key={index} image={image} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,67 @@
+"""The packaged extension in code-server, which is the real VS Code workbench, driven through Chromium."""
+
+import contextlib
+import fcntl
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.project import PATIENCE
+from tests.vscode.workbench import CodeServer, Workbench
+
+ROOT = Path(__file__).parents[2]
+CLIENT = ROOT / "clients" / "vscode"
+HOW_TO_GET_IT = (
+    "The tests in VS Code need code-server, Chromium and npm. Install Chromium and Node, run `micromamba "
+    "create -p DIR -c conda-forge code-server=4.114.0`, and set WEFT_CODE_SERVER=DIR."
+)
+
+
+@pytest.fixture(scope="session")
+def programs():
+    prefix = os.environ.get("WEFT_CODE_SERVER")
+    chromium = shutil.which("chromium") or shutil.which("google-chrome")
+    if not (prefix and Path(prefix, "share", "code-server").is_dir() and chromium and shutil.which("npm")):
+        (pytest.fail if os.environ.get("WEFT_REQUIRE_VSCODE") else pytest.skip)(HOW_TO_GET_IT)
+    return Path(prefix), chromium
+
+
+@pytest.fixture(scope="session")
+def extensions(programs, tmp_path_factory):
+    """A folder in which the .vsix is installed. The lock lets one worker build it while the others wait."""
+    home = tmp_path_factory.mktemp("code-server")
+    with (CLIENT / ".build.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        subprocess.run(["make", "--silent", "vsix"], cwd=ROOT, check=True)
+        editor = CodeServer(programs[0], home / "data", home / "extensions", {"HOME": str(home)})
+        editor.install(CLIENT / "weft.vsix")
+    return home / "extensions"
+
+
+@pytest.fixture
+def launch(programs, extensions, project, tmp_path):
+    """Opens a window on the project, in the project's environment. Leaves a picture of it in `tmp_path`."""
+    prefix, chromium = programs
+    expect.set_options(timeout=PATIENCE * 400)
+    with contextlib.ExitStack() as stack:
+
+        def launch(target=project.folder, *, environment=(), asks_trust=False):
+            variables = project.environment | dict(environment)
+            editor = CodeServer(prefix, tmp_path / "data", extensions, variables)
+            url = stack.enter_context(editor.serving(asks_trust=asks_trust))
+            playwright = stack.enter_context(sync_playwright())
+            browser = playwright.chromium.launch(executable_path=chromium, env=project.environment)
+            stack.callback(browser.close)
+            context = browser.new_context(viewport={"width": 1440, "height": 860})
+            context.grant_permissions(["clipboard-read", "clipboard-write"])
+            context.set_default_timeout(PATIENCE * 400)
+            page = context.new_page()
+            stack.callback(lambda: context.pages[-1].screenshot(path=tmp_path / "last.png"))
+            page.goto(f"{url}/?{'folder' if target.is_dir() else 'workspace'}={target}")
+            return Workbench(page, editor, tmp_path)
+
+        yield launch

@@ -1,0 +1,161 @@
+"""Running code-server, and using its workbench as a person does."""
+
+import contextlib
+import json
+import re
+import subprocess
+
+import psutil
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
+from playwright.sync_api import expect
+
+from tests.support.project import PATIENCE
+
+_SETTINGS = {
+    "workbench.startupEditor": "none",
+    "workbench.colorTheme": "Dark Modern",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.reduceMotion": "on",
+    "workbench.tips.enabled": False,
+    "chat.disableAIFeatures": True,
+    "editor.minimap.enabled": False,
+    "extensions.ignoreRecommendations": True,
+    "files.autoSave": "off",
+    "git.enabled": False,
+    "remote.autoForwardPorts": False,
+    "security.workspace.trust.startupPrompt": "never",
+    "telemetry.telemetryLevel": "off",
+}
+_FLAGS = "--auth none --disable-telemetry --disable-update-check --disable-proxy --ignore-last-opened"
+
+
+class CodeServer:
+    def __init__(self, prefix, data, extensions, environment):
+        self.data = data
+        # Without VSCODE_CLI the editor would take PATH from a login shell.
+        self._environment = environment | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"}
+        entry = prefix / "share" / "code-server" / "out" / "node" / "entry.js"
+        self._command = [prefix / "bin" / "node", entry, "--user-data-dir", data]
+        self._command += ["--extensions-dir", extensions]
+
+    def install(self, vsix):
+        subprocess.run([*self._command, "--install-extension", vsix], env=self._environment, check=True)
+
+    def log(self):
+        return "".join(path.read_text() for path in self.data.glob("logs/**/weft.weft/Weft.log"))
+
+    @contextlib.contextmanager
+    def serving(self, *, asks_trust):
+        (self.data / "User").mkdir(parents=True)
+        (self.data / "User" / "settings.json").write_text(json.dumps(_SETTINGS))
+        flags = ["--bind-addr", "127.0.0.1:0", *_FLAGS.split()]
+        flags += [] if asks_trust else ["--disable-workspace-trust"]
+        with subprocess.Popen(
+            [*self._command, *flags], env=self._environment, stdout=subprocess.PIPE, text=True
+        ) as process:
+            try:
+                addresses = (re.search(r"listening on (http://[\d.:]+)", line) for line in process.stdout)
+                yield next(filter(None, addresses))[1]
+            finally:
+                _end_editor(psutil.Process(process.pid))
+
+
+class Workbench:
+    def __init__(self, page, server, pictures):
+        self.page = page
+        self.server = server
+        self.keys = page.keyboard
+        self.status = page.locator(".statusbar-item[id$='weft.status']")
+        self.sidebar = page.locator(".part.sidebar")
+        self.toasts = page.locator(".notifications-toasts")
+        self.picker = page.locator(".quick-input-widget")
+        self._pictures = pictures
+
+    def wait_until_connected(self):
+        expect(self.status).to_have_attribute("aria-label", re.compile(r"\d+ running"))
+
+    def show_board(self):
+        self.page.locator(".activitybar a[aria-label^=Weft]").locator("..").click()
+        expect(self.sidebar.get_by_role("heading", name="Weft").first).to_be_visible()
+
+    def run(self, title):
+        self.page.locator(".command-center-center").click()
+        self.picker.locator("input").first.fill(f">{title}")
+        self.pick(title)
+
+    def pick(self, text):
+        self.picker.locator(".monaco-list-row", has_text=text).first.click()
+
+    def enter(self, text, title):
+        expect(self.picker).to_contain_text(title)
+        self.picker.locator("input").first.fill(text)
+        self.keys.press("Enter")
+
+    def open_file(self, name, line=1):
+        self.page.locator(".command-center-center").click()
+        self.picker.locator("input").first.fill(f"{name}:{line}")
+        self.picker.locator(".label-name").get_by_text(name.split("/")[-1], exact=True).first.click()
+        self.expect_cursor(line)
+
+    def expect_cursor(self, line):
+        expect(self.page.locator("#status\\.editor\\.selection")).to_contain_text(f"Ln {line},")
+
+    def code_action(self, title):
+        """By the keys, since an overlay takes the clicks."""
+        rows = self.page.locator(".action-widget .monaco-list-row")
+        # The editor drops the request if its own look for a lightbulb begins meanwhile.
+        for _ in range(PATIENCE // 3):
+            self.keys.press("Control+.")
+            with contextlib.suppress(PlaywrightTimeout):
+                rows.first.wait_for(timeout=3000)
+                break
+        expect(rows.filter(has_text=title)).to_be_visible()
+        for _ in range(rows.count()):
+            if title in self.page.locator(".action-widget .monaco-list-row.focused").inner_text():
+                break
+            self.keys.press("ArrowDown")
+        self.keys.press("Enter")
+
+    def row(self, label):
+        return self.sidebar.get_by_role("treeitem", name=re.compile(f"^{label}"))
+
+    def press_inline(self, label, button):
+        self.row(label).hover()
+        self.row(label).get_by_role("button", name=button, exact=True).click()
+
+    def choose_from_menu(self, label, entry):
+        self.row(label).click(button="right")
+        self.page.get_by_role("menuitem", name=entry, exact=True).hover()
+        self.keys.press("Enter")
+
+    def open_thread(self, card):
+        self.row(f"#{card} ").click(position={"x": 70, "y": 10})
+        expect(self.thread.locator("h1 .id")).to_have_text(f"#{card}")
+        return self.thread
+
+    @property
+    def thread(self):
+        """The page of the thread that is showing."""
+        outer = self.page.locator("iframe.webview.ready").filter(visible=True).last.content_frame
+        return outer.locator("#active-frame").content_frame
+
+    def set_theme(self, name, css_class):
+        self.run("Preferences: Color Theme")
+        self.pick(name)
+        expect(self.thread.locator("body")).to_have_class(re.compile(css_class))
+
+    def photograph(self, name):
+        self.page.screenshot(path=self._pictures / f"{name}.png")
+
+
+def _end_editor(server):
+    """A host is left for its fixture to stop, which ends its agents in good order."""
+    own = [server]
+    for child in server.children(recursive=True):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if child.exe() == server.exe():
+                own.append(child)
+    for process in own:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
+    server.wait(PATIENCE)
