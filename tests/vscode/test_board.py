@@ -57,7 +57,6 @@ def test_a_clash_is_drawn_in_the_code_and_settled_from_the_lightbulb(project, la
     )
     expect(code.row(f"#{holder} ")).to_have_accessible_name(re.compile(f"blocks #{held}"))
     expect(lenses.first).to_contain_text("This first")
-    code.page.mouse.move(700, 700)
     code.photograph("clash-dark")
     code.set_theme("Dark High Contrast", "vscode-high-contrast")
     code.photograph("clash-contrast")
@@ -78,7 +77,7 @@ def test_a_clash_is_drawn_in_the_code_and_settled_from_the_lightbulb(project, la
     expect(code.page.locator(".view-lines").first).to_contain_text("(1 + TAX_RATE)")
     code.open_file("shop/cart.py", 2)
     code.keys.type("# mine")
-    expect(code.page.locator(".tab.dirty")).to_be_visible()
+    expect(code.page.locator(".tab.dirty").first).to_be_visible()
     # The code action is asked for after the typing, so by its answer the host has the text.
     code.code_action("Start a thread")
     expect(code.picker).to_contain_text("New thread")
@@ -99,24 +98,24 @@ def test_two_repositories_have_a_board_each_to_arrange_and_filter(project, other
         project.call("createCard", prompt=title, backlog=True)
     project.model.script("plums", bash("python -c 'print(1)'"))
 
-    def backlog():
-        return [card["id"] for card in project.call("board", column="backlog")["cards"]]
+    def expect_backlog(*order):
+        expect(code.row("#")).to_contain_text([f"#{card} " for card in order])
+        assert tuple(card["id"] for card in project.call("board", column="backlog")["cards"]) == order
 
     code = launch(workspace)
     code.wait_until_connected()
     code.show_board()
     expect(code.row("other")).to_be_visible()
     expect(code.row("#1 ")).to_have_count(1)
-    code.row("#3 ").drag_to(code.row("#1 "))
-    project.wait_for(3, lambda _: backlog() == [3, 1, 2])
-    expect(code.row("#").first).to_contain_text("plums")
-    code.row("#1 ").drag_to(code.row("#2 "))
-    project.wait_for(1, lambda _: backlog() == [3, 2, 1])
+    code.drag("#3 ", "#1 ")
+    expect_backlog(3, 1, 2)
+    code.drag("#1 ", "#2 ")
+    expect_backlog(3, 2, 1)
 
-    code.row("#3 ").drag_to(code.row("Running").first)
+    code.drag("#3 ", "Running")
     expect(code.toasts).to_contain_text("needs you")
     expect(code.toasts.locator(".notification-list-item-message a")).to_have_count(0)
-    expect(code.row("Bash python")).to_be_visible()
+    expect(code.row("Card 3: Bash python")).to_be_visible()
     code.photograph("folders")
     code.press_inline("#3 ", "Allow")
     expect(code.toasts).to_contain_text("finished")

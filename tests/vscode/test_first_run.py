@@ -31,7 +31,8 @@ def demos(project):
 def trust(code):
     code.sidebar.get_by_role("button", name="Manage Workspace Trust").click()
     code.page.locator(".workspace-trust-editor").get_by_role("button", name="Trust", exact=True).click()
-    code.keys.press("Escape")
+    expect(code.page.locator(".workspace-trust-editor")).to_contain_text("You trust this folder")
+    code.page.get_by_role("button", name=re.compile("^Close Modal")).click()
 
 
 def test_trust_then_install_then_the_demo(project, demos, launch, tmp_path):

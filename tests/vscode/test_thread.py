@@ -104,7 +104,8 @@ def test_a_thread_from_a_selection_streams_asks_and_outlives_a_reload(project, l
 
     thread.get_by_label("Reply").fill("half a thought")
     expect(thread.locator(".send")).to_have_text("Steer")
-    code.page.reload()
+    with code.page.expect_navigation():
+        code.run("Developer: Reload Window")
     expect(speech).to_contain_text("First I will read the cart")
     expect(thread.get_by_label("Reply")).to_have_value("half a thought")
     rest_of_opening.set()

@@ -72,11 +72,14 @@ class Workbench:
         self._pictures = pictures
 
     def wait_until_connected(self):
-        expect(self.status).to_have_attribute("aria-label", re.compile(r"\d+ running"))
+        expect(self.status).to_have_attribute(
+            "aria-label", re.compile(r"\d+ running"), timeout=PATIENCE * 2000
+        )
 
     def show_board(self):
         self.page.locator(".activitybar a[aria-label^=Weft]").locator("..").click()
         expect(self.sidebar.get_by_role("heading", name="Weft").first).to_be_visible()
+        self.page.mouse.move(200, 700)
 
     def run(self, title):
         self.page.locator(".command-center-center").click()
@@ -123,6 +126,13 @@ class Workbench:
         self.row(label).hover()
         self.row(label).get_by_role("button", name=button, exact=True).click()
 
+    def drag(self, label, onto):
+        self.row(label).hover(position={"x": 90, "y": 10})
+        self.page.mouse.down()
+        for x in (100, 95, 90):
+            self.row(onto).first.hover(position={"x": x, "y": 10})
+        self.page.mouse.up()
+
     def choose_from_menu(self, label, entry):
         self.row(label).click(button="right")
         self.page.get_by_role("menuitem", name=entry, exact=True).hover()
@@ -141,7 +151,9 @@ class Workbench:
 
     def set_theme(self, name, css_class):
         self.run("Preferences: Color Theme")
+        self.picker.get_by_placeholder("Select Color Theme").fill(name)
         self.pick(name)
+        expect(self.picker).to_be_hidden()
         expect(self.thread.locator("body")).to_have_class(re.compile(css_class))
 
     def photograph(self, name):

@@ -64,7 +64,7 @@ export function PromptView({ prompt, card, rivals }: { prompt: Prompt; card: Car
     >
       <h2>
         <Icon name={promptIcon(prompt)} /> {title}
-        <span class="hint away">↑ from the reply box to answer by key</span>
+        <span class="hint away">↑ in the reply box, then a number</span>
         <span class="hint here">Press a number</span>
       </h2>
       {prompt.text !== questions.map(({ text }) => text).join("\n") && (

@@ -1,6 +1,7 @@
 // One folder's view of its host: the cards, the marks in its files, and the threads being watched.
 
 import * as vscode from "vscode";
+import { coalesced } from "../coalesce";
 import { showError } from "../messages";
 import { realPath } from "../paths";
 import {
@@ -48,6 +49,12 @@ export class Board implements ConnectionOwner {
   host?: HostStatus;
   private readonly threads = new Map<number, (change: ThreadChanged) => void>();
   private pushedWhileLoading?: BoardChanged[];
+
+  /** VS Code drops the host's own refresh if the editor loses the focus just then, as to a notification. */
+  private readonly refreshLensesAgain = coalesced(
+    () => this.isReady && this.connection.running.refreshLenses(),
+    2000,
+  );
 
   readonly notifications: ConnectionOwner["notifications"] = {
     "weft/boardChanged": (change) => this.onBoardChanged(change),
@@ -125,6 +132,7 @@ export class Board implements ConnectionOwner {
     if (marks.length) this.marks.set(uri.toString(), marks);
     else this.marks.delete(uri.toString());
     this.events.marksChanged.fire(uri);
+    this.refreshLensesAgain();
   }
 
   withoutTitles(text: string): string {

@@ -137,6 +137,7 @@ function details(board: Board, card: Card, parent: string): Node[] {
     item.id = `${parent} ${key}`;
     item.iconPath = new vscode.ThemeIcon(icon, new vscode.ThemeColor("descriptionForeground"));
     item.tooltip = text;
+    item.accessibilityInformation = { label: `Card ${card.id}: ${text}` };
     item.contextValue = context(more.actions ?? []);
     item.command = opening(board, more.opens?.kind === "card" ? Number(more.opens.id) : card.id);
     rows.push({ item, board, card, column: card.column, actions: more.actions });

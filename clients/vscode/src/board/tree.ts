@@ -79,15 +79,19 @@ function dragging(boards: Boards): vscode.TreeDragAndDropController<Node> {
   return {
     dragMimeTypes: [],
     dropMimeTypes: [DRAGGED],
-    handleDrag: (nodes, transfer) => transfer.set(DRAGGED, new vscode.DataTransferItem(nodes)),
+    handleDrag: (nodes, transfer) => {
+      // VS Code turns what is dragged into JSON, so it must be plain data.
+      const cards = new Map(nodes.map(({ board, card }) => [card?.uid, { folder: board.key, id: card?.id }]));
+      transfer.set(DRAGGED, new vscode.DataTransferItem([...cards.values()]));
+    },
     handleDrop: async (target, transfer) => {
-      const dragged: Node[] = transfer.get(DRAGGED)?.value ?? [];
-      const cards = new Map(
-        dragged.flatMap(({ board, card }) => (card ? [[card.uid, { board, card }]] : [])),
-      );
+      const dragged: { folder: string; id?: number }[] = transfer.get(DRAGGED)?.value ?? [];
       const column = target?.column;
       if (!column) return;
-      for (const { board, card } of cards.values()) {
+      for (const { folder, id } of dragged) {
+        const board = boards.withKey(folder);
+        const card = id === undefined ? undefined : board?.cards.get(id);
+        if (!board || !card) continue;
         if (boards.sharing(board) !== target.board)
           return showError("A card stays on its own repository's board.");
         if (card.column === column && (column !== "backlog" || card.id === target.card?.id)) continue;

@@ -2,6 +2,7 @@
 
 import { readdir } from "node:fs/promises";
 import * as path from "node:path";
+import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Boards } from "../board/boards";
 import { command, tell, warn } from "../messages";
@@ -11,6 +12,7 @@ import { findProgram, runWithProgress } from "../server/programs";
 const INSTALLERS = { uv: ["tool", "install", "--force"], pipx: ["install", "--force"] };
 const UV_GUIDE = "https://docs.astral.sh/uv/getting-started/installation/";
 const DEMO_FOLDER = "demoFolder";
+const WELCOME_PAGE_MS = 500;
 const OFFERED = "offeredInstall";
 
 export function firstRunCommands(boards: Boards, context: vscode.ExtensionContext): vscode.Disposable {
@@ -24,13 +26,18 @@ export function firstRunCommands(boards: Boards, context: vscode.ExtensionContex
   return vscode.Disposable.from(
     command("weft.server.install", installOnce),
     command("weft.help.demo", () => openDemo(boards, context)),
-    command("weft.help.walkthrough", () =>
-      vscode.commands.executeCommand(
-        "workbench.action.openWalkthrough",
-        `${context.extension.id}#start`,
-        false,
-      ),
-    ),
+    command("weft.help.walkthrough", async () => {
+      const open = () =>
+        vscode.commands.executeCommand(
+          "workbench.action.openWalkthrough",
+          `${context.extension.id}#start`,
+          false,
+        );
+      // VS Code reads extensions' walkthroughs only as its welcome page first opens, too late for that call.
+      await open();
+      await setTimeout(WELCOME_PAGE_MS);
+      await open();
+    }),
     boards.events.changed.event(() => greet(boards, context)),
   );
 }

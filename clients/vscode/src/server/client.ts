@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import {
   CloseAction,
+  CodeLensRequest,
   ErrorAction,
   ExecuteCommandRequest,
   LanguageClient,
@@ -50,6 +51,12 @@ export class WeftClient extends LanguageClient {
         middleware: { ...syncing(owner.folder), ...drawing(owner) },
       },
     );
+  }
+
+  refreshLenses(): void {
+    for (const { document } of vscode.window.visibleTextEditors) {
+      this.getFeature(CodeLensRequest.method).getProvider(document)?.onDidChangeCodeLensEmitter.fire();
+    }
   }
 
   /** Every folder's server has the same commands, and VS Code lets an id be registered once. */
