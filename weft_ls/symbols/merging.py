@@ -6,7 +6,7 @@ as the side that changed it left it.
 
 import re
 from collections.abc import Iterator
-from itertools import islice, product
+from itertools import islice, product, takewhile
 from typing import NamedTuple, TypeVar
 
 from weft_ls.authorship.differ import Difference, diff_lines
@@ -32,6 +32,8 @@ class _Side(NamedTuple):
     lines: list[str]
     changes: list[tuple[Difference, list[str]]]
     symbols: frozenset[str]
+    removed: set[int]
+    """The lines of symbols that the side no longer has."""
 
 
 def merge(path: str, base: str, ours: str, theirs: str) -> str | None:
@@ -69,7 +71,10 @@ def _merge_json(path: str, texts: list[str]) -> str | None:
 
 
 def _merge_plain(path: str, texts: list[str]) -> str | None:
-    attempts = map("".join, islice(product(*_choices(path, texts)), _MOST_ATTEMPTS))
+    attempts = ["".join(parts) for parts in islice(product(*_choices(path, texts)), _MOST_ATTEMPTS)]
+    # Removing the first definitions, one on each side, would leave a gap at the top.
+    if not any(text.startswith("\n") for text in texts):
+        attempts = [merged.lstrip("\n") for merged in attempts]
     return next((merged for merged in attempts if _keeps_both(path, texts, merged)), None)
 
 
@@ -104,7 +109,7 @@ def _with_owners(lines: list[str], version: Outline) -> list[bytes]:
 
 def _stretches(base: list[bytes], *sides: list[bytes]) -> list[tuple[int, int, list[list[Difference]]]]:
     """Changes with no unchanged line between them."""
-    changes = sorted((change, side) for side, new in enumerate(sides) for change in diff_lines(base, new))
+    changes = sorted((change, side) for side, new in enumerate(sides) for change in _differences(base, new))
     stretches: list[tuple[int, int, list[list[Difference]]]] = []
     for change, side in changes:
         start, end, own = change.old_start, change.old_end, list[list[Difference]](([], []))
@@ -116,6 +121,20 @@ def _stretches(base: list[bytes], *sides: list[bytes]) -> list[tuple[int, int, l
     return stretches
 
 
+def _differences(old: list[bytes], new: list[bytes]) -> Iterator[Difference]:
+    """A definition comes and goes with the gap above it, on both sides alike, so gaps add up."""
+    reached = 0
+    for change in diff_lines(old, new):
+        while (
+            change.old_start > reached
+            and not old[change.old_start - 1].partition(b"\0")[2].strip()
+            and old[change.old_start - 1] == old[change.old_end - 1] == new[change.new_end - 1]
+        ):
+            change = change.shifted(-1, -1)
+        reached = change.old_end
+        yield change
+
+
 def _side(
     old: list[str], stretch: range, own: list[Difference], new: list[str], before: Outline, after: Outline
 ) -> _Side:
@@ -124,7 +143,9 @@ def _side(
         *(before.in_lines(change.old_start, change.old_end) for change in own),
         *(after.in_lines(change.new_start, change.new_end) for change in own),
     )
-    return _Side(_applied(old, stretch, changes), changes, symbols)
+    gone = symbols - {region.name for region in after.regions}
+    removed = {line for name, start, end, *_ in before.regions if name in gone for line in range(start, end)}
+    return _Side(_applied(old, stretch, changes), changes, symbols, removed)
 
 
 def _resolve(old: list[str], stretch: range, ours: _Side, theirs: _Side) -> Iterator[list[str]]:
@@ -141,7 +162,8 @@ def _resolve(old: list[str], stretch: range, ours: _Side, theirs: _Side) -> Iter
             yield [*first.lines[:-1], _with_comma(first.lines[-1]), *second.lines[1:]]
     if _insert_into_one_symbol_at_one_place(ours, theirs):
         return
-    are_apart = bool(ours.symbols and theirs.symbols and not ours.symbols & theirs.symbols)
+    removed = ours.removed & theirs.removed
+    are_apart = bool(removed or (ours.symbols and theirs.symbols and not ours.symbols & theirs.symbols))
     has_only_imports = not (ours.symbols and theirs.symbols)
     if has_only_imports and (merged := merge_import_lists(*map("".join, (base, ours.lines, theirs.lines)))):
         yield [merged]
@@ -154,7 +176,7 @@ def _resolve(old: list[str], stretch: range, ours: _Side, theirs: _Side) -> Iter
         made = [(change[:2], lines) for change, lines in first.changes]
         added = [(change, lines) for change, lines in added if (change[:2], lines) not in made]
         changes = sorted(first.changes + added, key=lambda pair: (pair[0].old_start, pair[0].old_end))
-        if not _overlap(old, changes, are_apart=are_apart):
+        if not _overlap(old, changes, removed, are_apart=are_apart):
             yield _applied(old, stretch, changes)
 
 
@@ -170,11 +192,15 @@ def _insert_into_one_symbol_at_one_place(ours: _Side, theirs: _Side) -> bool:
     return bool(mine & other)
 
 
-def _overlap(old: list[str], changes: list[tuple[Difference, list[str]]], *, are_apart: bool) -> bool:
-    """Changes to different symbols may share the blank lines between them."""
+def _overlap(
+    old: list[str], changes: list[tuple[Difference, list[str]]], removed: set[int], *, are_apart: bool
+) -> bool:
+    """Changes to different symbols may share the blank lines between them, and a symbol that both removed."""
     reached = 0
     for change, _ in changes:
-        shared = old[change.old_start : min(reached, change.old_end)]
+        shared = [
+            old[line] for line in range(change.old_start, min(reached, change.old_end)) if line not in removed
+        ]
         if change.old_start < reached and (not are_apart or any(map(str.strip, shared))):
             return True
         reached = max(reached, change.old_end)
@@ -182,8 +208,17 @@ def _overlap(old: list[str], changes: list[tuple[Difference, list[str]]], *, are
 
 
 def _applied(old: list[str], stretch: range, changes: list[tuple[Difference, list[str]]]) -> list[str]:
-    lines, reached = [], stretch.start
+    lines: list[str] = []
+    reached = stretch.start
     for change, added in changes:
+        above = "".join(lines[-1:] or old[max(stretch.start - 1, 0) : stretch.start])
+        if change.old_start < reached and not above:
+            # The first definition of a file has its gap below it.
+            gap = next((number for number, line in enumerate(added) if line.strip()), 0)
+            added = added[gap:] + added[:gap]
+        elif change.old_start < reached and "".join(added[:1]).strip() and above.strip():
+            # The other side removed the gap above, with the definition that this one replaces.
+            added = [*takewhile(str.isspace, reversed(old[: change.old_start])), *added]
         lines += old[reached : change.old_start] + added
         reached = max(reached, change.old_end)
     return lines + old[reached : stretch.stop]

@@ -39,6 +39,14 @@ CASES = {
     "neighbours": ("a.py", "A = 1\nB = 1\n", "A = 2\nB = 1\n", "A = 1\nB = 2\n", "A = 2\nB = 2\n"),
     "added at one place": ("a.py", F, F + G, F + H, F + G + H),
     "added below a longer body": ("a.py", F, F + G, F + "    c()\n", F + "    c()\n" + G),
+    "added above a removal": (
+        "a.py",
+        F + G + H,
+        F + G.replace("g", "new") + G + H,
+        F + H,
+        F + G.replace("g", "new") + H,
+    ),
+    "removed by both": ("a.py", F + G + H, F, F + H, F),
     "keys": (
         "a.json",
         *(
@@ -113,7 +121,6 @@ def edited(base, side, chance):
 @pytest.mark.parametrize("path", WRITERS)
 def test_a_merge_holds_exactly_what_both_sides_meant(path):
     write, base = WRITERS[path], {f"key{number}": number for number in range(6)}
-    possible = merged_count = 0
     for seed in range(150):
         chance = random.Random(seed)
         ours, theirs = edited(base, "ours", chance), edited(base, "theirs", chance)
@@ -123,11 +130,6 @@ def test_a_merge_holds_exactly_what_both_sides_meant(path):
         if any(len(found) > 1 for found in values.values()):
             assert merged is None, seed
             continue
-        possible += 1
-        if merged is not None:
-            merged_count += 1
-            kept = [key for key, found in values.items() if found != {None}]
-            order = sorted(kept, key=merged.index)
-            expected = write({key: values[key].pop() for key in order})
-            assert merged.split() == expected.split(), seed
-    assert merged_count >= 0.95 * possible
+        assert merged is not None, seed
+        order = sorted((key for key, found in values.items() if found != {None}), key=merged.index)
+        assert merged == write({key: values[key].pop() for key in order}), seed
