@@ -168,13 +168,16 @@ def test_a_long_thread_pages_and_follows_the_end_only_from_the_end(neovim, proje
 
 def test_what_an_agent_says_stays_text(neovim, project):
     title = "%{writefile([],'title-ran')} 100%"
-    said = "\x1b]0;owned\x07 a\x00b `touch${IFS}gf-ran`\r\n```lua\nunclosed\nvim: set shiftwidth=7:"
+    said = "\x1b]0;owned\x07 a\x00b `touch${IFS}gf-ran`\r\n```lua\nlocal unclosed\nvim: set shiftwidth=7:"
     card, _ = project.start("Say it", Say(said), title=title)
     project.wait_for_column(card, "review")
     with neovim("--cmd", "set modeline") as nvim:
         nvim.command(f"Weft open {card}")
         nvim.shows(title, "^[]0;owned^G a^@b")
-        assert nvim.lines()[-5:-2] == ["unclosed", "vim: set shiftwidth=7:", "```"]
+        assert nvim.lines()[-5:-2] == ["local unclosed", "vim: set shiftwidth=7:", "```"]
+        marks = nvim.lua("vim.inspect_pos(0, vim.fn.search('^local', 'nw') - 1, 0).extmarks")
+        assert [mark["opts"]["hl_group"] for mark in marks] == ["@keyword.lua"]
+        assert nvim.lua("vim.bo.syntax") == "markdown"
         nvim.go_to("gf-ran")
         nvim.type("gf")
         nvim.shows("no file under the cursor")

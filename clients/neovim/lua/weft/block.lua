@@ -15,6 +15,7 @@ local text = require("weft.text")
 ---@class weft.Line
 ---@field text string
 ---@field chunks weft.Chunk[]
+---@field spans? [integer, integer, string][] Further highlights, by byte column.
 ---@field anchor string A cursor stays with the lines of one anchor, wherever they move.
 ---@field target weft.Target
 

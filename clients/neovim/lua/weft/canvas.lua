@@ -4,6 +4,7 @@
 
 local NAMESPACE = vim.api.nvim_create_namespace("weft.canvas")
 local FRAME_MS = 40
+local FRAME_WHILE_TYPING_MS = 200
 
 ---@class weft.CanvasOptions
 ---@field blocks fun(): weft.Block[] A block that is returned again is taken to be unchanged.
@@ -27,7 +28,7 @@ local WINDOW_OPTIONS = {
   foldtext = "",
   foldcolumn = "0",
   fillchars = "fold: ,eob: ",
-  winhighlight = "Folded:Normal",
+  winhighlight = "Folded:Normal,markdownError:Normal",
   number = false,
   relativenumber = false,
   signcolumn = "no",
@@ -88,7 +89,7 @@ function Canvas:invalidate()
     else
       self:draw()
     end
-  end, FRAME_MS)
+  end, vim.api.nvim_get_mode().mode:match("^[iR]") and FRAME_WHILE_TYPING_MS or FRAME_MS)
 end
 
 function Canvas:close()
@@ -140,7 +141,7 @@ function Canvas:enter_window()
 end
 
 local function same_line(one, other)
-  if one.text ~= other.text or #one.chunks ~= #other.chunks then
+  if one.text ~= other.text or #one.chunks ~= #other.chunks or one.spans ~= other.spans then
     return false
   end
   for index, chunk in ipairs(one.chunks) do
@@ -268,6 +269,10 @@ function Canvas:write(start, stop, lines)
         vim.api.nvim_buf_set_extmark(self.buffer, NAMESPACE, start + index - 1, column, mark)
       end
       column = column + #chunk[1]
+    end
+    for _, span in ipairs(line.spans or {}) do
+      local mark = { end_col = span[2], hl_group = span[3] }
+      vim.api.nvim_buf_set_extmark(self.buffer, NAMESPACE, start + index - 1, span[1], mark)
     end
   end
 end

@@ -36,6 +36,7 @@ function Thread.new(repository, buffer, card)
   local self =
     setmetatable({ repository = repository, card = card, items = {}, order = {}, drawn = {} }, Thread)
   vim.bo[buffer].filetype = "markdown"
+  vim.treesitter.stop(buffer) -- See code_colours.lua.
   self.canvas = Canvas.new(buffer, {
     follows = true,
     blocks = function()

@@ -2,6 +2,7 @@
 
 local Block = require("weft.block")
 local card_lines = require("weft.card_lines")
+local code_colours = require("weft.code_colours")
 local text = require("weft.text")
 
 local M = {}
@@ -103,7 +104,11 @@ local function add_item(block, item, in_run)
     block:add_markdown(item.text)
     add_images(block, item)
   elseif item.kind == "text" then
+    local first = #block.lines + 1
     block:add_markdown(item.text, item.parent and "WeftMuted" or nil)
+    if not item.streaming then
+      code_colours.add(vim.list_slice(block.lines, first))
+    end
   elseif item.kind == "thinking" then
     block:fold(key, false, function()
       block:add({ { item.streaming and "… Thinking" or "▸ Thought", "WeftTool" } })
