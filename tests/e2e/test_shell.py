@@ -22,7 +22,7 @@ def test_an_evident_writer_waits_while_reads_and_tests_do_not(project):
     end = Pause()
     card, script = project.start(
         "shell",
-        bash(f"grep -c def {CART} && python -m unittest 2>&1 | tee out.log"),
+        bash(f"grep -c def {CART} && python -m unittest 2>&1 | tee out.txt"),
         bash("cd shop && sh -c \"sed -i 's/subtotal/amount/' cart.py\""),
         end,
         mode="yolo",

@@ -1,7 +1,6 @@
 """A command's way through the gate: holds, claims on its evident targets, and the ledger once it ends."""
 
 import asyncio
-import contextlib
 import functools
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
@@ -12,13 +11,13 @@ from weft_ls.gate.actor import Actor
 from weft_ls.gate.command_git import GitClash
 from weft_ls.gate.command_reading import Plan, read_command, worth_claiming
 from weft_ls.gate.command_sight import CommandSight
-from weft_ls.gate.command_stakes import stakes_of, stash_entries, sweep_refusal
+from weft_ls.gate.command_stakes import stakes_of, sweep_refusal
+from weft_ls.gate.command_stashes import OwnStashes
 from weft_ls.gate.gatehouse import Gatehouse
 from weft_ls.gate.shell_watch import command_for
 from weft_ls.protocol.intents import CommandIntent, Verdict
 from weft_ls.symbols import WHOLE_FILE
 from weft_ls.system.background import Background
-from weft_ls.system.git import GitError
 from weft_ls.workspace.running import Command
 
 _WHOLE = frozenset({WHOLE_FILE})
@@ -55,7 +54,7 @@ class CommandGate:
         self._actor = actor
         self._sight = CommandSight(gatehouse.workspace, actor)
         self._runs: dict[str, _Run] = {}
-        self._own_stashes: set[str] = set()
+        self._stashes = OwnStashes(gatehouse, actor.key)
         self._admitting = Background()
         self._settling = Background()
 
@@ -64,6 +63,7 @@ class CommandGate:
 
     def read(self, path: str) -> None:
         self._sight.read(path)
+        self._gatehouse.shell.expect_commands(self._actor.turn().folder)
 
     async def run(self, intent: CommandIntent) -> Verdict:
         run = self._runs[intent.call] = _Run(intent)
@@ -86,7 +86,7 @@ class CommandGate:
         for call in list(self._runs):
             await self.finish(call, False, "")
         await self._settling.drain()
-        self._gatehouse.shell.lapses.stashing.discard(self._actor.key)
+        self._stashes.end_turn()
 
     async def _admit(self, run: _Run) -> Verdict:
         try:
@@ -127,21 +127,22 @@ class CommandGate:
         await self._sight.note(wiped, run.first_seen)
 
         stakes = await stakes_of(workspace, effects.reaches, turn.folder)
-        stakes.stashes = {entry: at for entry, at in stakes.stashes.items() if entry not in self._own_stashes}
+        stakes.stashes = {entry: at for entry, at in stakes.stashes.items() if not self._stashes.has(entry)}
         clash = GitClash(self._gatehouse, actor, intent.command, effects.reaches, stakes)
         if not clash.at_stake <= run.allowed:
             return functools.partial(self._ask, run, clash)
-        if files or stakes.owners or effects.sweeps or effects.shuffles or effects.switches:
-            rewritten = stakes.owners if any(reach.verb != "commit" for reach in effects.reaches) else ()
-            if hold := await self._gatehouse.desk.obstacle(actor, [*files, *rewritten], _WHOLE):
-                return functools.partial(self._gatehouse.desk.wait_out, actor, hold)
+        desk = self._gatehouse.desk
+        rewritten = list(stakes.owners) if any(reach.verb != "commit" for reach in effects.reaches) else []
+        is_evident = files or stakes.owners or effects.sweeps or effects.moves_work
+        if is_evident and (hold := await desk.obstacle(actor, [*files, *rewritten], _WHOLE)):
+            return functools.partial(desk.wait_out, actor, hold)
         if outcome := self._claim(run, files, wiped) or self._sight.would_wipe(
             wiped, run.first_seen, run.passed
         ):
             return outcome
         if clash.at_stake:
             await clash.keep_snapshot()
-        await self._begin(run, plan)
+        await self._begin(run, plan, set(rewritten))
         return None
 
     def _claim(self, run: _Run, files: list[File], wiped: list[File]) -> str | _Wait | None:
@@ -171,41 +172,31 @@ class CommandGate:
             run.allowed |= clash.at_stake
         return refusal
 
-    async def _begin(self, run: _Run, plan: Plan) -> None:
+    async def _begin(self, run: _Run, plan: Plan, reached: set[File]) -> None:
         actor, turn = self._actor, self._actor.turn().number
         command = run.command = command_for(plan, actor.key, turn, run.intent.command)
         command.wipes = run.wipes
         command.approved = bool(run.allowed)
         command.show_diff = functools.partial(actor.written, run.intent.call)
         command.may_claim = lambda: actor.turn().active and actor.turn().number == turn
-        if any(reach.verb == "stash" for reach in plan.effects.reaches):
-            self._gatehouse.shell.lapses.stashing.add(actor.key)
+        command.reached = reached
+        await self._stashes.before(command, plan.effects, Path(run.intent.folder))
         await self._gatehouse.shell.begin(command)
 
     async def _settle(self, run: _Run, succeeded: bool, output: str) -> None:
-        ran, intent = run.cleared, run.intent
-        # `git stash` succeeds with nothing to stash too, and then the latest entry is someone else's.
-        used_stash = run.command and any(path.name == "stash" for path in run.command.git_has_moved())
+        ran, intent, command = run.cleared, run.intent, run.command
         await self._let_go(run)
         if not ran or run.plan is None:
             return
         effects = run.plan.effects
         if effects.switches:
             await self._gatehouse.desk.branches.accept(self._actor)
-        if effects.stashes > 0 and used_stash and not run.allowed:
-            await self._note_own_stash(Path(intent.folder))
-        elif effects.shuffles:
-            self._gatehouse.shell.lapses.stashing.discard(self._actor.key)
-        if effects.reaches or effects.shuffles or effects.switches:
+        if command and (effects.reaches or effects.moves_work):
+            await self._stashes.after(command, effects, Path(intent.folder))
             await self._workspace.follower.catch_up()
         await self._gatehouse.ripples.command_ended(
             self._actor.key, Path(intent.folder), intent.command, output, failed=not succeeded
         )
-
-    async def _note_own_stash(self, folder: Path) -> None:
-        checkout = self._workspace.trees.checkout_around(folder)
-        with contextlib.suppress(GitError):
-            self._own_stashes.update(await stash_entries(checkout, "0") if checkout else ())
 
     async def _let_go(self, run: _Run, *, keep_claims: bool = False) -> None:
         command, run.command, run.cleared = run.command, None, False

@@ -16,6 +16,7 @@ from weft_ls.system.git import WorkTree
 from weft_ls.system.snapshots import keep_commit, take_snapshot
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import card_of
+from weft_ls.workspace.dirt import is_nameable
 from weft_ls.workspace.disk import is_secret, read_disk
 from weft_ls.workspace.holds import Hold
 
@@ -116,8 +117,11 @@ class GitClash:
         diffs = []
         for file in sorted(self._others)[:_FILES_SHOWN]:
             checkout = self._workspace.trees.checkout(file)
-            if checkout and not is_secret(file.path) and not file.location.is_symlink():
-                head = await checkout[0].head()
-                committed = await checkout[0].content_at(head, checkout[1]) if head else None
+            if (
+                checkout
+                and is_nameable(file.path)
+                and not (is_secret(file.path) or file.location.is_symlink())
+            ):
+                committed = await checkout[0].committed(checkout[1])
                 diffs.append(unified_diff(file.path, committed, read_disk(file.location)))
         return shortened_diff("".join(diffs)) or None

@@ -15,7 +15,8 @@ from weft_ls.claims import File
 from weft_ls.shell import Effects, Target, effects_of
 from weft_ls.shell.effects import Manner
 from weft_ls.system.git import GitError, WorkTree
-from weft_ls.workspace.dirt import is_litter, walk
+from weft_ls.workspace.dirt import is_litter, is_nameable, walk
+from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.survey import LARGEST_FILE_BYTES
 from weft_ls.workspace.workspace import Workspace
 
@@ -73,7 +74,11 @@ def _files_of_all(
         if target.manner == "remove" and os.path.islink(target.path):  # noqa: PTH114 - it never raises
             continue
         for file in _files_of(workspace, target, in_use):
-            if ".git" not in file.path.split("/") and _size(file) <= LARGEST_FILE_BYTES:
+            if (
+                ".git" not in file.path.split("/")
+                and is_nameable(file.path)
+                and _size(file) <= LARGEST_FILE_BYTES
+            ):
                 found.append((file, target.manner))
     return found
 
@@ -111,13 +116,18 @@ async def _drop_uncared_for(workspace: Workspace, targets: dict[File, Manner]) -
         checkout, path = workspace.trees.checkout(file) or (None, file.path)
         by_checkout[checkout][path] = file
     for checkout, files in by_checkout.items():
-        logs = [path for path, file in files.items() if targets[file] == "log"]
-        fresh = [path for path, file in files.items() if targets[file] != "edit" and not journal.latest(file)]
-        dropped = {path for path in fresh if is_litter(path)}
+        fresh = {path for path, file in files.items() if not journal.latest(file)}
+        logs = [
+            path
+            for path, file in files.items()
+            if targets[file] == "log" or (is_litter(path) and path in fresh)
+        ]
+        wiped = [path for path in fresh if targets[files[path]] != "edit" and not is_secret(path)]
+        dropped: set[str] = set()
         with contextlib.suppress(GitError):
             committed = await checkout.blobs(logs) if checkout and logs else {}
             dropped |= {path for path in logs if not committed.get(path)}
-            dropped |= await checkout.ignored_among(fresh) if checkout else set()
+            dropped |= await checkout.ignored_among(wiped) if checkout else set()
         for path in dropped:
             del targets[files[path]]
 

@@ -12,11 +12,10 @@ from weft_ls.claims import File
 from weft_ls.shell import GitReach, Sweep
 from weft_ls.system.git import GitError, Status, WorkTree
 from weft_ls.workspace import phrases
-from weft_ls.workspace.dirt import is_litter
+from weft_ls.workspace.dirt import is_litter, is_nameable
 from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.workspace import Workspace
 
-_OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 _FILES_NAMED = 30
 
 
@@ -43,8 +42,7 @@ async def stakes_of(workspace: Workspace, reaches: list[GitReach], home_folder: 
         if reach.stashes:
             stakes.stashes |= dict.fromkeys(await stash_entries(checkout, reach.stashes), checkout)
             continue
-        own_folder = (await checkout.git_folders())[0]
-        is_merging = any((own_folder / name).exists() for name in _OPERATIONS)
+        is_merging = await checkout.is_merging()
         for path, code in await _reached(checkout, reach, folder):
             file = File(str(tree), f"{checkout.folder}/{path}"[len(str(tree)) + 1 :])
             if code == "!!":
@@ -78,6 +76,12 @@ async def sweep_refusal(workspace: Workspace, holder: str, sweep: Sweep, home_fo
         and file.location.is_relative_to(folder)
         and file.location.exists()
     }
+    for reservation in workspace.live.rules.reservations():
+        file = reservation.area.file
+        if file.location.is_relative_to(folder) and (
+            file.path.endswith(sweep.endings or "") or not file.location.suffix
+        ):
+            swept[file] = swept.get(file, frozenset()) | {reservation.holder}
     stakes = Stakes(swept)
     if not (others := stakes.others(holder)):
         return None
@@ -90,7 +94,8 @@ async def sweep_refusal(workspace: Workspace, holder: str, sweep: Sweep, home_fo
 
 def whose(workspace: Workspace, owners: dict[File, frozenset[str]]) -> str:
     who = workspace.holders.who(*{owner for found in owners.values() for owner in found})
-    return f"uncommitted work by {who} in {phrases.listed(sorted(file.path for file in owners))}"
+    names = sorted(file.path.encode(errors="replace").decode() for file in owners)
+    return f"uncommitted work by {who} in {phrases.listed(names)}"
 
 
 def arguments_for(files: list[File]) -> str:
@@ -125,7 +130,7 @@ def _kinds_of(code: str) -> list[str]:
 
 
 async def _owners(workspace: Workspace, file: File) -> frozenset[str]:
-    if workspace.ledger.journal.latest(file) is None:
+    if not is_nameable(file.path) or workspace.ledger.journal.latest(file) is None:
         return frozenset({UNKNOWN})
     async with workspace.locks.of(file.location):
         await workspace.ledger.reconcile(file)

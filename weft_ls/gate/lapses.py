@@ -50,7 +50,7 @@ class Lapses:
         # An agent that edits a function back to how it was is still at work there.
         if version.head == head and not version.inferred and version.author not in (PERSON, UNKNOWN):
             return
-        committed = as_recorded(file, await checkout[0].content_at(head, checkout[1]) if head else None)
+        committed = as_recorded(file, await checkout[0].committed(checkout[1]))
         changed = await workspace.parser.touched(file.path, decode(committed), decode(version.content))
         is_offered = any(found.offer and found.offer.file == file for found in workspace.prompts.all())
         if is_offered or workspace.ledger.journal.latest(file) != latest:

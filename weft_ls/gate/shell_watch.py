@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import stat
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable
@@ -26,6 +27,7 @@ from weft_ls.workspace.survey import Difference, Survey
 from weft_ls.workspace.workspace import Workspace
 
 MOST_NEW_FILES = 500
+_LONG_AGO = 0.0
 _LOOK_SECONDS = 1.0
 _IDLE_SECONDS = 900.0
 # An edit, or an evident writer such as `sed -i`, that takes longer than this is waiting for something else.
@@ -42,20 +44,24 @@ class ShellWatch:
         self._writes = CommandWrites(workspace, arbiter, offers, ripples)
         self._surveys: dict[str, Survey] = {}
         self._looking: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._expected: set[str] = set()
         self._begun = asyncio.Event()
         self.lapses = Lapses(workspace, arbiter)
         workspace.running.on_written = self._writes.take
         workspace.follower.caught_up_on = self.lapses.drop_in
 
+    def expect_commands(self, folder: Path) -> None:
+        """The first look at a tree costs the most, so it is taken while the agent is still reading."""
+        tree = None if str(folder) in self._surveys else self._workspace.trees.tree_of(folder)
+        if tree and str(tree) not in self._surveys:
+            self._expected.add(str(tree))
+            self._begun.set()
+
     async def begin(self, command: Command) -> None:
         """What changed until now is not this command's."""
         for tree in command.trees:
             await self._look(tree, command.targets)
-            if checkout := self._workspace.trees.checkout_around(Path(tree)):
-                with contextlib.suppress(GitError, OSError):
-                    common = (await checkout.git_folders())[1]
-                    for path in (*await checkout.head_files(), common / "logs/refs/stash"):
-                        command.git_stamps[path] = file_stamp(path)
+        command.git_stamps = await self._git_stamps(command)
         command.began_at = time.time()
         self._running.all.append(command)
         self._begun.set()
@@ -103,11 +109,11 @@ class ShellWatch:
         try:
             while True:
                 self._begun.clear()
+                while self._expected:
+                    await self._look(self._expected.pop(), ())
                 while self._running.all:
                     await asyncio.sleep(_LOOK_SECONDS)
-                    for tree in {tree for command in self._running.all for tree in command.trees}:
-                        if tree in self._surveys and self._surveys[tree].finder.is_watching:
-                            await self._look(tree, ())
+                    await self._look_in_passing()
                 try:
                     async with asyncio.timeout(_IDLE_SECONDS if self._surveys else None):
                         await self._begun.wait()
@@ -115,6 +121,26 @@ class ShellWatch:
                     self._forget_trees(tree for tree in self._surveys if not self._looking[tree].locked())
         finally:
             self._forget_trees(self._surveys)
+
+    async def _look_in_passing(self) -> None:
+        """Only where the watcher makes that cheap."""
+        watched = {tree for tree, survey in self._surveys.items() if survey.finder.is_watching}
+        stamps = {one: await self._git_stamps(one) for one in list(self._running.all) if one.trees <= watched}
+        for tree in {tree for command in stamps for tree in command.trees}:
+            await self._look(tree, ())
+        # What git had done by then is entered now, so it no longer clouds what these commands write.
+        for command, fresh in stamps.items():
+            command.git_stamps, command.spared_by_git = fresh, set()
+
+    async def _git_stamps(self, command: Command) -> dict[Path, object]:
+        paths = []
+        for tree in command.trees:
+            if checkout := self._workspace.trees.checkout_around(Path(tree)):
+                with contextlib.suppress(GitError, OSError):
+                    own, common = await checkout.git_folders()
+                    paths += await checkout.head_files()
+                    paths += [] if command.uses_stash else [own / "ORIG_HEAD", common / "logs/refs/stash"]
+        return {path: file_stamp(path) for path in paths}
 
     def _forget_trees(self, trees: Iterable[str]) -> None:
         for tree in list(trees):
@@ -141,7 +167,8 @@ class ShellWatch:
             elif commands and difference.known:
                 new.append(difference)
         if len(new) > MOST_NEW_FILES:
-            new.sort(key=lambda one: not any(one.file in command.targets for command in commands))
+            # Uncommitted text that was overwritten is nowhere else.
+            new.sort(key=lambda one: one.before is None)
             text = f"A command changed {len(new)} more files. The ledger takes {MOST_NEW_FILES} of them."
             for command in commands:
                 self._notices.tell(command.holder, text)
@@ -153,27 +180,34 @@ class ShellWatch:
 
     async def _enter(self, difference: Difference, commands: list[Command]) -> None:
         workspace, file = self._workspace, difference.file
-        before, ledger = difference.before, workspace.ledger
-        latest, now = ledger.journal.latest(file), read_disk(file.location)
-        if file.location.is_symlink() or (latest and latest.hash == content_hash(as_recorded(file, now))):
+        before, mode, ledger = difference.before, difference.mode, workspace.ledger
+        latest = ledger.journal.latest(file)
+        if file.location.is_symlink():
             return
         for command in commands:
             if await self._is_spared_by_git(command, file):
                 command.spared_by_git.add(file)
+        is_written = difference.known and self._running.author_of(file) is not None
+        if latest is None and not is_written:
+            return
         # A file that was followed is up to date in the ledger, but for this change.
-        needs_before = difference.known and file not in workspace.resting.files and bool(commands)
+        needs_before = is_written and (latest is None or file not in workspace.resting.files)
         if needs_before and difference.clean_at:
             checkout, commit, path = difference.clean_at
-            before = await checkout.content_at(commit, path)
-        if latest is None and (before == now or self._running.author_of(file) is None):
-            return
+            before, mode = await checkout.file_at(commit, path)
         async with self._locked(file) as is_locked:
             if not is_locked:
                 return
-            await ledger.begin(file, before)
-            if needs_before and latest and latest == ledger.journal.latest(file):
-                earlier = Version(as_recorded(file, before), UNKNOWN)
-                ledger.journal.append(file, earlier, None, 0.0)
+            found = workspace.trees.checkout(file)
+            head, now = await found[0].head() if found else None, read_disk(file.location)
+            if latest is None and before == now and _is_executable(file) == bool((mode or 0) & stat.S_IXUSR):
+                return
+            # An edit may have entered it meanwhile.
+            is_behind = latest is None or latest.hash != content_hash(as_recorded(file, now))
+            if needs_before and is_behind and latest == ledger.journal.latest(file):
+                earlier = Version(as_recorded(file, before), UNKNOWN, head=head)
+                with workspace.store.transaction(durable=False):
+                    ledger.journal.append(file, earlier, mode, _LONG_AGO)
             await ledger.reconcile(file)
         workspace.follower.follow(file)
 
@@ -182,9 +216,9 @@ class ShellWatch:
         moved, checkout = command.git_has_moved(), self._workspace.trees.checkout(file)
         if not moved or checkout is None or any(path.name == "stash" for path in moved):
             return False
-        head = await checkout[0].head()
-        committed = await checkout[0].content_at(head, checkout[1]) if head else None
-        return committed != read_disk(file.location)
+        if await checkout[0].is_merging():
+            return False
+        return await checkout[0].committed(checkout[1]) != read_disk(file.location)
 
     @contextlib.asynccontextmanager
     async def _locked(self, file: File) -> AsyncIterator[bool]:
@@ -203,4 +237,9 @@ class ShellWatch:
 
 
 def command_for(plan: Plan, holder: str, turn: int | None, text: str) -> Command:
-    return Command(holder, turn, text, plan.trees, set(plan.targets), shuffles=plan.effects.shuffles)
+    shuffles = plan.effects.shuffles or bool(plan.effects.unstashes)
+    return Command(holder, turn, text, plan.trees, set(plan.targets), shuffles=shuffles)
+
+
+def _is_executable(file: File) -> bool:
+    return file.location.is_file() and bool(file.location.stat().st_mode & stat.S_IXUSR)

@@ -73,10 +73,14 @@ class Effects:
     switches: bool = False
     """It may leave the work tree on another branch."""
     stashes: int = 0
-    """Stash entries made, less those taken back."""
+    """The stash entries that it makes and leaves."""
+    unstashes: list[str] = field(default_factory=list)
+    """The earlier stash entries that it brings back."""
+
+    @property
+    def moves_work(self) -> bool:
+        return self.shuffles or self.switches or bool(self.unstashes)
 
     @property
     def read_only(self) -> bool:
-        return not (
-            self.targets or self.sweeps or self.reaches or self.opaque or self.shuffles or self.switches
-        )
+        return not (self.targets or self.sweeps or self.reaches or self.opaque or self.moves_work)

@@ -126,9 +126,12 @@ def _stash(run: Invocation) -> None:
         effects.reaches.append(_reach(run, "stash", kinds, [] if action == "save" else _pathspecs(given)))
         effects.stashes += 1
     elif action in ("pop", "apply", "branch"):
-        effects.shuffles = True
         effects.switches |= action == "branch"
-        effects.stashes -= action != "apply"
+        named = given.operands[action == "branch" :]
+        if effects.stashes and not named:
+            effects.stashes -= action != "apply"
+        else:
+            effects.unstashes += named[:1] or ["0"]
     elif action == "drop" and effects.stashes > 0 and not given.operands:
         effects.stashes -= 1
     elif action in ("drop", "clear"):

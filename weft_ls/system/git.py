@@ -2,13 +2,15 @@
 
 import asyncio
 import os
+import stat
 from collections.abc import Iterable, Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from weft_ls.system.settings import file_stamp
 
 _PATHS_PER_COMMAND = 500
+_OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
 
 
@@ -88,6 +90,15 @@ class WorkTree:
     async def ignores(self, path: str) -> bool:
         return bool(await self.run("check-ignore", "--", f"./{path}", allow=1))
 
+    async def ignored(self) -> set[str]:
+        """A folder that is ignored whole stands for its files, and ends in a slash."""
+        listed = await self.run(
+            "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+        )
+        paths = set(filter(None, os.fsdecode(listed).split("\0")))
+        # Also listed is a folder that merely has nothing but ignored files so far, along with those.
+        return paths - {f"{folder}/" for path in paths for folder in PurePosixPath(path).parents}
+
     async def ignored_among(self, paths: list[str]) -> set[str]:
         ignored = set()
         for start in range(0, len(paths), _PATHS_PER_COMMAND):
@@ -96,10 +107,23 @@ class WorkTree:
             ignored |= {batch[line] for line in os.fsdecode(listed).split("\n") if line in batch}
         return ignored
 
-    async def content_at(self, commit: str, path: str) -> bytes | None:
+    async def committed(self, path: str) -> bytes | None:
+        """The file as it is at HEAD."""
+        blob = (await self.blobs([path]))[path]
+        return await self.checked_out(blob, path) if blob else None
+
+    async def file_at(self, commit: str, path: str) -> tuple[bytes | None, int | None]:
+        """Its content and its permissions."""
         listed = await self.run("--literal-pathspecs", "ls-tree", "-z", commit, "--", path)
         details = listed.partition(b"\t")[0].decode().split()
-        return await self.checked_out(details[2], path) if details[1:2] == ["blob"] else None
+        if not details or not stat.S_ISREG(mode := int(details[0], 8)):
+            return None, None
+        return await self.checked_out(details[2], path), stat.S_IMODE(mode)
+
+    async def is_merging(self) -> bool:
+        """Whether a merge, a rebase or the like has stopped half way."""
+        own = (await self.git_folders())[0]
+        return any((own / name).exists() for name in _OPERATIONS)
 
     async def status(
         self,

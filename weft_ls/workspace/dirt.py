@@ -34,6 +34,7 @@ _LITTER = frozenset(
         ".coverage",
     ]
 )
+_LITTER_ENDINGS = (".swp", "~", ".log", ".pid", "nohup.out")
 _MOST_HINTS = 100
 _MOST_WATCHED_FOLDERS = 20_000
 
@@ -49,7 +50,12 @@ class Dirt(NamedTuple):
 
 def is_litter(path: str) -> bool:
     """What tools leave behind, which is nobody's work unless git tracks it."""
-    return not _LITTER.isdisjoint(path.split("/")) or path.endswith((".swp", "~"))
+    return not _LITTER.isdisjoint(path.split("/")) or path.endswith(_LITTER_ENDINGS)
+
+
+def is_nameable(path: str) -> bool:
+    """A name that is not UTF-8 cannot go into the ledger."""
+    return path.isascii() or path.encode(errors="replace").decode() == path
 
 
 def walk(top: str, start: str, skipped: Collection[str] = ()) -> Iterator[tuple[str, list[str]]]:
@@ -111,7 +117,7 @@ class DirtFinder:
             self.close()
             return None
         relative = {path[len(self._tree) + 1 :] for path in changed}
-        hints = {path for path in relative if path and not is_litter(path) and not self._is_ignored(path)}
+        hints = {path for path in relative if path and not self._is_left_out(path)}
         # A watch does not follow its folder through a removal or a move.
         is_outdated = any(f"{path}/" in self._watched or path.endswith(".gitignore") for path in hints)
         if len(hints) > _MOST_HINTS and not is_outdated:
@@ -125,8 +131,7 @@ class DirtFinder:
     async def _everything(self, checkout: WorkTree | None) -> set[str]:
         if self._watch is None and self._watchable:
             # The watch comes first, so that no change falls between the two.
-            listed = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-            self._ignored = set(os.fsdecode(await checkout.run(*listed)).split("\0")) if checkout else set()
+            self._ignored = await checkout.ignored() if checkout else set()
             await asyncio.to_thread(self._begin_watch)
         self.heads = {known: await known.head() for known in self.heads if known.folder.is_dir()}
         return (
@@ -140,7 +145,7 @@ class DirtFinder:
         try:
             if self._watchable:
                 self._watch = FolderWatch(self._tree, [str(Path(self._tree, f)) for f in self._watched])
-        except (OSError, RuntimeError) as error:
+        except (OSError, RuntimeError, UnicodeError) as error:
             # A folder that went away meanwhile is no reason to give up.
             self._watchable = isinstance(error, FileNotFoundError)
             _log.warning("%s cannot be watched, so git is asked about all of it: %s", self._tree, error)
@@ -166,5 +171,7 @@ class DirtFinder:
             paths |= {prefix + name for prefix, names in walk(self._tree, start) for name in names}
         return {path for path in paths if not is_litter(path)}
 
-    def _is_ignored(self, path: str) -> bool:
+    def _is_left_out(self, path: str) -> bool:
+        if not _LITTER.isdisjoint(path.split("/")):
+            return True
         return path in self._ignored or any(f"{folder}/" in self._ignored for folder in Path(path).parents)

@@ -23,15 +23,18 @@ class Command:
     trees: set[str]
     targets: set[File] = field(default_factory=set)
     """The files that it evidently writes."""
+    reached: set[File] = field(default_factory=set)
+    """The files in which git evidently discards work, or brings its holder's own back."""
     shuffles: bool = False
     """It has git move existing work about, which is nobody's write."""
     git_stamps: dict[Path, object] = field(default_factory=dict)
-    """As it began, of the files that change when anyone moves HEAD or uses the stash."""
+    """As it began, of the files that change when anyone moves HEAD, merges or uses the stash."""
     spared_by_git: set[File] = field(default_factory=set)
     began_at: float = field(default_factory=time.time)
     ended: asyncio.Event = field(default_factory=asyncio.Event)
     wipes: dict[File, dict[str, set[str]]] = field(default_factory=dict)
     """The live claims, by holder, that it met in targets which it replaces or removes."""
+    uses_stash: bool = False
     approved: bool = False
     """The person has let it discard others' work."""
     diffs: dict[File, tuple[bytes | None, bytes | None]] = field(default_factory=dict)
@@ -73,6 +76,7 @@ class RunningCommands:
             running = [one for one in running if one.began_at < changed_by or file in one.targets]
         if aimed := [command for command in running if file in command.targets]:
             return aimed
+        running = [command for command in running if file in command.reached] or running
         if any(one.shuffles or (file not in one.spared_by_git and one.git_has_moved()) for one in running):
             return []
         return running

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from weft_ls.claims import File
 from weft_ls.system.git import WorkTree
-from weft_ls.workspace.dirt import Dirt, DirtFinder
+from weft_ls.workspace.dirt import Dirt, DirtFinder, is_nameable
 from weft_ls.workspace.running import COARSEST_CLOCK_SECONDS
 from weft_ls.workspace.trees import Trees
 
@@ -17,9 +17,17 @@ LARGEST_FILE_BYTES = 16 * 1024 * 1024
 _REMEMBERED_BYTES = 128 * 1024 * 1024
 
 
+class _Stamp(NamedTuple):
+    inode: int
+    size: int
+    mode: int
+    written_at: int
+    changed_at: int
+
+
 class _Seen(NamedTuple):
-    stamp: tuple[int, int, int, int] | None
-    """Inode, size, and the times of the last write and the last change. None for no regular file."""
+    stamp: _Stamp | None
+    """None for no regular file."""
     content: bytes | None = None
     kept: bool = True
 
@@ -27,6 +35,7 @@ class _Seen(NamedTuple):
 class Difference(NamedTuple):
     file: File
     before: bytes | None = None
+    mode: int | None = None
     known: bool = True
     """False where nothing says what the file held."""
     clean_at: tuple[WorkTree, str, str] | None = None
@@ -64,46 +73,49 @@ class Survey:
                 {p for p in self._seen if p in dirt.within or p.startswith(folders)} if folders else set()
             )
         differences = []
-        for path in sorted(dirt.paths | earlier | also):
+        for path in sorted(filter(is_nameable, dirt.paths | earlier | also)):
             file, seen = File(self._tree, path), self._seen.get(path)
             stamp = _stamp(file.location)
             if seen and seen.stamp == stamp:
                 continue
             self._remember(file, stamp)
-            if stamp and stamp[1] > LARGEST_FILE_BYTES:
+            if stamp and stamp.size > LARGEST_FILE_BYTES:
                 continue
             if seen:
-                differences.append(Difference(file, seen.content, seen.kept))
+                differences.append(
+                    Difference(file, seen.content, seen.stamp.mode if seen.stamp else None, seen.kept)
+                )
             elif path in dirt.paths and self._may_be_new(stamp):
                 differences.append(self._as_committed(file, heads))
             else:
                 differences.append(Difference(file, known=False))
         return differences
 
-    def _may_be_new(self, stamp: tuple[int, int, int, int] | None) -> bool:
+    def _may_be_new(self, stamp: _Stamp | None) -> bool:
         """A file also turns up, unchanged, when git stops ignoring it."""
         if self._looked_at is None:
             return False
-        return stamp is None or stamp[3] / 1e9 + COARSEST_CLOCK_SECONDS > self._looked_at
+        return stamp is None or stamp.changed_at / 1e9 + COARSEST_CLOCK_SECONDS > self._looked_at
 
     def _as_committed(self, file: File, heads: dict[WorkTree, str | None]) -> Difference:
         checkout, path = self._trees.checkout(file) or (None, "")
         commit = heads.get(checkout, self.finder.heads.get(checkout)) if checkout else None
         return Difference(file, clean_at=(checkout, commit, path) if checkout and commit else None)
 
-    def _remember(self, file: File, stamp: tuple[int, int, int, int] | None) -> None:
+    def _remember(self, file: File, stamp: _Stamp | None) -> None:
         self._bytes -= len(self._seen.get(file.path, _Seen(None)).content or b"")
         seen = _Seen(stamp, kept=stamp is None)
-        if stamp and stamp[1] <= min(LARGEST_FILE_BYTES, _REMEMBERED_BYTES - self._bytes):
+        if stamp and stamp.size <= min(LARGEST_FILE_BYTES, _REMEMBERED_BYTES - self._bytes):
             with contextlib.suppress(OSError):
                 seen = _Seen(stamp, file.location.read_bytes())
         self._seen[file.path] = seen
         self._bytes += len(seen.content or b"")
 
 
-def _stamp(path: Path) -> tuple[int, int, int, int] | None:
+def _stamp(path: Path) -> _Stamp | None:
     with contextlib.suppress(OSError):
         status = path.lstat()
         if stat.S_ISREG(status.st_mode):
-            return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+            mode = stat.S_IMODE(status.st_mode)
+            return _Stamp(status.st_ino, status.st_size, mode, status.st_mtime_ns, status.st_ctime_ns)
     return None

@@ -49,6 +49,7 @@ def described(effects):
         words += ["unless it is a revision"] * bool(reach.unless_revision)
         words += [f"in {short(reach.folder)}"] * (reach.folder != "/p")
         yield f"drop {reach.stashes}" if reach.stashes else " ".join(words)
+    yield from (f"unstash {entry}" for entry in effects.unstashes)
     yield from ["shuffles"] * effects.shuffles + ["switches"] * effects.switches + ["?"] * effects.opaque
 
 
