@@ -78,7 +78,7 @@ def test_only_the_person_lets_git_discard_others_work_and_can_get_it_back(projec
     project.call("answer", prompt=prompt["id"], choice="others-first")
 
     shown = project.wait_for(card, lambda now: [one for one in now["pending"] if one["id"] != prompt["id"]])
-    assert "own.py" in script.heard.partition("only the person can allow")[2]
+    assert "Weft's `commit` tool" in script.heard.partition("only the person can allow")[2]
     assert project.git("show", "--name-only", "--format=%s").split() == ["Own", "own.py"]
     project.call("answer", prompt=shown["pending"][0]["id"], choice="this-first")
     finish(project, card)

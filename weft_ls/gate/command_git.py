@@ -97,6 +97,8 @@ class GitClash:
         return " and ".join(parts + ["stashed work by someone else"] * bool(self._stakes.stashes))
 
     async def _advice(self) -> str:
+        if self._verb == "commit" and card_of(self._actor.key):
+            return "Leave that work as it is. Weft's `commit` tool commits exactly your own lines."
         # What the command reaches may hold none of the agent's own files.
         everything = GitReach(
             "commit", self._reaches[0].folder, frozenset({"staged", "unstaged", "untracked"})

@@ -118,6 +118,15 @@ async def test_git_is_refused_over_others_work_and_passes_over_its_own(scene, ho
     assert await scene.live(holder) == (TOTAL if "stash" in command else set())
 
 
+async def test_a_refusal_names_a_command_that_works(scene, holder):
+    card = scene.agent("card")
+    await card.edit("", "NEW = 1\n", "new file.py")
+    running = asyncio.create_task(card.run("git stash -u"))
+    await scene.answer(card, "others-first")
+    assert await card.run((await running).partition("Name only your own files: ")[2]) is None
+    assert scene.shell("git status --short") == f" M {CART}\n"
+
+
 async def test_git_passes_where_it_reaches_nobody_else(scene, holder):
     card = scene.agent("card")
     await scene.gatehouse.desk.branches.begin_turn(card.actor)
@@ -152,6 +161,7 @@ async def test_a_snapshot_keeps_staged_text_and_dropped_stashes(scene):
     assert await running is None
     files, stash = re.findall(r"weft/snapshots/\w+", card.heard())
     assert scene.shell(f"git show {files}:other.py {files}^2:other.py") == "later\nstaged\n"
+    assert len(scene.shell("git log --no-walk --oneline --glob=refs/weft/snapshots").splitlines()) == 2
     scene.shell(f"git stash apply {stash}")
     assert scene.read("other.py") == "stashed\n"
 
