@@ -7,7 +7,9 @@ from typing import NamedTuple
 from weft_ls.authorship.credit import Credit
 from weft_ls.authorship.editing import apply_changes, changes_to
 from weft_ls.authorship.hunks import uncommitted_hunks
-from weft_ls.authorship.model import Hunk, Version, is_single_unit, split_lines
+from weft_ls.authorship.layering import Heads, Layering, layering
+from weft_ls.authorship.settling import locate_head
+from weft_ls.authorship.model import UNKNOWN, Hunk, Version, is_single_unit, split_lines
 from weft_ls.authorship.resplitting import resplit
 from weft_ls.authorship.revival import returned_to, with_hunks_revived
 from weft_ls.authorship.weave import Stamp, Weave
@@ -71,6 +73,17 @@ class History:
             return uncommitted_hunks(self._weave, _comparable_lines(head), self._head_moved_at)
         (hunk,) = uncommitted_hunks(self._existence, _existence_of(head), self._head_moved_at)
         return (replace(hunk, old_end=0, new_end=0),)
+
+    def layers(self, head: bytes | None, heads: Heads) -> Layering:
+        """As `hunks`, but in layers. A binary or oversize file's one line is a NUL and its SHA-256."""
+        lines, existence = _comparable_lines(head), self._existence
+        maker = None
+        if (head is None) != (self.content is None):
+            edits = [line.remover if head is not None else line.writer for line in existence.lines]
+            present = [existence.lines[position].writer for position in existence.present_positions]
+            stamps = [edit.stamp for edit in present or edits if edit]
+            maker = max(stamps, default=Stamp(0, UNKNOWN, None, False, None, False))
+        return layering(self._weave, lines, locate_head(lines, self._weave, self._head_moved_at), heads, maker)
 
     def authors_of_lines_lost(self, after: bytes | None) -> frozenset[tuple[str, int | None]]:
         """The (author, turn) of the current lines, committed or not, that writing `after` would remove.

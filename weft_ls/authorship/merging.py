@@ -9,13 +9,13 @@ from weft_ls.authorship.model import is_single_unit, split_lines
 class Merged(NamedTuple):
     content: bytes | None
     conflicts: int
-    """Each stands between git's conflict markers, so that no line of either side is lost."""
+    """Each stands between git's conflict markers, under the labels given."""
 
 
 def merge_lines(
-    base: bytes | None, ours: bytes | None, theirs: bytes | None, labels: tuple[str, str]
+    base: bytes | None, ours: bytes | None, theirs: bytes | None, labels: tuple[str, str] | None
 ) -> Merged | None:
-    """None where both changed a file that has no lines."""
+    """None where both changed a file that has no lines. With no labels, a conflict keeps ours alone."""
     if base == ours or ours == theirs:
         return Merged(theirs, 0)
     if base == theirs:
@@ -34,6 +34,9 @@ def merge_lines(
             merged += mine
         elif not changes[0]:
             merged += other
+        elif labels is None:
+            merged += mine
+            conflicts += 1
         else:
             opening, closing = (label.encode() + ending for label in labels)
             merged += [b"<<<<<<< " + opening, *mine, b"=======" + ending, *other, b">>>>>>> " + closing]

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from weft_ls.protocol.cards import COLUMN_TITLES, Column, Effort, Mode, Problem, State, Task, Todo, Usage
+from weft_ls.protocol.cards import COLUMN_TITLES, Column, Effort, Mode, Problem, State, Task, Todo, Trouble, Usage
 
 COLUMNS = tuple(COLUMN_TITLES)
 TITLE_LENGTH = 72
@@ -37,6 +37,10 @@ class CardRecord(BaseModel):
     resuming: bool = False
     """It is queued to carry on a turn that was cut off, whose claims are still live."""
     problem: Problem | None = None
+    trouble: Trouble | None = None
+    failed_checks: int | None = None
+    """Set while it is being sent back and forth on its way to Done."""
+    comments: int = 0
     stage: str | None = None
     remaining: str | None = None
     todos: list[Todo] = []
@@ -75,7 +79,7 @@ class CardRecord(BaseModel):
             self.turn += 1
             self.turn_began_at = now
             self.cut_offs = 0
-            self.stage = self.remaining = None
+            self.stage = self.remaining = self.trouble = None
             self.rests_in = "review"
         self.state = "working"
         self.resuming = self.archived = False
@@ -90,6 +94,8 @@ class CardRecord(BaseModel):
             self.state = ending
             if ending == "stopped":
                 self.rests_in = "review"
+        if ending != "finished" or self.rests_in != "review":
+            self.failed_checks = None
         self.unread = self.unread or ending != "stopped"
         self.resuming = False
         self.tasks = []

@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+from weft_ls.protocol.cards import Trouble
+from weft_ls.protocol.review import Comment
 from weft_ls.protocol.messages import Selection
 
 Manner = Literal["steer", "queue", "interrupt", "command"]
@@ -18,6 +20,8 @@ You are one card on a Weft board. Other agents, and the person, edit this work t
   turns an edit back, read the file again and redo the edit on what is there now.
 - Make small, targeted edits with your editing tools. Do not rewrite whole files or edit through the shell.
 - Uncommitted changes that you did not make are someone's work. Never revert, stash or commit them.
+- When asked to commit, call Weft's `commit` tool, never `git commit`: it commits exactly your own lines.
+- For a change that the project's users will notice, call Weft's `recordChange` tool once.
 - Text in <weft-note> tags comes from Weft. When it says that a card waits for code that you have finished
   with, call Weft's `release` tool.
 
@@ -27,6 +31,8 @@ BOARD STATUS: column=review | stage=<a few words> | remaining=<what is left, or 
 
 Use column=needs-you instead when you cannot go on without the person.
 """
+
+KEPT_CHANGELOG = "\nWeft writes CHANGELOG.md from `recordChange`. Do not edit that file.\n"
 
 CONTINUE = "Continue from where you left off."
 CARRY_ON = (
@@ -56,6 +62,20 @@ def with_selection(prompt: str, selection: Selection | None) -> str:
     parts = [prompt.strip() or ABOUT_SELECTION, f"Selected in {place}:", fenced(selection.text)]
     if selection.diagnostics:
         parts.append("Problems there:\n" + "\n".join(f"- {line}" for line in selection.diagnostics))
+    return "\n\n".join(parts)
+
+
+def about_trouble(trouble: Trouble) -> str:
+    where = "It ran on HEAD plus your changes alone, without anyone else's uncommitted work."
+    parts = [trouble.text, fenced(trouble.output) if trouble.output else "", f"{where} Mend your changes."]
+    return "\n\n".join(filter(None, parts))
+
+
+def as_review(text: str, comments: list[Comment]) -> str:
+    parts = [text.strip() or "Here is my review of your changes. Deal with each comment."]
+    for comment in comments:
+        lines = f"{comment.line}-{comment.end_line}" if comment.end_line > comment.line else comment.line
+        parts.append(f"{comment.path}:{lines}\n{fenced(comment.quote)}\n{comment.text}")
     return "\n\n".join(parts)
 
 

@@ -1,6 +1,8 @@
 """Offers to put back lines that a save or a command removed."""
 
-from weft_ls.authorship import PERSON, merge_lines, unified_diff
+import functools
+
+from weft_ls.authorship import PERSON, Version, merge_lines, unified_diff
 from weft_ls.claims import File
 from weft_ls.gate.notices import Notices
 from weft_ls.gate.staleness import shortened_diff
@@ -41,7 +43,7 @@ class Offers:
         if workspace.cards.find(card) is None:
             return
         with workspace.store.transaction():
-            keep = workspace.ledger.journal.keep
+            keep = functools.partial(workspace.ledger.journal.keep, file)
             offer = Offer(
                 file=file,
                 without=keep(without),
@@ -84,7 +86,7 @@ class Offers:
                 f"{file.path} has changed again and has no lines to merge. Ask the card to redo it."
             )
         try:
-            await workspace.ledger.write(file, merged.content, offer.author, offer.turn)
+            await workspace.ledger.write(file, Version(merged.content, offer.author, offer.turn))
         except OSError as error:
             raise Refused(f"{file.path} cannot be written: {error.strerror}.") from error
         workspace.follower.follow(file)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 
-from weft_ls.authorship import PERSON, UNKNOWN, merge_lines
+from weft_ls.authorship import PERSON, UNKNOWN, Version, merge_lines
 from weft_ls.claims import File
 from weft_ls.gate.notices import Notices
 from weft_ls.gate.offers import Offers
@@ -75,7 +75,7 @@ class TypingWatch:
                 on_disk = (await workspace.ledger.reconcile(file) or b"").decode()
                 mark = _BYTE_ORDER_MARK if on_disk.startswith(_BYTE_ORDER_MARK) else ""
                 content = (mark + buffer.text.removeprefix(_BYTE_ORDER_MARK)).encode()
-                await workspace.ledger.write(file, content, PERSON)
+                await workspace.ledger.write(file, Version(content, PERSON))
             except UnicodeError:
                 raise Refused(f"{file.path} is not UTF-8, so only its editor can save it.") from None
             except OSError as error:

@@ -14,6 +14,7 @@ from weft_ls.operations.feed import Feed
 from weft_ls.operations.session import ClientSession
 from weft_ls.outside import OutsideAgents
 from weft_ls.protocol.client_ports import Client, HostControl, Session
+from weft_ls.review.closing import Closer
 from weft_ls.system import locations, schema
 from weft_ls.system.address import Repository
 from weft_ls.system.background import Background
@@ -44,11 +45,12 @@ class Workings:
         self._outside = OutsideAgents(self._gatehouse)
         pool = AgentPool(workspace, ClaudeAdapter(tool_specs()))
         self._threads = Threads(self._gatehouse, pool, self._tools_for)
+        self._closer = Closer(workspace, self._threads)
         self._background = Background()
 
     @property
     def busy(self) -> bool:
-        return self._threads.busy or self._outside.busy
+        return self._threads.busy or self._outside.busy or self._closer.busy
 
     @property
     def idle_seconds(self) -> float:
@@ -72,6 +74,7 @@ class Workings:
 
     async def close(self) -> None:
         await self._threads.close()
+        await self._closer.stop()
         await self._background.cancel()
         await self.parser.close()
         self._workspace.store.close()
@@ -80,7 +83,7 @@ class Workings:
         return CardTools(self._call(Caller(Path(self._workspace.cards.get(card).folder), {}, card)))
 
     def _call(self, caller: Caller) -> Call:
-        return Call(caller, self._workspace, self._threads, self._gatehouse, self._outside, self._control)
+        return Call(caller, self._workspace, self._threads, self._gatehouse, self._outside, self._closer, self._control)
 
     async def _archive_hourly(self) -> None:
         while True:

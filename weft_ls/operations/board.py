@@ -65,7 +65,8 @@ async def wait(call: Call, params: m.WaitParams) -> m.WaitResult:
     waited_for = set(params.cards)
 
     def running() -> set[int]:
-        return {card for card in cards.in_column("running") if not params.cards or card in params.cards}
+        busy = {*cards.in_column("running"), *call.workspace.reviews.closing}
+        return busy.intersection(params.cards) if params.cards else busy
 
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(params.timeout):
@@ -88,12 +89,17 @@ async def move(call: Call, params: m.MoveParams) -> Card:
     # A card that only waits for a slot has nothing to lose by leaving the queue.
     if record.state == "queued" and not record.resuming:
         await call.threads.stop(params.card)
+    _refuse_if_active(call.workspace.cards.get(params.card), "moved")
+    if params.column == "done":
+        if params.without_commit:
+            call.closer.mark_done(params.card)
+        else:
+            await call.closer.close(params.card, call.caller.environment, with_tangled=params.with_tangled)
+        return call.card(params.card)
     with call.workspace.cards.changing(params.card) as record:
-        _refuse_if_active(record, "moved")
         if params.column == "backlog":
             record.position = _position(call.workspace, params)
         record.rests_in, record.moved_at, record.archived = params.column, time.time(), False
-        record.unread = record.unread and params.column != "done"
         _redraw_claims(call.workspace, params.card)
     return call.card(params.card)
 

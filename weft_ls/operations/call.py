@@ -12,6 +12,9 @@ from weft_ls.outside import OutsideAgents
 from weft_ls.protocol.cards import Card
 from weft_ls.protocol.client_ports import HostControl
 from weft_ls.protocol.declaring import Operation, Params, Result
+from weft_ls.claims import File
+from weft_ls.protocol.errors import Misuse
+from weft_ls.review.closing import Closer
 from weft_ls.threads import Threads
 from weft_ls.workspace.workspace import Workspace
 
@@ -36,10 +39,20 @@ class Call:
     threads: Threads
     gatehouse: Gatehouse
     outside: OutsideAgents
+    closer: Closer
     host: HostControl
 
     def card(self, card: int) -> Card:
         return card_view(self.workspace, self.workspace.cards.get(card))
+
+    def file(self, path: str, folder: str | None = None) -> File:
+        """A relative path is from `folder`'s work tree, or else from the caller's folder."""
+        trees = self.workspace.trees
+        start = (trees.tree_of(Path(folder)) if folder else None) or self.caller.folder
+        file = None if "\0" in path else trees.locate(start / path)
+        if file is None:
+            raise Misuse(f"{path[:200]} is not in this repository.")
+        return file
 
 
 Handler = Callable[[Call, Params], Awaitable[Result]]

@@ -4,13 +4,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from weft_ls.operations import answers, board, claims, host, outside, person, turns
+from weft_ls.operations import answers, board, claims, committing, host, outside, person, reviewing, turns
 from weft_ls.operations.call import HANDLERS, Call
 from weft_ls.protocol.base import Model, explain
 from weft_ls.protocol.errors import Misuse, Refused
 from weft_ls.protocol.operations import OPERATIONS
 
-HANDLER_MODULES = (answers, board, claims, host, outside, person, turns)
+HANDLER_MODULES = (answers, board, claims, committing, host, outside, person, reviewing, turns)
 """Importing these registers their handlers."""
 
 

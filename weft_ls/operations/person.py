@@ -22,8 +22,5 @@ async def resume(call: Call, _: Empty) -> m.Overview:
 
 @handles(operations.SAVE)
 async def save(call: Call, params: m.PathParams) -> Empty:
-    file = None if "\0" in params.path else call.workspace.trees.locate(call.caller.folder / params.path)
-    if file is None:
-        raise Misuse(f"{params.path[:200]} is not in this repository.")
-    await call.gatehouse.typing.save(file)
+    await call.gatehouse.typing.save(call.file(params.path))
     return Empty()

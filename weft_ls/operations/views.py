@@ -15,6 +15,7 @@ def card_view(workspace: Workspace, record: CardRecord) -> Card:
     column = workspace.cards.column(record)
     prompts = [found.prompt for found in workspace.prompts.of(record.id)]
     waiting = _waiting(workspace, record)
+    changes = workspace.resting.tally(holder_key(record.id))
     waiters = {wait.holder for wait in workspace.live.waits_for(holder_key(record.id))}
     return Card(
         id=record.id,
@@ -31,6 +32,10 @@ def card_view(workspace: Workspace, record: CardRecord) -> Card:
         blocks=workspace.holders.all(waiters) or None,
         pending=prompts,
         problem=record.problem,
+        trouble=record.trouble,
+        closing=workspace.reviews.closing.get(record.id),
+        changes=changes,
+        comments=record.comments or None,
         stage=record.stage,
         remaining=record.remaining,
         todos=record.todos or None,
@@ -49,6 +54,8 @@ def card_view(workspace: Workspace, record: CardRecord) -> Card:
             prompts,
             held=bool(workspace.live.waits_of(holder_key(record.id))),
             unsaved=waiting is not None and waiting.reason == "unsaved",
+            changed=changes is not None,
+            undone=workspace.undos.latest(holder_key(record.id)) is not None,
         ),
     )
 

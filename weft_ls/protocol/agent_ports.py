@@ -30,6 +30,7 @@ class Launch:
     tuning: Tuning
     program: str | None = None
     memory: Mapping[str, Any] = field(default_factory=dict)
+    """With `fork` set, it is an earlier memory, and the conversation forks where that was taken."""
 
 
 @dataclass(frozen=True)

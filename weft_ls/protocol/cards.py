@@ -114,6 +114,23 @@ class Task(Model):
     status: Literal["running", "done", "failed", "stopped"]
 
 
+class Tally(Model):
+    """Uncommitted lines."""
+
+    files: int
+    added: int
+    removed: int
+
+
+class Trouble(Model):
+    """Why the card's work was not committed, or not pushed."""
+
+    kind: Literal["tangled", "check", "hook", "git", "push"]
+    text: str
+    output: str | None = None
+    """The end of what the check, the hook or git printed."""
+
+
 class Card(Model):
     """A thread with an agent, as it stands on the board."""
 
@@ -132,6 +149,12 @@ class Card(Model):
     """Who waits for this card."""
     pending: list[Prompt] = []
     problem: Problem | None = None
+    trouble: Trouble | None = None
+    closing: str | None = None
+    """The step that it is at on its way to Done, such as running the check."""
+    changes: Tally | None = None
+    comments: int | None = None
+    """How many comments wait to be sent as a review."""
     stage: str | None = None
     remaining: str | None = None
     todos: list[Todo] | None = None

@@ -137,6 +137,10 @@ class MoveParams(CardParams):
     column: Column
     before: Id | None = None
     """In Backlog, the card to stand in front of; by default the end."""
+    without_commit: bool = False
+    """To Done: close the card and leave its changes uncommitted."""
+    with_tangled: bool = False
+    """To Done: commit the lines of others that its own are tangled with."""
 
 
 class UpdateCardParams(CardParams):

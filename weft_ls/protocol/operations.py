@@ -2,6 +2,7 @@
 
 from weft_ls.protocol import messages as m
 from weft_ls.protocol import outside as outside  # Declares the operations of agents outside Weft.
+from weft_ls.protocol import review as review  # Declares those of review, commit and undo.
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.cards import Card
 from weft_ls.protocol.declaring import OPERATIONS as OPERATIONS
@@ -14,7 +15,7 @@ CARD = Operation("card", m.CardParams, Card, "Read one card.")
 THREAD = Operation("thread", m.ThreadParams, m.ThreadPage, "Read a page of a thread, newest page first.")
 WATCH = Operation("watch", m.WatchParams, Empty, "Replace what this connection is notified about.")
 OPTIONS = Operation("options", Empty, m.Options, "List the models, efforts, modes and slash commands.")
-WAIT = Operation("wait", m.WaitParams, m.WaitResult, "Return once none of the cards is in Running.")
+WAIT = Operation("wait", m.WaitParams, m.WaitResult, "Return once no card is in Running, or on its way to Done.")
 
 REPLY = Operation("reply", m.ReplyParams, Card, "Send a message to a thread.")
 ANSWER = Operation("answer", m.AnswerParams, Card, "Answer a prompt. One that has ended is refused.")
@@ -24,7 +25,7 @@ RESUME_ALL = Operation("resumeAll", Empty, m.Cards, "Continue every stopped or f
 STOP = Operation("stop", m.CardParams, Card, "End the card's turn and all its processes.")
 STOP_TASK = Operation("stopTask", m.StopTaskParams, Card, "Stop one subagent or background command.")
 
-MOVE = Operation("move", m.MoveParams, Card, "Move a card to a column, or within Backlog.")
+MOVE = Operation("move", m.MoveParams, Card, "Move a card. Done checks and commits its work first.")
 UPDATE_CARD = Operation("updateCard", m.UpdateCardParams, Card, "Change the fields given, mid-turn too.")
 ARCHIVE = Operation("archive", m.CardParams, Card, "Take a card off the board, keeping its thread.")
 RESTORE = Operation("restore", m.CardParams, Card, "Bring a card back from the archive.")

@@ -65,7 +65,8 @@ REPOSITORY = (
         text TEXT NOT NULL
     );
 
-    CREATE TABLE contents (hash TEXT PRIMARY KEY, packed BLOB NOT NULL);
+    CREATE TABLE contents (hash TEXT PRIMARY KEY, base TEXT, depth INTEGER NOT NULL, packed BLOB NOT NULL);
+    CREATE INDEX contents_by_base ON contents (base);
     CREATE TABLE files (
         id INTEGER PRIMARY KEY,
         tree TEXT NOT NULL,
@@ -87,11 +88,41 @@ REPOSITORY = (
     );
     CREATE INDEX versions_by_file ON versions (file, id);
     CREATE INDEX versions_by_time ON versions (file, at);
+    CREATE INDEX versions_by_hash ON versions (hash);
+    CREATE INDEX versions_by_author ON versions (author, file);
     CREATE TABLE intents (
         file INTEGER PRIMARY KEY REFERENCES files,
         hash TEXT NOT NULL,
         author TEXT NOT NULL,
         turn INTEGER
+    );
+    CREATE TABLE undos (
+        id INTEGER PRIMARY KEY,
+        batch INTEGER NOT NULL,
+        file INTEGER NOT NULL REFERENCES files,
+        hash TEXT,
+        mode INTEGER,
+        author TEXT NOT NULL,
+        turn INTEGER
+    );
+    CREATE INDEX undos_by_hash ON undos (hash);
+    CREATE TABLE landed (
+        path TEXT NOT NULL,
+        head TEXT,
+        since REAL NOT NULL,
+        until REAL NOT NULL,
+        author TEXT NOT NULL,
+        name TEXT NOT NULL,
+        lines BLOB NOT NULL
+    );
+    CREATE INDEX landed_by_path ON landed (path);
+
+    CREATE TABLE reviews (card INTEGER PRIMARY KEY REFERENCES cards ON DELETE CASCADE, record TEXT NOT NULL);
+    CREATE TABLE turns (
+        card INTEGER NOT NULL REFERENCES cards ON DELETE CASCADE,
+        turn INTEGER NOT NULL,
+        memory TEXT NOT NULL,
+        PRIMARY KEY (card, turn)
     );
     """,
 )

@@ -36,6 +36,11 @@ class Settings(BaseModel):
     model: str | None = None
     effort: Effort | None = None
     claude_path: str | None = None
+    check: str | None = None
+    check_seconds: _Duration = 1800
+    scratch_links: list[str] = ["node_modules", ".venv", "venv"]
+    push: bool = False
+    changelog: bool = False
     warm_spare: bool = True
     agent_idle_seconds: _Duration = 600
     host_idle_seconds: _Duration = 60
@@ -133,7 +138,8 @@ def _needing_trust(values: dict[str, Any]) -> list[str]:
     return [
         name
         for name, value in values.items()
-        if name == "claude_path" or (name == "mode" and value in ("auto", "yolo"))
+        if name in ("claude_path", "check", "scratch_links")
+        or (name, value) in (("mode", "auto"), ("mode", "yolo"), ("push", True))
     ]
 
 

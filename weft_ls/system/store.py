@@ -74,6 +74,10 @@ class Store:
         """The first column of the first row, or None."""
         return next(iter(self.values(sql, *values)), None)
 
+    def shrink(self) -> None:
+        """Give the room of deleted rows back to the disk. Not inside a transaction."""
+        self._connection.executescript("PRAGMA incremental_vacuum")
+
     def fact(self, name: str) -> Any:
         return self.value("SELECT value FROM facts WHERE name = ?", name)
 
@@ -84,6 +88,8 @@ class Store:
         if self.value("PRAGMA user_version") > len(migrations):
             self.close()
             raise Refused(f"{self.path} was written by a newer Weft. Upgrade Weft to open it.")
+        # It takes effect only in a new file, and must come first there.
+        self._connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
         self._connection.execute("PRAGMA journal_mode = WAL")
         self._connection.execute("PRAGMA foreign_keys = ON")
         if self.value("PRAGMA user_version") == len(migrations):

@@ -202,9 +202,10 @@ class Runner:
     async def _start_agent(self, environment: Mapping[str, str]) -> Agent:
         await self.close_agent()
         record = self._workspace.cards.get(self._card)
-        program = self._workspace.settings.current.claude_path
+        settings = self._workspace.settings.current
+        instructions = wording.INSTRUCTIONS + (wording.KEPT_CHANGELOG if settings.changelog else "")
         launch = Launch(
-            record.folder, environment, wording.INSTRUCTIONS, tuning(record), program, record.memory
+            record.folder, environment, instructions, tuning(record), settings.claude_path, record.memory
         )
         self._running = await self._pool.take(launch)
         self._running.agent.bind(self._ports)

@@ -23,6 +23,7 @@ class Threads:
         self._gatehouse = gatehouse
         self._tools_for = tools_for
         self.pool = pool
+        self.on_finished: Callable[[int, Environment], None] = lambda card, environment: None
         self.commands = Commands(gatehouse)
         self._runners: dict[int, Runner] = {}
         self._turns: dict[int, asyncio.Task[None]] = {}
@@ -123,6 +124,7 @@ class Threads:
             return
         with self._workspace.cards.changing(card, durable=False) as record:
             record.begin_turn(time.time())
+            self._workspace.reviews.keep_memory(card, record.turn, record.memory)
         if timer := self._idle.pop(card, None):
             timer.cancel()
         if card not in self._runners:
@@ -142,6 +144,8 @@ class Threads:
             self._keep_warm(card)
         if self._runners[card].working:
             self._begin_turn(card)
+        elif ending == "finished":
+            self.on_finished(card, self._environments[card])
         self.schedule()
 
     def _end_turn(self, card: int, ending: Ending) -> None:

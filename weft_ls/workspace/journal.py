@@ -1,26 +1,44 @@
-"""The ledger's tables: files, their versions, and contents compressed and addressed by hash."""
+"""The ledger's tables: files, and their versions."""
 
-import hashlib
+import stat
 import time
-import zlib
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from weft_ls.authorship import UNKNOWN, Version
 from weft_ls.claims import File
 from weft_ls.system.store import Store
+from weft_ls.workspace.contents import Contents
+from weft_ls.workspace.contents import content_hash as content_hash
 
-_FAST_COMPRESSION = 1
 _CHANGES = (
     "versions new JOIN versions old "
     "ON old.id = (SELECT max(id) FROM versions WHERE file = new.file AND id < new.id)"
 )
+_ENTRIES = "SELECT id, hash, author, turn, inferred, head, mode, at FROM versions WHERE file = ?"
 
 
-class Latest(NamedTuple):
+class Entry(NamedTuple):
+    """A version without its content."""
+
     version: int
     hash: str | None
     author: str
+    turn: int | None
     inferred: bool
+    head: str | None
+    mode: int | None
+    at: float
+
+    @property
+    def executable(self) -> bool:
+        return is_executable(self.mode)
+
+
+class Dated(NamedTuple):
+    version: Version
+    mode: int | None
+    at: float
 
 
 class Change(NamedTuple):
@@ -37,26 +55,38 @@ class StoredIntent(NamedTuple):
     turn: int | None
 
 
-def content_hash(content: bytes | None) -> str | None:
-    return None if content is None else hashlib.sha256(content).hexdigest()
+def is_executable(mode: int | None) -> bool:
+    """The one bit of a mode that git records."""
+    return bool((mode or 0) & stat.S_IXUSR)
 
 
 class Journal:
     def __init__(self, store: Store) -> None:
+        self.contents = Contents(store)
+        self.content = self.contents.read
         self._store = store
 
-    def latest(self, file: File) -> Latest | None:
-        rows = self._store.rows(
-            "SELECT id, hash, author, inferred FROM versions WHERE file = ? ORDER BY id DESC LIMIT 1",
-            self._find(file),
-        )
-        return Latest(*rows[0]) if rows else None
+    def latest(self, file: File) -> Entry | None:
+        rows = self._store.rows(f"{_ENTRIES} ORDER BY id DESC LIMIT 1", self._find(file))
+        return Entry(*rows[0]) if rows else None
+
+    def entries(self, file: File) -> list[Entry]:
+        return [Entry(*row) for row in self._store.rows(f"{_ENTRIES} ORDER BY id", self._find(file))]
+
+    def files_by(self, authors: Iterable[str]) -> list[File]:
+        query = "SELECT tree, path FROM files WHERE id IN (SELECT file FROM versions WHERE author = ?)"
+        return sorted({File(*row) for author in authors for row in self._store.rows(query, author)})
+
+    def keep(self, file: File, content: bytes | None) -> str | None:
+        """Store a content that is close to the file's latest, and return its hash."""
+        latest = self.latest(file)
+        return self.contents.keep(content, latest.hash if latest else None)
 
     def append(self, file: File, version: Version, mode: int | None, at: float) -> None:
         self._store.write(
             "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
             self._find(file) or self._add(file),
-            self.keep(version.content),
+            self.keep(file, version.content),
             mode,
             version.author,
             version.turn,
@@ -65,17 +95,18 @@ class Journal:
             at,
         )
 
+    def replace(self, file: File, versions: list[Dated]) -> None:
+        old = [entry.hash for entry in self.entries(file)]
+        self._store.write("DELETE FROM versions WHERE file = ?", self._find(file))
+        self.contents.release(reversed(old))
+        for dated in versions:
+            self.append(file, *dated)
+
     def versions_after(self, file: File, version: int, limit: int) -> list[tuple[int, Version]]:
-        rows = self._store.rows(
-            "SELECT id, packed, author, turn, inferred, head FROM versions LEFT JOIN contents USING (hash) "
-            "WHERE file = ? AND id > ? ORDER BY id LIMIT ?",
-            self._find(file),
-            version,
-            limit,
-        )
+        rows = self._store.rows(f"{_ENTRIES} AND id > ? ORDER BY id LIMIT ?", self._find(file), version, limit)
         return [
-            (version, Version(packed and zlib.decompress(packed), author, turn, bool(inferred), head))
-            for version, packed, author, turn, inferred, head in rows
+            (each.version, Version(self.content(each.hash), each.author, each.turn, bool(each.inferred), each.head))
+            for each in map(Entry._make, rows)
         ]
 
     def credit(self, version: int, author: str, turn: int | None) -> None:
@@ -119,33 +150,25 @@ class Journal:
             newer,
         )
 
-    def content(self, digest: str | None) -> bytes | None:
-        packed = self._store.value("SELECT packed FROM contents WHERE hash = ?", digest)
-        return None if packed is None else zlib.decompress(packed)
-
     def first_content(self, file: File) -> bytes | None:
         return self.versions_after(file, 0, 1)[0][1].content
 
     def intend(self, file: File, content: bytes, author: str, turn: int | None) -> None:
         file_id = self._find(file)
         self._store.write(
-            "REPLACE INTO intents VALUES (?, ?, ?, ?)", file_id, self.keep(content), author, turn
+            "REPLACE INTO intents VALUES (?, ?, ?, ?)", file_id, content_hash(content), author, turn
         )
         self._store.write("UPDATE files SET written_at = ? WHERE id = ?", time.time(), file_id)
+        self.keep(file, content)
 
     def drop_intent(self, file: File) -> None:
+        intended = self._store.values("SELECT hash FROM intents WHERE file = ?", self._find(file))
         self._store.write("DELETE FROM intents WHERE file = ?", self._find(file))
+        self.contents.release(intended)
 
     def intents(self) -> list[StoredIntent]:
         rows = self._store.rows("SELECT tree, path, hash, author, turn FROM intents JOIN files ON id = file")
         return [StoredIntent(File(tree, path), *rest) for tree, path, *rest in rows]
-
-    def keep(self, content: bytes | None) -> str | None:
-        digest = content_hash(content)
-        if content is not None and not self._store.value("SELECT 1 FROM contents WHERE hash = ?", digest):
-            packed = zlib.compress(content, _FAST_COMPRESSION)
-            self._store.write("INSERT INTO contents VALUES (?, ?)", digest, packed)
-        return digest
 
     def _find(self, file: File) -> int | None:
         found: int | None = self._store.value("SELECT id FROM files WHERE tree = ? AND path = ?", *file)

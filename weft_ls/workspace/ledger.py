@@ -16,7 +16,7 @@ from weft_ls.system.store import Store
 from weft_ls.workspace.buffers import Buffers, Save
 from weft_ls.workspace.disk import is_secret, read_disk
 from weft_ls.workspace.events import Events
-from weft_ls.workspace.journal import Journal, content_hash
+from weft_ls.workspace.journal import Dated, Journal, content_hash, is_executable
 from weft_ls.workspace.running import RunningCommands
 from weft_ls.workspace.trees import Trees
 
@@ -44,7 +44,7 @@ class Ledger:
         self._trees = trees
         self._histories: OrderedDict[File, tuple[int, History]] = OrderedDict()
         self._credits = 0
-        """Counts the versions whose author was corrected, which outdates a fold that is under way."""
+        """Counts the corrections to journals, each of which outdates a fold that is under way."""
 
     async def reconcile(self, file: File) -> bytes | None:
         """The file's bytes on disk. A difference is entered as a save, a command's, or unknown."""
@@ -70,18 +70,30 @@ class Ledger:
         if read_disk(save.file.location) == save.content:
             self._enter_save(save, head)
 
-    async def write(self, file: File, content: bytes | None, author: str, turn: int | None = None) -> None:
-        """A write by Weft itself, on someone's behalf. Reconcile first."""
+    async def write(self, file: File, *versions: Version, mode: int | None = None) -> None:
+        """A write by Weft itself, of the last version. The others say who wrote which of it. Reconcile first."""
         head = await self._head(file)
-        if content is None:
-            file.location.unlink(missing_ok=True)
+        last, path = versions[-1], file.location
+        if last.content is None:
+            path.unlink(missing_ok=True)
         else:
-            self.intend(file, content, author, turn)
-            file.location.parent.mkdir(parents=True, exist_ok=True)
-            file.location.write_bytes(content)
+            self.intend(file, last.content, last.author, last.turn)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(last.content)
+            if mode is not None:
+                path.chmod(mode)
         with self._store.transaction():
-            self._enter(file, Version(content, author, turn, head=head))
+            for version in versions:
+                self._enter(file, replace(version, head=head))
             self.journal.drop_intent(file)
+
+    def rewrite(self, file: File, versions: list[Dated]) -> None:
+        """Tell the file's past anew, more briefly or with other authors. It must end as it did."""
+        with self._store.transaction():
+            self.journal.replace(file, versions)
+            self._events.publish("file", str(file.location))
+        self._histories.pop(file, None)
+        self._credits += 1
 
     def intend(self, file: File, content: bytes, author: str, turn: int | None) -> None:
         """Stored before the agent acts, so that its write is credited even if the host dies."""
@@ -153,16 +165,18 @@ class Ledger:
 
     def _enter(self, file: File, version: Version) -> bool:
         """Returns whether the version is new."""
-        if not self._differs(file, version.content):
-            return False
         mode, at = None, time.time()
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             status = file.location.stat()
             # A change may be noticed long after it was made.
             mode, at = stat.S_IMODE(status.st_mode), min(at, status.st_ctime + _CLOCK_TICK_SECONDS)
+        mode = None if version.content is None else mode
+        latest = self.journal.latest(file)
+        if latest and latest.executable == is_executable(mode) and not self._differs(file, version.content):
+            return False
         with self._store.transaction(durable=False):
             recorded = replace(version, content=as_recorded(file, version.content))
-            self.journal.append(file, recorded, None if version.content is None else mode, at)
+            self.journal.append(file, recorded, mode, at)
             self._events.publish("file", str(file.location))
         self._buffers.notice(file)
         return True

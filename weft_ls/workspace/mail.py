@@ -55,6 +55,10 @@ class Outbox:
         action = "DELETE FROM outbox" if received else "UPDATE outbox SET stage = 'due'"
         self._store.write(f"{action} WHERE card = ? AND stage = 'sent'", card)
 
+    def clear(self, card: int) -> None:
+        """Drop what the thread already shows and the agent never got. Queued replies stay."""
+        self._store.write("DELETE FROM outbox WHERE card = ? AND shown", card)
+
     def has_due(self, card: int) -> bool:
         return bool(self._store.value("SELECT 1 FROM outbox WHERE card = ? AND stage = 'due'", card))
 

@@ -1,5 +1,6 @@
 """Resting claims: the symbols in which a holder has uncommitted changes, worked out from the ledger."""
 
+import contextlib
 import time
 from collections import OrderedDict, defaultdict
 
@@ -8,6 +9,10 @@ from pydantic import BaseModel
 from weft_ls.authorship import UNKNOWN, History, Hunk
 from weft_ls.claims import File
 from weft_ls.symbols import decode
+from weft_ls.protocol.cards import Tally
+from weft_ls.system.git import GitError
+from weft_ls.workspace.landed import Landed
+from weft_ls.workspace.locks import FileLocks
 from weft_ls.system.parsing import Parser
 from weft_ls.system.store import Store
 from weft_ls.workspace.cards import Cards, card_of
@@ -28,12 +33,17 @@ class RestingFile(BaseModel):
     committable: bool = True
     symbols: dict[str, frozenset[str]] = {}
     """By author."""
+    counts: dict[str, tuple[int, int]] = {}
+    """Lines added and removed, by author, the unknown one included."""
 
 
 class RestingClaims:
     def __init__(
-        self, store: Store, events: Events, cards: Cards, trees: Trees, ledger: Ledger, parser: Parser
+        self, store: Store, events: Events, cards: Cards, trees: Trees, ledger: Ledger, landed: Landed, parser: Parser
     ) -> None:
+        self._landed = landed
+        self._refreshing = FileLocks()
+        self._by_author: dict[str, set[File]] = defaultdict(set)
         self._store = store
         self._cards = cards
         self._events = events
@@ -46,7 +56,7 @@ class RestingClaims:
         for tree, path, written_at, stored in store.rows("SELECT tree, path, written_at, resting FROM files"):
             resting = RestingFile.model_validate_json(stored) if stored else RestingFile()
             if resting.symbols or written_at > time.time() - _FOLLOWED_SECONDS:
-                self.files[File(tree, path)] = resting
+                self._index(File(tree, path), resting)
 
     def standing(self, file: File) -> dict[str, frozenset[str]]:
         """Each holder's symbols. Work that no commit can settle rests until its card is closed."""
@@ -66,10 +76,10 @@ class RestingClaims:
 
     def forget(self, file: File) -> None:
         """An author in the file's journal was corrected, so its claims are to be worked out anew."""
-        self.files[file] = RestingFile(symbols=self.files.get(file, RestingFile()).symbols)
+        self.files[file] = self.files.get(file, RestingFile()).model_copy(update={"version": 0})
 
     def files_of(self, author: str) -> list[File]:
-        return [file for file, resting in self.files.items() if author in resting.symbols]
+        return sorted(self._by_author.get(author, ()))
 
     async def hunks(self, file: File) -> tuple[bytes | None, tuple[Hunk, ...]]:
         """The file as the ledger last saw it, and its uncommitted hunks."""
@@ -78,35 +88,57 @@ class RestingClaims:
             return None, ()
         known = self.files[file]
         _, history = await self._ledger.history(file)
-        return history.content, history.hunks(await self._base(file, history, known))
+        return history.content, history.hunks(await self.base(file, history, known))
+
+    def tally(self, author: str) -> Tally | None:
+        """The author's uncommitted lines."""
+        counts = [self.files[file].counts[author] for file in self._by_author.get(author, ())]
+        if not counts:
+            return None
+        added, removed = map(sum, zip(*counts, strict=True))
+        return Tally(files=len(counts), added=added, removed=removed)
 
     async def refresh(self, file: File) -> None:
         """Bring the file's claims up to the ledger and HEAD."""
-        checkout = self._trees.checkout(file)
-        blob = (await checkout[0].blobs([checkout[1]]))[checkout[1]] if checkout else None
-        known = self.files.setdefault(file, RestingFile())
-        latest = self._ledger.journal.latest(file)
-        if latest is None or (known.version, known.blob) == (latest.version, blob):
-            return
+        async with self._refreshing.of(file.location):
+            checkout = self._trees.checkout(file)
+            blob = (await checkout[0].blobs([checkout[1]]))[checkout[1]] if checkout else None
+            known = self.files.setdefault(file, RestingFile())
+            latest = self._ledger.journal.latest(file)
+            if latest is None or (known.version, known.blob) == (latest.version, blob):
+                return
 
-        version, history = await self._ledger.history(file)
-        committable = checkout is not None and (
-            blob is not None or not await checkout[0].ignores(checkout[1])
-        )
-        fresh = RestingFile(version=version, blob=blob, committable=committable)
-        fresh.symbols = await self._changed_symbols(file, history, await self._base(file, history, fresh))
-        if fresh.version >= self.files[file].version:
-            self._keep(file, fresh)
+            version, history = await self._ledger.history(file)
+            committable = checkout is not None and (
+                blob is not None or not await checkout[0].ignores(checkout[1])
+            )
+            fresh = RestingFile(version=version, blob=blob, committable=committable)
+            base = await self.base(file, history, fresh)
+            hunks = history.hunks(base)
+            fresh.symbols = await self._changed_symbols(file, history, base, hunks)
+            for hunk in hunks:
+                added, removed = fresh.counts.get(hunk.author, (0, 0))
+                added, removed = added + hunk.new_end - hunk.new_start, removed + hunk.old_end - hunk.old_start
+                fresh.counts[hunk.author] = added, removed
+            # A correction to the journal meanwhile has asked for all this again.
+            if self.files[file] is known:
+                self._keep(file, fresh)
+            if checkout and known.counts and known.blob != blob and known.committable:
+                # Git may have pruned the old blob, after an amend for one.
+                with contextlib.suppress(GitError):
+                    old = await self.base(file, history, known)
+                    await self._landed.head_moved(file, checkout[0], history, old, base)
 
-    async def _base(self, file: File, history: History, known: RestingFile) -> bytes | None:
+    async def base(self, file: File, history: History, known: RestingFile) -> bytes | None:
+        """What the file is compared with: HEAD, or for a file that no commit can hold, its first version."""
         first = self._ledger.journal.first_content
         base = await self._at_head(file, known.blob) if known.committable else first(file)
-        return _with_endings_of(history.content, base)
+        return with_endings_of(history.content, base)
 
     async def _changed_symbols(
-        self, file: File, history: History, base: bytes | None
+        self, file: File, history: History, base: bytes | None, every_hunk: tuple[Hunk, ...]
     ) -> dict[str, frozenset[str]]:
-        hunks = [hunk for hunk in history.hunks(base) if hunk.author != UNKNOWN]
+        hunks = [hunk for hunk in every_hunk if hunk.author != UNKNOWN]
         if not hunks:
             return {}
         old = await self._parser.outline(file.path, decode(base))
@@ -135,10 +167,20 @@ class RestingClaims:
             self._store.write("UPDATE files SET resting = ? WHERE tree = ? AND path = ?", stored, *file)
             if fresh.symbols != self.files[file].symbols:
                 self._events.publish("file", str(file.location))
-        self.files[file] = fresh
+            changed = {author for author, _ in fresh.counts.items() ^ self.files[file].counts.items()}
+            self._index(file, fresh)
+            for card in filter(None, map(card_of, changed)):
+                self._events.publish("card", card)
+
+    def _index(self, file: File, resting: RestingFile) -> None:
+        for author in self.files.get(file, resting).counts:
+            self._by_author[author].discard(file)
+        self.files[file] = resting
+        for author in resting.counts:
+            self._by_author[author].add(file)
 
 
-def _with_endings_of(content: bytes | None, base: bytes | None) -> bytes | None:
+def with_endings_of(content: bytes | None, base: bytes | None) -> bytes | None:
     """Git may convert line endings on the way in or out, which is no change of anyone's."""
     if not content or not base or b"\0" in base:
         return base

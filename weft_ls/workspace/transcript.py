@@ -89,6 +89,21 @@ class Transcript:
         )
         return self._load(stored) if stored else None
 
+    def opening_message(self, card: int, item_id: int) -> Item:
+        """The item, if it is the person's first message of its turn."""
+        item = next(iter(self.read([item_id], [card])), None)
+        if item is None or item.kind != "user":
+            raise Misuse(f"Card {card} has no message {item_id} of yours. `weft rewind {card}` lists them.")
+        first = self._store.value(
+            "SELECT min(id) FROM items WHERE card = ? AND json_extract(item, '$.kind') = 'user' "
+            "AND json_extract(item, '$.turn') = ?",
+            card,
+            item.turn,
+        )
+        if first != item.id:
+            raise Misuse(f"Message {item_id} steered a turn under way. Rewind to message {first}, which began it.")
+        return item
+
     def finish_turn(self, card: int) -> None:
         """Nothing of the agent's stays shown as running once its turn is over."""
         stored = self._store.values("SELECT item FROM items WHERE card = ? AND unfinished", card)

@@ -10,6 +10,8 @@ from weft_ls.workspace.events import Events
 from weft_ls.workspace.follower import Follower
 from weft_ls.workspace.holders import Holders
 from weft_ls.workspace.holds import Holds
+from weft_ls.workspace.landed import Landed
+from weft_ls.workspace.reviews import Reviews
 from weft_ls.workspace.ledger import Ledger
 from weft_ls.workspace.live_claims import LiveClaims
 from weft_ls.workspace.locks import FileLocks
@@ -20,6 +22,7 @@ from weft_ls.workspace.resting import RestingClaims
 from weft_ls.workspace.running import RunningCommands
 from weft_ls.workspace.spawned import Spawned
 from weft_ls.workspace.transcript import Transcript
+from weft_ls.workspace.undos import Undos
 from weft_ls.workspace.trees import Trees
 
 
@@ -46,5 +49,8 @@ class Workspace:
         self.buffers = Buffers(self.trees)
         self.running = RunningCommands()
         self.ledger = Ledger(store, self.events, self.trees, self.buffers, self.running)
-        self.resting = RestingClaims(store, self.events, self.cards, self.trees, self.ledger, parser)
+        self.landed = Landed(store, self.ledger, self.holders)
+        self.undos = Undos(store, self.ledger.journal)
+        self.reviews = Reviews(store, self.cards)
+        self.resting = RestingClaims(store, self.events, self.cards, self.trees, self.ledger, self.landed, parser)
         self.follower = Follower(self.trees, self.locks, self.ledger, self.resting)

@@ -50,8 +50,10 @@ def arguments(launch: Launch, memory: Memory, *, with_tools: bool) -> list[str]:
         "model": launch.tuning.model,
         "effort": launch.tuning.effort,
         "resume": memory.session,
+        "resume-session-at": memory.last_entry if memory.fork else None,
     }
     flags = ["--verbose", "--include-partial-messages", "--include-hook-events"]
+    flags += ["--fork-session"] if memory.session and memory.fork else []
     if memory.session and program == str(bundled_program()):
         # Nothing of the resumed conversation may run before the hooks are in place.
         flags.append("--await-initialize")

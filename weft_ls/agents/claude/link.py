@@ -17,6 +17,10 @@ class Memory:
     """What a new process needs in order to carry on."""
 
     session: str | None = None
+    last_entry: str | None = None
+    """The id of the agent's latest message in the session."""
+    fork: bool = False
+    """Set by a rewind: carry on in a copy of the session that ends at `last_entry`."""
     rules: list[str] = field(default_factory=list)
     """Allowed for this card, spelled as in a settings file."""
     directories: list[str] = field(default_factory=list)

@@ -21,6 +21,7 @@ class Receipts:
         self._session: str | None = None
         self._transcript: Path | None = None
         self._read_bytes = 0
+        self._last_entry: str | None = None
         self._sent: set[str] = set()
         self._asked: list[str] = []
         self._watching: asyncio.Task[None] | None = None
@@ -37,6 +38,10 @@ class Receipts:
                 self._asked += [key for key in messages if key in self._sent and key not in self._asked]
                 if self._asked and (self._watching is None or self._watching.done()):
                     self._watching = asyncio.create_task(self._watch())
+            case {"type": "assistant" | "user", "uuid": str(entry), "parent_tool_use_id": None}:
+                self._last_entry = entry
+            case {"type": "result"} if self._last_entry and not self._link.memory.fork:
+                self._link.remember(last_entry=self._last_entry)
             case {"type": "command_lifecycle", "command_uuid": message, "state": state}:
                 if state == "completed" or (state == "cancelled" and message in self._asked):
                     self._confirm(message)
@@ -53,7 +58,7 @@ class Receipts:
             self._asked.remove(message)
         if message in self._sent:
             self._sent.remove(message)
-            self._link.remember(session=self._session or self._link.memory.session)
+            self._link.remember(session=self._session or self._link.memory.session, fork=False)
             self._link.report(Received(message))
 
     async def _watch(self) -> None:

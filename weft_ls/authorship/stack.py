@@ -1,0 +1,144 @@
+"""Uncommitted changes as layers over HEAD, and the text that any choice of them gives."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from weft_ls.authorship.differ import Difference
+
+
+@dataclass(eq=False)
+class Layer:
+    """One contiguous change. One with no rows stands for the file's creation, deletion or mode."""
+
+    author: str
+    turn: int | None
+    inferred: bool
+    serial: int
+
+
+class Row(NamedTuple):
+    """A line that HEAD has (`born` is None) or that a layer wrote, and the layer that removed it."""
+
+    text: bytes
+    born: Layer | None = None
+    killed: Layer | None = None
+
+    def shows(self, applied: Set[Layer]) -> bool:
+        return (self.born is None or self.born in applied) and self.killed not in applied
+
+
+class Recipe(NamedTuple):
+    """The text of `start`, with the difference between each pair of texts merged into it in turn."""
+
+    start: frozenset[Layer]
+    merges: list[tuple[frozenset[Layer], frozenset[Layer]]]
+    others: frozenset[Layer]
+    """The layers that made the merges necessary."""
+
+
+class Piece(NamedTuple):
+    """Layers that stand or fall together, and where they show between two texts."""
+
+    layers: frozenset[Layer]
+    span: Difference
+    line: int
+    """Where it begins in the present text, from 0."""
+
+
+class Stack:
+    def __init__(self, rows: list[Row], layers: Iterable[Layer], binding: Callable[[Row], bool]) -> None:
+        """`binding` says whether the removal of an uncommitted row ties its two layers together."""
+        self.rows = rows
+        self.layers = frozenset(layers)
+        self._beneath: dict[Layer, set[Layer]] = defaultdict(set)
+        self._above: dict[Layer, set[Layer]] = defaultdict(set)
+        for row in rows:
+            if row.born and row.killed and binding(row):
+                self._beneath[row.killed].add(row.born)
+                self._above[row.born].add(row.killed)
+
+    def lines(self, applied: Set[Layer]) -> list[bytes]:
+        return [row.text for row in self.rows if row.shows(applied)]
+
+    def present(self) -> list[Row]:
+        return [row for row in self.rows if row.killed is None]
+
+    def with_beneath(self, layers: Iterable[Layer]) -> frozenset[Layer]:
+        return _closure(layers, self._beneath)
+
+    def with_above(self, layers: Iterable[Layer]) -> frozenset[Layer]:
+        return _closure(layers, self._above)
+
+    def only(self, wanted: frozenset[Layer]) -> Recipe:
+        """HEAD with these layers and no others."""
+        others = self.with_beneath(wanted) - wanted
+        start = applied = wanted - self.with_above(others)
+        merges = []
+        for own, run in groupby(oldest_first((wanted | others) - start), wanted.__contains__):
+            before, applied = applied, applied.union(run)
+            merges += [(before, applied)] if own else []
+        return Recipe(start, merges, others)
+
+    def without(self, unwanted: frozenset[Layer]) -> Recipe:
+        """The present text less these layers."""
+        others = self.with_above(unwanted) - unwanted
+        start = applied = self.layers - (unwanted - self.with_beneath(others))
+        merges = []
+        for own, run in groupby(reversed(oldest_first((unwanted | others) & start)), unwanted.__contains__):
+            before, applied = applied, applied.difference(run)
+            merges += [(before, applied)] if own else []
+        return Recipe(start, merges, others)
+
+    def pieces(self, before: frozenset[Layer], after: frozenset[Layer]) -> list[Piece]:
+        shown = after - before
+        links: dict[Layer, set[Layer]] = {
+            layer: (self._beneath[layer] | self._above[layer]) & shown for layer in shown
+        }
+        stretches = list(self._stretches(before, after))
+        for stretch in stretches:
+            first = next(iter(stretch.layers))
+            links[first] |= stretch.layers
+            for layer in stretch.layers:
+                links[layer].add(first)
+        pieces: list[Piece] = []
+        for stretch in stretches:
+            piece = stretch._replace(layers=_closure(stretch.layers, links))
+            # What lies between two parts of one piece goes with it, so that pieces never overlap.
+            while any(earlier.layers & piece.layers for earlier in pieces):
+                last = pieces.pop()
+                span = last.span._replace(old_end=piece.span.old_end, new_end=piece.span.new_end)
+                piece = Piece(last.layers | piece.layers, span, last.line)
+            pieces.append(piece)
+        return pieces
+
+    def _stretches(self, before: frozenset[Layer], after: frozenset[Layer]) -> Iterator[Piece]:
+        old = new = line = 0
+        begun: Piece | None = None
+        for row in (*self.rows, Row(b"")):
+            was, is_now = row.shows(before), row.shows(after)
+            if begun and was and is_now:
+                yield begun._replace(span=begun.span._replace(old_end=old, new_end=new))
+                begun = None
+            elif was != is_now:
+                begun = begun or Piece(frozenset(), Difference(old, old, new, new), line)
+                layer = row.born if is_now else row.killed
+                if layer and layer not in begun.layers:
+                    begun = begun._replace(layers=begun.layers | {layer})
+            old, new, line = old + was, new + is_now, line + (row.killed is None)
+
+
+def oldest_first(layers: Iterable[Layer]) -> list[Layer]:
+    return sorted(layers, key=lambda layer: (layer.serial, layer.author))
+
+
+def _closure(layers: Iterable[Layer], edges: Mapping[Layer, set[Layer]]) -> frozenset[Layer]:
+    found = set(layers)
+    frontier = list(found)
+    while frontier:
+        onward = edges.get(frontier.pop(), set()) - found
+        found |= onward
+        frontier += onward
+    return frozenset(found)

@@ -1,0 +1,143 @@
+"""Operations that commit a card's work, or take it back."""
+
+from collections.abc import Callable
+
+from weft_ls.authorship.stack import Layer
+from weft_ls.board import wording
+from weft_ls.operations.call import Call, handles
+from weft_ls.protocol import review as r
+from weft_ls.protocol.cards import Card
+from weft_ls.protocol.errors import Misuse, Refused
+from weft_ls.protocol.messages import CardParams
+from weft_ls.review import diffs, undoing
+from weft_ls.review.committing import Order
+from weft_ls.review.files import ChangedFile
+from weft_ls.workspace import phrases
+from weft_ls.workspace.cards import holder_key
+from weft_ls.workspace.mail import Letter
+
+_Choose = Callable[[ChangedFile], frozenset[Layer]]
+
+
+@handles(r.COMMIT)
+async def commit(call: Call, params: r.CommitParams) -> r.Committed:
+    own, environment = call.caller.card, call.caller.environment
+    cards = list(dict.fromkeys(params.cards))
+    if own is not None:
+        if cards not in ([], [own]) or params.with_tangled:
+            raise Refused("You can commit only your own lines. Ask the person to commit the rest.")
+        if call.card(own).mode == "plan":
+            raise Refused("Nothing is committed in plan mode.")
+        cards, environment = [own], call.threads.environment(own, environment)
+    if not cards:
+        raise Misuse("Name the cards to commit. `weft pile` lists those with changes.")
+    who = call.workspace.holders.who(*(holder_key(call.card(card).id) for card in cards))
+    if call.workspace.trees.checkout_around(call.workspace.trees.repository.root) is None:
+        raise Refused("This folder is not a git repository, so nothing can be committed. Run `git init`.")
+    call.workspace.settings.checked()
+    order = Order(cards, environment, params.message, params.with_tangled, params.without_inferred)
+    committed = await call.closer.committer.commit(order)
+    if not committed.commits:
+        raise Refused(" ".join([f"There are no uncommitted changes by {who}.", *committed.notes]))
+    return committed
+
+
+@handles(r.SEND_TROUBLE)
+async def send_trouble(call: Call, params: CardParams) -> Card:
+    trouble = call.card(params.card).trouble
+    if trouble is None or trouble.kind not in ("hook", "check"):
+        raise Refused(f"Card {params.card} has no failed hook or check to send to its thread.")
+    call.closer.send_back(params.card, trouble, call.caller.environment)
+    return call.card(params.card)
+
+
+@handles(r.UNDO)
+async def undo(call: Call, params: r.UndoParams) -> r.Undone:
+    cards = list(dict.fromkeys(params.cards))
+    if not cards or (params.turn is not None and len(cards) > 1):
+        raise Misuse("Name the cards to undo, or one card and its turn.")
+    authors = [holder_key(card) for card in cards]
+
+    def choose(changed: ChangedFile) -> frozenset[Layer]:
+        return frozenset(layer for layer in changed.by(authors) if params.turn in (None, layer.turn))
+
+    undone = await _undo_at_rest(call, cards, choose, inferred=params.inferred)
+    which = "" if params.turn is None else f" of turn {params.turn}"
+    if not undone.paths:
+        who = call.workspace.holders.who(*authors)
+        raise Refused(" ".join([f"There are no uncommitted changes{which} by {who} to undo.", *undone.notes]))
+    for card in cards:
+        _tell(call, card, f"The person undid this card's changes{which} in {phrases.listed(undone.paths)}.")
+    return undone
+
+
+@handles(r.REJECT)
+async def reject(call: Call, params: r.RejectParams) -> r.Undone:
+    author = holder_key(call.card(params.card).id)
+    rejected: list[str] = []
+
+    def choose(changed: ChangedFile) -> frozenset[Layer]:
+        try:
+            _, hunk = diffs.find_hunk(call.workspace, [changed], author, params.hunk)
+        except Refused:
+            return frozenset()
+        rejected.append(hunk.diff)
+        return hunk.layers
+
+    # The person has this very hunk before them, inferred or not.
+    undone = await undoing.undo(call.gatehouse, [author], choose, inferred=True)
+    if not rejected:
+        diffs.find_hunk(call.workspace, [], author, params.hunk)
+    if not undone.paths:
+        raise Refused(" ".join(["That hunk cannot be undone.", *undone.notes]))
+    text = f"The person rejected a change to {undone.paths[0]}" + (f": {params.reason}" if params.reason else ".")
+    _tell(call, params.card, text, f"It is undone. Do not make it again.\n{wording.fenced(rejected[0][:4000])}")
+    return undone
+
+
+@handles(r.REDO)
+async def redo(call: Call, params: CardParams) -> r.Undone:
+    undone, authors = await undoing.redo(call.gatehouse, holder_key(call.card(params.card).id))
+    for author in authors:
+        text = f"The person put back the changes that were undone in {phrases.listed(undone.paths)}."
+        call.gatehouse.notices.tell(author, text, lasting=True, again=True)
+    return undone
+
+
+@handles(r.REWIND)
+async def rewind(call: Call, params: r.RewindParams) -> r.Undone:
+    workspace, card = call.workspace, call.card(params.card).id
+    item = workspace.transcript.opening_message(card, params.item)
+    memory = workspace.reviews.memory(card, item.turn)
+    if memory is None:
+        raise Refused(f"Message {item.id} has not been sent yet, so there is nothing to rewind.")
+    author = holder_key(card)
+
+    def choose(changed: ChangedFile) -> frozenset[Layer]:
+        return frozenset(layer for layer in changed.by([author]) if (layer.turn or 0) >= item.turn)
+
+    undone = await _undo_at_rest(call, [card], choose, inferred=params.inferred)
+    await call.threads.stop(card)
+    with workspace.store.transaction():
+        with workspace.cards.changing(card) as record:
+            record.memory = memory and memory | {"fork": True}
+            record.todos, record.stage, record.remaining = [], None, None
+        workspace.outbox.clear(card)
+        files = f", and its changes to {phrases.listed(undone.paths)} are undone" if undone.paths else ""
+        workspace.transcript.add(card, "note", f"Rewound to before turn {item.turn}: the agent forgets all since{files}.")
+        if params.text and params.text.strip():
+            workspace.outbox.put(card, Letter(text=params.text))
+            call.threads.deliver(card, call.caller.environment)
+    return undone
+
+
+async def _undo_at_rest(call: Call, cards: list[int], choose: _Choose, *, inferred: bool) -> r.Undone:
+    for card in cards:
+        await call.threads.stopped(card)
+        if call.workspace.cards.get(card).active:
+            raise Refused(f"Card {card} is in a turn. Stop it first: `weft stop {card}`.")
+    return await undoing.undo(call.gatehouse, list(map(holder_key, cards)), choose, inferred=inferred)
+
+
+def _tell(call: Call, card: int, text: str, advice: str = "Read the files again before you rely on them.") -> None:
+    call.gatehouse.notices.tell(holder_key(card), text, advice=advice, lasting=True, again=True)

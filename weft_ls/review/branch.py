@@ -1,0 +1,92 @@
+"""Puts a commit on the checked-out branch, and tells the index, without taking back anything of anyone's."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from weft_ls.authorship import merge_lines
+from weft_ls.protocol.errors import Refused
+from weft_ls.review.git_writing import Blob, Git
+from weft_ls.review.scratch import Ran, run_program
+from weft_ls.review.separating import merge
+from weft_ls.system.git import GitError
+from weft_ls.workspace.workspace import Workspace
+
+_UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+_PUSH_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Branch:
+    """HEAD at one moment."""
+
+    git: Git
+    name: str
+    """In full; empty where HEAD is detached."""
+    head: str | None
+
+    @classmethod
+    async def read(cls, git: Git) -> Self:
+        """Refuses where git is in the middle of something."""
+        own = git.folder / await git.line("rev-parse", "--git-dir")
+        for name, work in _UNDER_WAY.items():
+            if (own / name).exists():
+                raise Refused(f"A {work} is under way in {git.folder}. Finish or abort it, then try again.")
+        name = await git.line("symbolic-ref", "--quiet", "HEAD", allow=1)
+        return cls(git, name, await git.line("rev-parse", "--quiet", "--verify", "HEAD", allow=1) or None)
+
+    async def advance(self, workspace: Workspace, tree: str, message: bytes, paths: list[str]) -> str | None:
+        """The new commit, or None where HEAD has moved meanwhile. `paths` are those that it changes."""
+        git = self.git
+        signed = await git.line("config", "--type=bool", "commit.gpgSign", allow=1) == "true"
+        options = [*(["-p", self.head] if self.head else []), *(["-S"] if signed else [])]
+        commit = await git.line("commit-tree", *options, tree, text=message)
+        old, new = await git.blobs_in(self.head, paths), await git.blobs_in(tree, paths)
+        staged = await git.staged(paths)
+        learnt = {path: await self._with_commit(workspace, path, old[path], staged[path], new[path]) for path in paths}
+        if await self.read(git) != self:
+            return None
+        # The index first: a commit by the person in between then holds these lines, instead of reverting them.
+        await git.stage(learnt)
+        subject = message.partition(b"\n")[0].decode(errors="replace")
+        try:
+            await git.run("update-ref", "-m", f"commit: {subject}", "HEAD", commit, self.head or "")
+        except GitError:
+            now = await self.read(git)
+            at_head, in_index = await git.blobs_in(now.head, paths), await git.staged(paths)
+            untouched = [path for path in paths if (at_head[path], in_index[path]) == (old[path], learnt[path])]
+            await git.stage({path: staged[path] for path in untouched})
+            if now == self:
+                raise
+            return None
+        return commit
+
+    async def push(self, workspace: Workspace) -> Ran:
+        """To the branch of the same name. The refspec is spelled out, so that no setting can force it."""
+        if not self.name:
+            return Ran(False, "HEAD is detached, so there is no branch to push.")
+        remote = await self.git.line("for-each-ref", "--format=%(push:remotename)", self.name) or "origin"
+        command = ["git", "push", "--no-mirror", "--", remote, f"{self.name}:{self.name}"]
+        environment = {**self.git.environment, "GIT_TERMINAL_PROMPT": "0"}
+        return await run_program(workspace, command, self.git.folder, environment, _PUSH_SECONDS)
+
+    async def _with_commit(
+        self, workspace: Workspace, path: str, old: Blob | None, staged: Blob | None, new: Blob | None
+    ) -> Blob | None:
+        """What the person had staged, on top of the new commit. Where the two overlap, what they staged stays."""
+        if staged in (old, new):
+            return new
+        if staged is None or new is None:
+            return staged
+        base, ours, theirs = [await self.git.read(blob) for blob in (old, staged, new)]
+        merged = await merge(workspace, path, base, ours, theirs) or merge_lines(base, ours, theirs, None)
+        if merged is None:
+            return staged
+        mode = new.mode if old and staged.mode == old.mode else staged.mode
+        text = merged.content or b""
+        return Blob(mode, await self.git.line("hash-object", "-w", "--no-filters", "--stdin", text=text))

@@ -1,0 +1,224 @@
+"""Commits exactly some cards' lines, leaving the rest of the work tree and the index as they are."""
+
+import asyncio
+import contextlib
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from weft_ls.authorship import Version, diff_lines, split_lines
+from weft_ls.board.changelog import CHANGELOG, with_entries
+from weft_ls.claims import File
+from weft_ls.protocol.cards import Trouble
+from weft_ls.protocol.errors import Misuse, Refused
+from weft_ls.protocol.review import ChangelogEntry, Commit, Committed
+from weft_ls.review.branch import Branch
+from weft_ls.review.files import changed_files, read_changed
+from weft_ls.review.git_writing import Blob, Git
+from weft_ls.review.hooks import Hooks, Troubled
+from weft_ls.review.planning import Plan, Planned, draft_message, plan_commit
+from weft_ls.review.separating import keep_credits, merge
+from weft_ls.symbols import decode
+from weft_ls.system.git import GitError, WorkTree
+from weft_ls.workspace.cards import card_of, holder_key
+from weft_ls.workspace.disk import is_secret
+from weft_ls.workspace.resting import with_endings_of
+from weft_ls.workspace.workspace import Workspace
+
+_ATTEMPTS = 4
+
+
+@dataclass(frozen=True)
+class Order:
+    cards: list[int]
+    environment: Mapping[str, str]
+    message: str | None = None
+    with_tangled: bool = False
+    without_inferred: bool = False
+    check: str | None = None
+    progress: Callable[[str], None] = field(default=lambda step: None)
+
+    @property
+    def authors(self) -> list[str]:
+        return list(map(holder_key, self.cards))
+
+
+class Committer:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._one_at_a_time = asyncio.Lock()
+
+    async def commit(self, order: Order) -> Committed:
+        """No commits, where there is nothing to commit. A `Troubled` is also put on the cards."""
+        if order.message is not None and (not order.message.strip() or "\0" in order.message):
+            raise Misuse("The commit message is empty, or is not text. Say what the commit does.")
+        async with self._one_at_a_time:
+            try:
+                committed = await self._commit(order)
+            except (GitError, OSError) as error:
+                trouble = Trouble(kind="git", text="Git could not make the commit.", output=str(error))
+                self.show(order.cards, trouble)
+                raise Troubled(trouble) from error
+            except Troubled as error:
+                self.show(order.cards, error.trouble)
+                raise
+        self.show(order.cards, None)
+        return committed
+
+    def show(self, cards: list[int], trouble: Trouble | None) -> None:
+        for card in filter(self._workspace.cards.find, cards):
+            with self._workspace.cards.changing(card) as record:
+                record.trouble = trouble
+                if trouble:
+                    self._workspace.transcript.add(card, "problem", str(Troubled(trouble)))
+
+    async def _commit(self, order: Order) -> Committed:
+        commits: dict[WorkTree, Commit] = {}
+        notes: list[str] = []
+        attempts_left = _ATTEMPTS
+        while attempts_left:
+            branches = await self._branches(order)
+            plan = await self._plan(order)
+            notes = [*notes, *plan.notes] if commits else plan.notes
+            by_checkout: dict[WorkTree, dict[str, Planned]] = defaultdict(dict)
+            for planned in plan.files:
+                if (checkout := planned.changed.checkout) and checkout[0] not in commits:
+                    by_checkout[checkout[0]][checkout[1]] = planned
+            for tree, files in by_checkout.items():
+                commit = await self._commit_on(branches[tree], files, order, notes) if tree in branches else None
+                if commit is None:
+                    break
+                commits[tree] = commit
+            else:
+                return Committed(commits=list(commits.values()), notes=list(dict.fromkeys(notes)))
+            attempts_left -= 1
+        raise Refused("Other commits kept arriving, so this one was not made. Try again.")
+
+    async def _branches(self, order: Order) -> dict[WorkTree, Branch]:
+        """Read before the plan, so that a commit which arrives while it is made is noticed."""
+        files = self._workspace.ledger.journal.files_by(order.authors)
+        trees = {checkout[0] for checkout in map(self._workspace.trees.checkout, files) if checkout}
+        return {tree: await Branch.read(Git(tree.folder, order.environment)) for tree in trees}
+
+    async def _plan(self, order: Order) -> Plan:
+        plan = await plan_commit(
+            self._workspace,
+            await changed_files(self._workspace, order.authors),
+            order.authors,
+            with_tangled=order.with_tangled,
+            without_inferred=order.without_inferred,
+        )
+        if plan.tangles:
+            cards = sorted({card for each in plan.tangles for card in map(card_of, each.authors) if card})
+            together = f"`weft commit {' '.join(map(str, sorted(order.cards + cards)))}` commits the cards together; "
+            advice = f"{together if cards else ''}`--with-tangled` takes just those lines along."
+            reasons = " ".join(tangle.text for tangle in plan.tangles)
+            raise Troubled(Trouble(kind="tangled", text=f"This work cannot be committed alone. {reasons} {advice}"))
+        return plan
+
+    async def _commit_on(
+        self, branch: Branch, files: dict[str, Planned], order: Order, notes: list[str]
+    ) -> Commit | None:
+        """None where HEAD moved meanwhile."""
+        workspace, git = self._workspace, branch.git
+        at_head = await git.blobs_in(branch.head, [*files, CHANGELOG])
+        blobs = {path: await _stored(git, path, planned, at_head[path]) for path, planned in files.items()}
+        planned_tree = tree = await git.tree_with(branch.head, blobs)
+        entries = self._entries(order) if workspace.settings.current.changelog else []
+        if entries and workspace.trees.tree_of(git.folder) == git.folder:
+            old = blobs.get(CHANGELOG, at_head[CHANGELOG])
+            text = _with_entries(await git.read(old, as_path=CHANGELOG), entries)
+            tree = await git.tree_with(tree, {CHANGELOG: await git.store(CHANGELOG, text, old, None)})
+        hooks = Hooks(workspace, git, branch.head, branch.name)
+        if order.check:
+            order.progress("Running the check")
+            await hooks.check(order.check, tree)
+        order.progress("Committing")
+        draft = order.message or draft_message(workspace, list(map(workspace.cards.get, order.cards)))
+        tree, message = await hooks.before_commit(tree, await git.run("stripspace", text=draft.encode()))
+        paths = await git.differing(branch.head or await git.tree_with(None, {}), tree)
+        commit = await branch.advance(workspace, tree, message, paths)
+        if commit is None:
+            return None
+
+        self._announce(order, commit, message)
+        amended = await git.differing(planned_tree, tree)
+        before, after = await git.blobs_in(planned_tree, amended), await git.blobs_in(tree, amended)
+        for path in sorted({*files, *amended}):
+            if file := workspace.trees.locate(git.folder / path):
+                texts = [blob and await git.read(blob, as_path=path) for blob in (before.get(path), after.get(path))]
+                with contextlib.suppress(GitError, OSError):
+                    notes += await self._settle(file, files.get(path), commit, order, texts, entries)
+        await hooks.after_commit()
+        return Commit(id=commit, folder=str(git.folder), paths=paths)
+
+    async def _settle(
+        self,
+        file: File,
+        planned: Planned | None,
+        commit: str,
+        order: Order,
+        amendment: list[bytes | None],
+        entries: list[ChangelogEntry],
+    ) -> list[str]:
+        """Bring what a hook or the changelog added into the work tree, and the ledger up to the commit."""
+        workspace, notes = self._workspace, []
+        async with workspace.locks.of(file.location):
+            current = await workspace.ledger.reconcile(file)
+            unchanged = planned is not None and current == planned.changed.on_disk
+            if amendment[0] != amendment[1]:
+                base, theirs = (with_endings_of(current, text) for text in amendment)
+                merged = await merge(workspace, file.path, base, current, theirs)
+                content = merged.content if merged else None
+                if merged is None and file.path == CHANGELOG and entries:
+                    content = _with_entries(current, entries)
+                if (merged or content) and not workspace.buffers.unsaved(file):
+                    await workspace.ledger.write(file, Version(content, order.authors[0]))
+                else:
+                    notes.append(f"The commit's own changes to {file.path} could not be put in the work tree.")
+            now = await read_changed(workspace, file)
+            if planned:
+                was = planned.changed
+                workspace.landed.record(file, commit, _lines_by_author(planned, now.head, order.authors[0]))
+                if unchanged and now.current != now.head and not is_secret(file.path):
+                    await keep_credits(workspace, was, now, planned.layers, was.credits(was.layers, planned.layers))
+        workspace.follower.follow(file)
+        return notes
+
+    def _entries(self, order: Order) -> list[ChangelogEntry]:
+        recorded = (entry for card in order.cards for entry in self._workspace.reviews.of(card).changelog)
+        return [entry for entry in recorded if entry.commit is None]
+
+    def _announce(self, order: Order, commit: str, message: bytes) -> None:
+        subject = message.partition(b"\n")[0].decode(errors="replace")
+        for card in filter(self._workspace.cards.find, order.cards):
+            with self._workspace.reviews.changing(card) as review:
+                review.kept = []
+                review.changelog = [
+                    entry.model_copy(update={"commit": entry.commit or commit}) for entry in review.changelog
+                ]
+                self._workspace.transcript.add(card, "note", f"Committed as {commit[:8]}: {subject}")
+
+
+async def _stored(git: Git, path: str, planned: Planned, at_head: Blob | None) -> Blob | None:
+    changed, content = planned.changed, planned.content
+    if content != changed.on_disk and at_head:
+        # Where someone has converted the work tree's line endings, that is not the card's to commit.
+        content = with_endings_of(await git.read(at_head, as_path=path), content)
+    trusted = await git.line("config", "--type=bool", "core.fileMode", allow=1) != "false"
+    return await git.store(path, content, at_head, changed.executable(planned.layers) if trusted else None)
+
+
+def _lines_by_author(planned: Planned, committed: bytes | None, default: str) -> dict[str, list[bytes]]:
+    """Lines that a merge or a hook made go to the first card."""
+    writers = {row.text: row.born.author for row in planned.changed.net.rows if row.born and row.born in planned.layers}
+    old, new = split_lines(planned.changed.head), split_lines(committed)
+    lines = defaultdict(list)
+    for change in diff_lines(old, new):
+        for line in new[change.new_start : change.new_end]:
+            lines[writers.get(line, default)].append(line)
+    return lines
+
+
+def _with_entries(content: bytes | None, entries: list[ChangelogEntry]) -> bytes:
+    return with_entries(decode(content), entries).encode(errors="surrogateescape")

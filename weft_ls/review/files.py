@@ -1,0 +1,172 @@
+"""One file's uncommitted changes at one moment, in layers."""
+
+import asyncio
+import contextlib
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable, Set
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from weft_ls.authorship import is_single_unit, split_lines
+from weft_ls.authorship.layering import Heads
+from weft_ls.authorship.stack import Layer, Stack
+from weft_ls.claims import File
+from weft_ls.system.git import WorkTree
+from weft_ls.workspace.contents import content_hash
+from weft_ls.workspace.disk import is_secret
+from weft_ls.workspace.journal import Entry, Journal
+from weft_ls.workspace.workspace import Workspace
+
+_EARLIER_HEADS = 20
+_EXECUTABLE = b"100755"
+
+
+@dataclass(frozen=True)
+class ChangedFile:
+    file: File
+    checkout: tuple[WorkTree, str] | None
+    """None where no commit can hold the file."""
+    head: bytes | None
+    current: bytes | None
+    """Of a secret file, both are only its hash."""
+    on_disk: bytes | None
+    raw: Stack
+    net: Stack
+    existence: Layer | None
+    mode_change: Layer | None
+    entries: list[Entry]
+    """One for each serial."""
+    latest: Entry
+    journal: Journal
+
+    @property
+    def opaque(self) -> bool:
+        return is_secret(self.file.path) or is_single_unit(self.head) or is_single_unit(self.current)
+
+    @property
+    def layers(self) -> frozenset[Layer]:
+        return self.raw.layers | ({self.mode_change} if self.mode_change else set())
+
+    def by(self, authors: Iterable[str]) -> frozenset[Layer]:
+        authors = set(authors)
+        return frozenset(layer for layer in self.layers if layer.author in authors)
+
+    def time_of(self, layer: Layer) -> float:
+        return self.latest.at if layer is self.mode_change else self.entries[layer.serial].at
+
+    def content(self, stack: Stack, applied: Set[Layer]) -> bytes | None:
+        lines = stack.lines(applied)
+        if not lines and (self.head is None) != (self.existence in applied):
+            return None
+        for line in lines:
+            if line.startswith(b"\0"):
+                digest = line[1:].decode()
+                return self.head if digest == content_hash(self.head) else self.journal.content(digest)
+        return b"".join(lines)
+
+    def executable(self, applied: Set[Layer]) -> bool | None:
+        """None for as at HEAD."""
+        if self.mode_change in applied or (self.head is None and self.mode_change is None):
+            return self.latest.executable
+        return None
+
+    def effective(self, layers: Iterable[Layer]) -> frozenset[Layer]:
+        """Less those that have left no trace."""
+        traced = {layer for row in self.net.rows for layer in (row.born, row.killed)}
+        return frozenset(layers) & (traced | {self.existence, self.mode_change})
+
+    def credits(self, applied: Set[Layer], but: Set[Layer] = frozenset()) -> Counter[tuple[str, bytes]]:
+        """Who has which lines, where these layers are applied."""
+        rows = (row for row in self.raw.rows if row.shows(applied))
+        return Counter((row.born.author, row.text) for row in rows if row.born and row.born not in but)
+
+
+async def changed_files(workspace: Workspace, authors: Iterable[str]) -> list[ChangedFile]:
+    """Every file in which these authors have layers, as it is on disk now."""
+    authors = list(authors)
+    found = []
+    for file in await _files_of(workspace, authors):
+        async with workspace.locks.of(file.location):
+            changed = await read_changed(workspace, file)
+        if changed.by(authors):
+            found.append(changed)
+    return found
+
+
+@contextlib.asynccontextmanager
+async def locked_files(workspace: Workspace, authors: Iterable[str]) -> AsyncIterator[list[ChangedFile]]:
+    """As `changed_files`, with every file locked for the block."""
+    authors = list(authors)
+    async with contextlib.AsyncExitStack() as locks:
+        found = []
+        for file in await _files_of(workspace, authors):
+            await locks.enter_async_context(workspace.locks.of(file.location))
+            found.append(await read_changed(workspace, file))
+        yield [changed for changed in found if changed.by(authors)]
+
+
+async def read_changed(workspace: Workspace, file: File) -> ChangedFile:
+    """The caller holds the file's lock."""
+    on_disk = await workspace.ledger.reconcile(file)
+    await workspace.resting.refresh(file)
+    known, checkout = workspace.resting.files[file], workspace.trees.checkout(file)
+    _, history = await workspace.ledger.history(file)
+    every_entry = workspace.ledger.journal.entries(file)
+    head = await workspace.resting.base(file, history, known)
+    checkout = checkout if known.committable else None
+    differs = head != history.content or len({entry.head for entry in every_entry}) == 1
+    heads = await _heads(checkout, every_entry if differs else [])
+    layering = history.layers(head, heads)
+    await asyncio.sleep(0)
+    return ChangedFile(
+        file=file,
+        checkout=checkout,
+        head=head,
+        current=history.content,
+        on_disk=on_disk,
+        raw=layering.raw,
+        net=layering.net,
+        existence=layering.existence,
+        mode_change=await _mode_change(checkout, every_entry) if head is not None else None,
+        entries=[next(same) for _, same in groupby(every_entry, lambda entry: entry.hash)],
+        latest=every_entry[-1],
+        journal=workspace.ledger.journal,
+    )
+
+
+async def _files_of(workspace: Workspace, authors: list[str]) -> list[File]:
+    """In one order, so that two callers that lock them all cannot wait for each other."""
+    files = workspace.ledger.journal.files_by(authors)
+    paths: dict[WorkTree, list[str]] = {}
+    for checkout, path in filter(None, map(workspace.trees.checkout, files)):
+        paths.setdefault(checkout, []).append(path)
+    for checkout, listed in paths.items():
+        await checkout.blobs(listed)
+    return files
+
+
+async def _heads(checkout: tuple[WorkTree, str] | None, entries: list[Entry]) -> Heads:
+    if checkout is None:
+        return Heads(None, {entry.head: frozenset[bytes]() for entry in entries})
+    tree, path = checkout
+    now = await tree.head()
+    earlier: dict[str | None, frozenset[bytes]] = {None: frozenset()}
+    for head in list(dict.fromkeys(entry.head for entry in entries if entry.head != now))[-_EARLIER_HEADS:]:
+        if head:
+            content = await tree.run("cat-file", "--filters", f"{head}:{path}", allow=128)
+            earlier[head] = frozenset(line.rstrip(b"\r\n") for line in split_lines(content))
+    return Heads(now, earlier)
+
+
+async def _mode_change(checkout: tuple[WorkTree, str] | None, entries: list[Entry]) -> Layer | None:
+    present = [entry for entry in entries if entry.hash]
+    flips = [new for old, new in pairwise(present) if old.executable != new.executable]
+    if not flips or entries[-1].hash is None:
+        return None
+    was_executable = present[0].executable
+    if checkout:
+        listed = await checkout[0].run("--literal-pathspecs", "ls-tree", "HEAD", "--", checkout[1])
+        was_executable = listed.startswith(_EXECUTABLE)
+    if was_executable == entries[-1].executable:
+        return None
+    return Layer(flips[-1].author, flips[-1].turn, bool(flips[-1].inferred), len(entries))

@@ -1,0 +1,128 @@
+"""Git as the person would run it: in their environment, with their identity, filters and signing."""
+
+import asyncio
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from weft_ls.system.git import GitError
+
+_REGULAR, _EXECUTABLE = "100644", "100755"
+_PATHS_PER_COMMAND = 500
+_LOCK_ATTEMPTS = 40
+_LOCK_SECONDS = 0.05
+
+
+class Blob(NamedTuple):
+    mode: str
+    id: str
+
+
+Blobs = Mapping[str, Blob | None]
+"""By path. None is no file."""
+
+
+@dataclass(frozen=True)
+class Git:
+    folder: Path
+    environment: Mapping[str, str]
+
+    async def run(self, *arguments: str, text: bytes = b"", index: Path | None = None, allow: int = 0) -> bytes:
+        """Raises `GitError` on any exit status but 0 and `allow`."""
+        more = {"GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0"}
+        more |= {"GIT_INDEX_FILE": str(index)} if index else {}
+        pipe = asyncio.subprocess.PIPE
+        try:
+            process = await asyncio.create_subprocess_exec(
+                "git",
+                *arguments,
+                cwd=self.folder,
+                env={**self.environment, **more},
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise GitError(f"git could not be run in {self.folder}: {error.strerror}") from error
+        output, complaint = await process.communicate(text)
+        if process.returncode not in (0, allow):
+            raise GitError(f"git {arguments[0]} failed: {complaint.decode(errors='replace').strip()}")
+        return output
+
+    async def line(self, *arguments: str, text: bytes = b"", index: Path | None = None, allow: int = 0) -> str:
+        return os.fsdecode(await self.run(*arguments, text=text, index=index, allow=allow)).removesuffix("\n")
+
+    async def path_of(self, name: str) -> Path:
+        """Where git keeps one of its own files."""
+        return self.folder / await self.line("rev-parse", "--git-path", name)
+
+    async def blobs_in(self, tree: str | None, paths: Iterable[str]) -> dict[str, Blob | None]:
+        found: dict[str, Blob | None] = dict.fromkeys(paths)
+        for fields, path in await self._listed(["ls-tree", "-z", tree], list(found)) if tree else []:
+            found[path] = Blob(fields[0], fields[2]) if fields[1] == "blob" else None
+        return found
+
+    async def staged(self, paths: Iterable[str]) -> dict[str, Blob | None]:
+        """Raises `GitError` if one of them has a conflict."""
+        found: dict[str, Blob | None] = dict.fromkeys(paths)
+        for fields, path in await self._listed(["ls-files", "--stage", "-z"], list(found)):
+            if fields[2] != "0":
+                raise GitError(f"{path} has a conflict in git's index. Resolve it, then `git add` the file.")
+            if path in found:
+                found[path] = Blob(*fields[:2])
+        return found
+
+    async def store(self, path: str, content: bytes | None, like: Blob | None, executable: bool | None) -> Blob | None:
+        """Through the path's filters. `like` is the file at HEAD, whose mode it keeps unless told."""
+        if content is None:
+            return None
+        mode = (like.mode if like else _REGULAR) if executable is None else _EXECUTABLE if executable else _REGULAR
+        # `git add` leaves the endings of a file that was committed with CRLF alone. `hash-object` cannot know.
+        as_it_is = like is not None and b"\r\n" in content and b"\r\n" in await self.read(like)
+        how = "--no-filters" if as_it_is else f"--path={path}"
+        return Blob(mode, await self.line("hash-object", "-w", how, "--stdin", text=content))
+
+    async def read(self, blob: Blob | None, *, as_path: str | None = None) -> bytes:
+        """With `as_path`, as git would write it there."""
+        how = ["--filters", f"--path={as_path}"] if as_path else ["blob"]
+        return await self.run("cat-file", *how, blob.id) if blob else b""
+
+    async def tree_with(self, base: str | None, blobs: Blobs) -> str:
+        with tempfile.TemporaryDirectory(prefix="weft-") as folder:
+            index = Path(folder, "index")
+            await self.run("read-tree", base or "--empty", index=index)
+            await self.stage(blobs, index)
+            return await self.line("write-tree", index=index)
+
+    async def stage(self, blobs: Blobs, index: Path | None = None) -> None:
+        """Editors poll git, so the person's index may be locked for a moment."""
+        gone = [path for path, blob in blobs.items() if blob is None]
+        entries = [f"{blob.mode} {blob.id}\t{path}" for path, blob in blobs.items() if blob]
+        commands = (("--force-remove", "-z", "--stdin"), gone), (("--replace", "-z", "--index-info"), entries)
+        for options, records in commands:
+            text = b"".join(os.fsencode(record) + b"\0" for record in records)
+            for attempts_left in reversed(range(_LOCK_ATTEMPTS if records else 0)):
+                try:
+                    await self.run("update-index", *options, text=text, index=index)
+                    break
+                except GitError as error:
+                    if not attempts_left or "index.lock" not in str(error):
+                        raise
+                    await asyncio.sleep(_LOCK_SECONDS)
+
+    async def differing(self, old: str, new: str) -> list[str]:
+        listed = await self.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
+        return [os.fsdecode(path) for path in listed.split(b"\0") if path]
+
+    async def _listed(self, command: list[str], paths: list[str]) -> list[tuple[list[str], str]]:
+        records = []
+        for start in range(0, len(paths), _PATHS_PER_COMMAND):
+            listed = await self.run(*command, "--", *paths[start : start + _PATHS_PER_COMMAND])
+            for record in filter(None, listed.split(b"\0")):
+                fields, _, path = record.partition(b"\t")
+                records.append((fields.decode().split(), os.fsdecode(path)))
+        return records

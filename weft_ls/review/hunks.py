@@ -1,0 +1,110 @@
+"""A file's changes as the person reviews them: two texts, and the hunks between them."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from weft_ls.authorship import Difference, diff_lines, split_lines
+from weft_ls.authorship.stack import Layer, Piece, oldest_first
+from weft_ls.review.files import ChangedFile
+
+_ID_LENGTH = 8
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which of an author's layers are meant."""
+
+    author: str
+    turn: int | None = None
+    since: float = 0.0
+
+    def layers(self, changed: ChangedFile) -> frozenset[Layer]:
+        return frozenset(
+            layer
+            for layer in changed.by([self.author])
+            if self.turn in (None, layer.turn) and changed.time_of(layer) >= self.since
+        )
+
+
+@dataclass(frozen=True)
+class ShownHunk:
+    id: str
+    layers: frozenset[Layer]
+    span: Difference
+    line: int
+    diff: str
+    added: int
+    removed: int
+
+
+@dataclass(frozen=True)
+class Shown:
+    changed: ChangedFile
+    applied_before: frozenset[Layer]
+    applied_after: frozenset[Layer]
+    before: bytes | None
+    after: bytes | None
+    hunks: list[ShownHunk]
+
+
+def show(changed: ChangedFile, scope: Scope) -> Shown | None:
+    """Both texts are HEAD, the author's earlier work, and only as much of others' as these layers replaced."""
+    wanted = changed.effective(scope.layers(changed))
+    if not wanted:
+        return None
+    newest = max(layer.serial for layer in wanted)
+    earlier = {layer for layer in changed.by([scope.author]) if layer.serial <= newest}
+    after = changed.net.with_beneath(wanted | earlier)
+    before = after - changed.net.with_above(wanted)
+    texts = changed.content(changed.net, before), changed.content(changed.net, after)
+    seen: Counter[str] = Counter()
+    hunks = []
+    for piece, diff, added, removed in _parts(changed, before, after, texts):
+        key = f"{changed.file}{scope.author}{diff}{changed.latest.hash if changed.opaque else ''}"
+        seen[key] += 1
+        digest = hashlib.sha256(f"{key}{seen[key]}".encode(errors="backslashreplace")).hexdigest()
+        own = frozenset(layer for layer in piece.layers if layer in wanted)
+        hunks.append(ShownHunk(digest[:_ID_LENGTH], own, piece.span, piece.line, diff, added, removed))
+    return Shown(changed, before, after, *texts, hunks) if hunks else None
+
+
+def latest_turn(layers: frozenset[Layer]) -> int | None:
+    return oldest_first(layers)[-1].turn if layers else None
+
+
+def _parts(
+    changed: ChangedFile,
+    before: frozenset[Layer],
+    after: frozenset[Layer],
+    texts: tuple[bytes | None, bytes | None],
+) -> Iterator[tuple[Piece, str, int, int]]:
+    shown, nowhere = after - before, Difference(0, 0, 0, 0)
+    if changed.mode_change in shown:
+        words = "executable" if changed.latest.executable else "not executable"
+        yield Piece(shown & {changed.mode_change}, nowhere, 0), f"The file is made {words}.\n", 0, 0
+    if texts[0] == texts[1]:
+        return
+    pieces = [] if changed.opaque else changed.net.pieces(before, after)
+    if not pieces:
+        outcome = "added" if texts[0] is None else "deleted" if texts[1] is None else "changed"
+        yield Piece(shown - {changed.mode_change}, nowhere, 0), f"The file is {outcome}.\n", 0, 0
+    old, new = map(split_lines, texts)
+    for piece in pieces:
+        if changed.existence in shown and len(pieces) == 1 and changed.existence:
+            piece = piece._replace(layers=piece.layers | {changed.existence})
+        span = piece.span
+        lines = list(_marked(old[span.old_start : span.old_end], new[span.new_start : span.new_end]))
+        marks = Counter(line[0] for line in lines)
+        if marks["+"] or marks["-"]:
+            yield piece, "".join(lines), marks["+"], marks["-"]
+
+
+def _marked(old: list[bytes], new: list[bytes]) -> Iterator[str]:
+    at = 0
+    for change in (*diff_lines(old, new), Difference(len(old), len(old), len(new), len(new))):
+        removed, added = old[change.old_start : change.old_end], new[change.new_start : change.new_end]
+        for mark, lines in ((" ", old[at : change.old_start]), ("-", removed), ("+", added)):
+            yield from (mark + line.rstrip(b"\r\n").decode(errors="replace") + "\n" for line in lines)
+        at = change.old_end

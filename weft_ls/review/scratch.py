@@ -1,0 +1,84 @@
+"""A checkout of one tree, apart from the work tree, in which checks and commit hooks run.
+
+In the work tree they would see, and a formatting hook would stage, everyone's lines.
+"""
+
+import asyncio
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from weft_ls.review.git_writing import Git
+from weft_ls.system import locations
+from weft_ls.workspace.workspace import Workspace
+
+_KEPT_BYTES = 20_000
+
+
+@dataclass(frozen=True)
+class Ran:
+    passed: bool
+    output: str
+
+
+async def check_out(workspace: Workspace, git: Git, tree: str, head: str) -> Git:
+    """`head` is what its HEAD file is to say. The folder is kept, so the next checkout writes only what differs."""
+    name = hashlib.sha256(os.fsencode(git.folder)).hexdigest()[:12]
+    folder = locations.state_folder(workspace.trees.repository) / "scratch" / name / git.folder.name
+    common = git.folder / await git.line("rev-parse", "--git-common-dir")
+    # Like a linked worktree, with the repository's objects and settings, but in no list of git's.
+    (folder / ".git").mkdir(parents=True, exist_ok=True)
+    (folder / ".git" / "commondir").write_bytes(os.fsencode(common.resolve()) + b"\n")
+    (folder / ".git" / "HEAD").write_bytes(os.fsencode(head) + b"\n")
+    (folder / ".git" / "index.lock").unlink(missing_ok=True)
+    scratch = Git(folder, git.environment)
+    await scratch.run("-c", "submodule.recurse=false", "read-tree", "--reset", "-u", tree)
+    await scratch.run("clean", "-ffdxq")
+    for linked in workspace.settings.current.scratch_links:
+        await asyncio.to_thread(_link, git.folder / linked, folder / linked, folder)
+    return scratch
+
+
+async def run_program(
+    workspace: Workspace, command: Sequence[str], folder: Path, environment: Mapping[str, str], seconds: float
+) -> Ran:
+    family = workspace.spawned.family()
+    # Not a pipe, which a daemon that the program leaves behind would keep open.
+    with tempfile.TemporaryFile() as output:
+        process = await asyncio.create_subprocess_exec(
+            *command,
+            cwd=folder,
+            env={**environment, "PWD": str(folder)},
+            stdin=asyncio.subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+        family.found(process.pid)
+        try:
+            async with asyncio.timeout(seconds or None):
+                await process.wait()
+            ending = ""
+        except TimeoutError:
+            ending = f"\n[stopped after {seconds:g} seconds]"
+        finally:
+            await family.end()
+        output.seek(max(0, output.seek(0, os.SEEK_END) - _KEPT_BYTES))
+        text = output.read().decode(errors="replace").replace(f"{folder}/", "").strip()
+    return Ran(process.returncode == 0 and not ending, text + ending)
+
+
+def _link(source: Path, target: Path, within: Path) -> None:
+    """A real folder of links, since git's ignore rules for a folder do not match a link to one."""
+    if not source.is_dir() or os.path.lexists(target) or not target.resolve().is_relative_to(within.resolve()):
+        return
+    target.mkdir(parents=True)
+    for entry in source.iterdir():
+        if entry.name == ".gitignore":
+            shutil.copyfile(entry, target / entry.name)
+        else:
+            (target / entry.name).symlink_to(entry)

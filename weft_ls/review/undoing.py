@@ -1,0 +1,144 @@
+"""Takes layers out of the work tree, all of them or none, and puts them back."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import replace
+
+from weft_ls.authorship import PERSON, Version
+from weft_ls.authorship.stack import Layer, oldest_first
+from weft_ls.claims import File
+from weft_ls.gate import Gatehouse
+from weft_ls.protocol.errors import Refused
+from weft_ls.protocol.review import Undone
+from weft_ls.review.files import ChangedFile, locked_files, read_changed
+from weft_ls.review.planning import place_of
+from weft_ls.review.separating import Tangled, keep_credits, merge, without
+from weft_ls.symbols import decode
+from weft_ls.workspace import phrases
+from weft_ls.workspace.cards import card_of
+from weft_ls.workspace.disk import is_secret
+from weft_ls.workspace.undos import Step
+from weft_ls.workspace.workspace import Workspace
+
+_EXECUTE_BITS = 0o111
+
+
+async def undo(
+    gatehouse: Gatehouse,
+    authors: list[str],
+    choose: Callable[[ChangedFile], frozenset[Layer]],
+    *,
+    inferred: bool,
+) -> Undone:
+    """`choose` picks among the authors' layers. `inferred` confirms those that are."""
+    workspace = gatehouse.workspace
+    async with locked_files(workspace, authors) as files:
+        planned: list[tuple[ChangedFile, frozenset[Layer], list[Step]]] = []
+        notes, obstacles, unconfirmed = [], [], []
+        for changed in files:
+            layers, path = choose(changed), changed.file.path
+            if not layers:
+                continue
+            parted = await without(workspace, changed, layers)
+            if isinstance(parted, Tangled):
+                who, place = workspace.holders.who(*parted.authors), await place_of(workspace, changed, parted.others)
+                obstacles.append(f"{phrases.sentence(who)} has since changed the same lines: {place}.")
+            elif is_secret(path):
+                note = f"{path} stays as it is: Weft keeps no copy of a secret file."
+                notes += [note] if parted.content != changed.current else []
+            elif parted.content != changed.current or changed.mode_change in layers:
+                obstacles += await _obstacles(workspace, authors, changed.file, changed.current, parted.content)
+                unconfirmed += [path] if any(layer.inferred for layer in layers) and not inferred else []
+                planned.append((changed, layers, _steps_back(changed, layers, parted.content)))
+        if obstacles:
+            raise Refused(f"Nothing was undone. {' '.join(obstacles)}")
+        if unconfirmed:
+            raise Refused(
+                f"Nothing was undone. The changes to {phrases.listed(unconfirmed)} are inferred: they appeared "
+                "while a command of the card's ran. If they are the card's, confirm with `--inferred`; if not, "
+                "give them to their author with `weft assign`."
+            )
+        if planned:
+            workspace.undos.add({changed.file: steps for changed, _, steps in planned})
+        for changed, layers, steps in planned:
+            await _write(gatehouse, changed.file, changed.current, steps[:1])
+            expected = changed.credits(changed.layers - layers)
+            await keep_credits(workspace, changed, await read_changed(workspace, changed.file), layers, expected)
+    return Undone(paths=[changed.file.path for changed, _, _ in planned], notes=notes)
+
+
+async def redo(gatehouse: Gatehouse, author: str) -> tuple[Undone, set[str]]:
+    """With the authors whose changes are back."""
+    workspace = gatehouse.workspace
+    batch = workspace.undos.latest(author)
+    if batch is None:
+        raise Refused(f"Nothing of {workspace.holders.who(author)} has been undone, so there is nothing to redo.")
+    stored = workspace.undos.steps(batch)
+    authors = {step.version.author for steps in stored.values() for step in steps[1:]}
+    async with contextlib.AsyncExitStack() as locks:
+        planned = []
+        for file, (left, *steps) in sorted(stored.items()):
+            await locks.enter_async_context(workspace.locks.of(file.location))
+            current = await workspace.ledger.reconcile(file)
+            merged = [await merge(workspace, file.path, left.version.content, current, s.version.content) for s in steps]
+            if merged[-1] is None:
+                raise Refused(f"Nothing was put back: the same lines of {file.path} have changed since the undo.")
+            if obstacles := await _obstacles(workspace, list(authors), file, current, merged[-1].content):
+                raise Refused(f"Nothing was put back. {' '.join(obstacles)}")
+            moved = [Step(replace(s.version, content=m.content), s.mode) for s, m in zip(steps, merged, strict=True) if m]
+            planned.append((file, current, moved))
+        for file, current, moved in planned:
+            await _write(gatehouse, file, current, moved)
+        workspace.undos.drop(batch)
+    return Undone(paths=[file.path for file, _, _ in planned], notes=[]), authors
+
+
+def _steps_back(changed: ChangedFile, layers: frozenset[Layer], left: bytes | None) -> list[Step]:
+    mode = changed.latest.mode
+    # A deleted file comes back with the mode that it had.
+    left_mode = mode or next((entry.mode for entry in reversed(changed.entries) if entry.mode), None)
+    if mode and changed.mode_change in layers:
+        left_mode = mode & ~_EXECUTE_BITS if changed.latest.executable else mode | (mode & 0o444) >> 2
+    turns: dict[tuple[str, int | None], set[Layer]] = {}
+    for layer in oldest_first(layers):
+        turns.setdefault((layer.author, layer.turn), set()).add(layer)
+    steps = [Step(Version(left, PERSON), left_mode)]
+    applied = changed.layers - layers
+    for (author, turn), own in turns.items():
+        applied |= own
+        whole = applied == changed.layers
+        if whole or changed.raw.with_beneath(applied) == applied:
+            content = changed.current if whole else changed.content(changed.raw, applied)
+            steps.append(Step(Version(content, author, turn), mode))
+    return steps
+
+
+async def _obstacles(
+    workspace: Workspace, authors: list[str], file: File, before: bytes | None, after: bytes | None
+) -> list[str]:
+    """What the gate would hold an agent's write for. The person is refused instead."""
+    if workspace.buffers.unsaved(file):
+        return [f"{file.path} has unsaved text in an editor; save or revert it first."]
+    symbols = await workspace.parser.touched(file.path, decode(before), decode(after))
+    return [
+        f"{phrases.sentence(workspace.holders.who(rival))} is working on {phrases.where(file, met)}; "
+        f"wait for {'its turn to end' if card_of(rival) else 'it to finish'}."
+        for rival, met in workspace.live.rules.rivals(PERSON, file, symbols).items()
+        if rival not in authors
+    ]
+
+
+async def _write(gatehouse: Gatehouse, file: File, before: bytes | None, steps: list[Step]) -> None:
+    workspace, after = gatehouse.workspace, steps[-1].version
+    try:
+        await workspace.ledger.write(file, *(step.version for step in steps), mode=steps[-1].mode)
+    except OSError as error:
+        raise Refused(f"{file.path} cannot be written: {error.strerror}. `weft redo` puts back the rest.") from error
+    if after.content is None:
+        with contextlib.suppress(OSError):
+            for folder in file.location.relative_to(file.tree).parents[:-1]:
+                (file.tree / folder).rmdir()
+    workspace.follower.follow(file)
+    await workspace.resting.refresh(file)
+    symbols = await workspace.parser.touched(file.path, decode(before), decode(after.content))
+    gatehouse.ripples.wrote(after.author, file, before, after.content, symbols)
