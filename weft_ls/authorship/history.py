@@ -8,10 +8,10 @@ from weft_ls.authorship.credit import Credit
 from weft_ls.authorship.editing import apply_changes, changes_to
 from weft_ls.authorship.hunks import uncommitted_hunks
 from weft_ls.authorship.layering import Heads, Layering, layering
-from weft_ls.authorship.settling import locate_head
 from weft_ls.authorship.model import UNKNOWN, Hunk, Version, is_single_unit, split_lines
 from weft_ls.authorship.resplitting import resplit
 from weft_ls.authorship.revival import returned_to, with_hunks_revived
+from weft_ls.authorship.settling import locate_head
 from weft_ls.authorship.weave import Stamp, Weave
 
 _STATES_REMEMBERED = 6
@@ -83,7 +83,9 @@ class History:
             present = [existence.lines[position].writer for position in existence.present_positions]
             stamps = [edit.stamp for edit in present or edits if edit]
             maker = max(stamps, default=Stamp(0, UNKNOWN, None, False, None, False))
-        return layering(self._weave, lines, locate_head(lines, self._weave, self._head_moved_at), heads, maker)
+        return layering(
+            self._weave, lines, locate_head(lines, self._weave, self._head_moved_at), heads, maker
+        )
 
     def authors_of_lines_lost(self, after: bytes | None) -> frozenset[tuple[str, int | None]]:
         """The (author, turn) of the current lines, committed or not, that writing `after` would remove.

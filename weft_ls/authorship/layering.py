@@ -30,7 +30,9 @@ class Layering:
     """The file's creation or deletion, where it differs from HEAD in that."""
 
 
-def layering(weave: Weave, head: list[bytes], found: list[int], heads: Heads, maker: Stamp | None) -> Layering:
+def layering(
+    weave: Weave, head: list[bytes], found: list[int], heads: Heads, maker: Stamp | None
+) -> Layering:
     """`found` is the position of each line of `head` in the weave."""
     rows = list(_rows(weave, head, found, heads))
     existence = Layer(maker.author, maker.turn, maker.inferred, maker.serial) if maker else None
@@ -83,7 +85,7 @@ def _settled(weave: Weave, in_head: set[int], heads: Heads) -> set[int]:
     settled = set()
     for position, line in sorted(removed, key=lambda pair: -pair[1].writer.stamp.serial):
         killer = line.remover or line.died
-        if killer is None or killer.stamp.head == heads.now and not killer.stamp.moved_head:
+        if killer is None or (killer.stamp.head == heads.now and not killer.stamp.moved_head):
             continue
         if killer in committed:
             committed.add(line.writer)
@@ -101,7 +103,7 @@ def _was_in_head(line: Line, killer: Stamp, heads: Heads) -> bool:
 
 
 def _fates(rows: list[Row]) -> tuple[set[Layer], dict[Layer, Layer]]:
-    """The layers of which a line, or its replacement, is present; and for the others, who removed the last."""
+    """The layers of which a line, or its replacement, is present; for the others, who removed the last."""
     killers: dict[Layer, set[Layer | None]] = defaultdict(set)
     for row in rows:
         if row.born:

@@ -3,30 +3,68 @@
 from typing import Any
 
 from weft_ls.board.record import CardRecord
-from weft_ls.protocol import operations
+from weft_ls.protocol import operations, review
 from weft_ls.protocol.cards import Action, Choice, Prompt
 
 THIS_FIRST = Choice(id="this-first", title="This first")
 OTHERS_FIRST = Choice(id="others-first", title="Others first")
 SAVE = Choice(id="save", title="Save and continue")
 
+_DONE: dict[str, Any] = {"column": "done"}
+_TANGLED = _DONE | {"withTangled": True}
+_UNCOMMITTED = _DONE | {"withoutCommit": True}
+
 
 def card_actions(
-    record: CardRecord, prompts: list[Prompt], *, held: bool, unsaved: bool = False
+    record: CardRecord,
+    prompts: list[Prompt],
+    *,
+    held: bool,
+    unsaved: bool = False,
+    changed: bool = False,
+    undone: bool = False,
 ) -> list[Action]:
-    """`held` says that one of its writes waits for a claim, `unsaved` that one waits for a save."""
+    """`held` says that one of its writes waits for a claim, `unsaved` that one waits for a save.
+
+    `changed` says that it has uncommitted changes, `undone` that some were undone.
+    """
     actions = [action for prompt in prompts for action in prompt_actions(prompt)]
     if not any(prompt.kind == "clash" for prompt in prompts):
         actions += [go_first_action(record.id)] if held else []
         actions += [_answer(SAVE.id, SAVE.title, card=record.id, choice=SAVE.id)] if unsaved else []
 
     resting = not record.active and not record.archived
+    unfinished = resting and record.rests_in != "done"
+    trouble = record.trouble.kind if record.trouble else None
     table: list[tuple[bool, str, str, operations.Operation[Any, Any], dict[str, Any]]] = [
         (record.active, "stop", "Stop", operations.STOP, {}),
         (resting and record.state == "new", "run", "Run", operations.RUN, {}),
         (resting and record.state in ("stopped", "failed"), "continue", "Continue", operations.RUN, {}),
         (resting and record.state in ("stopped", "failed"), "retry", "Retry", operations.RETRY, {}),
-        (resting and record.rests_in != "done", "done", "Move to Done", operations.MOVE, {"column": "done"}),
+        (
+            resting and trouble in ("hook", "check"),
+            "send-trouble",
+            "Send to the thread",
+            review.SEND_TROUBLE,
+            {},
+        ),
+        (record.comments > 0, "send-review", "Send review", review.SEND_REVIEW, {}),
+        (
+            unfinished,
+            "done",
+            "Commit and move to Done" if changed else "Move to Done",
+            operations.MOVE,
+            _DONE,
+        ),
+        (
+            unfinished and trouble == "tangled",
+            "done-tangled",
+            "Commit with their lines",
+            operations.MOVE,
+            _TANGLED,
+        ),
+        (unfinished and changed, "close", "Close without a commit", operations.MOVE, _UNCOMMITTED),
+        (resting and undone, "redo", "Put back what was undone", review.REDO, {}),
         (resting, "archive", "Archive", operations.ARCHIVE, {}),
         (record.archived, "restore", "Restore", operations.RESTORE, {}),
         (not record.active, "delete", "Delete", operations.DELETE, {}),

@@ -41,4 +41,6 @@ def _heading(
 
 
 def _next(lines: list[str], pattern: re.Pattern[str], start: int) -> int:
-    return next((at for at in range(start, len(lines)) if pattern.match(lines[at].lstrip("\ufeff"))), len(lines))
+    return next(
+        (at for at in range(start, len(lines)) if pattern.match(lines[at].lstrip("\ufeff"))), len(lines)
+    )

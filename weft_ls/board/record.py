@@ -4,7 +4,18 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from weft_ls.protocol.cards import COLUMN_TITLES, Column, Effort, Mode, Problem, State, Task, Todo, Trouble, Usage
+from weft_ls.protocol.cards import (
+    COLUMN_TITLES,
+    Column,
+    Effort,
+    Mode,
+    Problem,
+    State,
+    Task,
+    Todo,
+    Trouble,
+    Usage,
+)
 
 COLUMNS = tuple(COLUMN_TITLES)
 TITLE_LENGTH = 72

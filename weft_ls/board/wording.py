@@ -4,8 +4,8 @@ import re
 from typing import Literal
 
 from weft_ls.protocol.cards import Trouble
-from weft_ls.protocol.review import Comment
 from weft_ls.protocol.messages import Selection
+from weft_ls.protocol.review import Comment
 
 Manner = Literal["steer", "queue", "interrupt", "command"]
 

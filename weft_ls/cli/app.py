@@ -8,7 +8,7 @@ from cyclopts import App, CycloptsError, Group, Parameter, UnknownOptionError
 from pydantic import ValidationError
 
 from weft_ls import __version__
-from weft_ls.cli.commands import board, cards, host, install, outside, setup, threads
+from weft_ls.cli.commands import board, cards, commit, host, install, outside, review, setup, threads
 from weft_ls.protocol.base import explain
 from weft_ls.protocol.errors import Misuse
 
@@ -24,6 +24,23 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
         threads.stop,
     ],
     "Board": [board.board, board.claims, board.pause, board.resume],
+    "Review": [
+        review.pile,
+        review.review,
+        review.diff,
+        review.keep,
+        review.reject,
+        review.assign,
+        review.comment,
+        review.uncomment,
+        review.send,
+        commit.commit,
+        commit.undo,
+        commit.redo,
+        commit.rewind,
+        review.blame,
+        review.changelog,
+    ],
     "Cards": [
         cards.move,
         cards.rename,
@@ -41,7 +58,7 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
     "Outside agents": [*outside.COMMANDS, *install.COMMANDS],
     "Setup": [setup.demo, setup.doctor, setup.trust],
 }
-_NOT_TEXT = re.compile(r"--|-h|-[\d.]+|--[a-z][a-z-]*(=.*)?", re.DOTALL)
+_NOT_TEXT = re.compile(r"--|-h|-m|-[\d.]+|--[a-z][a-z-]*(=.*)?", re.DOTALL)
 _TEXT_MARK = "\0"  # No argument can contain it.
 _LONGEST_COMPLAINT = 400
 

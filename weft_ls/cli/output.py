@@ -90,6 +90,10 @@ def ask(question: str) -> str:
     return sys.stdin.readline().strip()
 
 
+def agrees(question: str) -> bool:
+    return ask(f"{question} [y/N] ").lower() in ("y", "yes")
+
+
 @functools.cache
 def console() -> Console:
     return _Console(markup=False, emoji=False, highlight=False)

@@ -83,7 +83,15 @@ class Workings:
         return CardTools(self._call(Caller(Path(self._workspace.cards.get(card).folder), {}, card)))
 
     def _call(self, caller: Caller) -> Call:
-        return Call(caller, self._workspace, self._threads, self._gatehouse, self._outside, self._closer, self._control)
+        return Call(
+            caller,
+            self._workspace,
+            self._threads,
+            self._gatehouse,
+            self._outside,
+            self._closer,
+            self._control,
+        )
 
     async def _archive_hourly(self) -> None:
         while True:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from weft_ls.claims import File
 from weft_ls.gate import Gatehouse
 from weft_ls.operations.feed import Feed
 from weft_ls.operations.views import card_view
@@ -12,7 +13,6 @@ from weft_ls.outside import OutsideAgents
 from weft_ls.protocol.cards import Card
 from weft_ls.protocol.client_ports import HostControl
 from weft_ls.protocol.declaring import Operation, Params, Result
-from weft_ls.claims import File
 from weft_ls.protocol.errors import Misuse
 from weft_ls.review.closing import Closer
 from weft_ls.threads import Threads

@@ -90,8 +90,12 @@ async def reject(call: Call, params: r.RejectParams) -> r.Undone:
         diffs.find_hunk(call.workspace, [], author, params.hunk)
     if not undone.paths:
         raise Refused(" ".join(["That hunk cannot be undone.", *undone.notes]))
-    text = f"The person rejected a change to {undone.paths[0]}" + (f": {params.reason}" if params.reason else ".")
-    _tell(call, params.card, text, f"It is undone. Do not make it again.\n{wording.fenced(rejected[0][:4000])}")
+    text = f"The person rejected a change to {undone.paths[0]}" + (
+        f": {params.reason}" if params.reason else "."
+    )
+    _tell(
+        call, params.card, text, f"It is undone. Do not make it again.\n{wording.fenced(rejected[0][:4000])}"
+    )
     return undone
 
 
@@ -124,7 +128,9 @@ async def rewind(call: Call, params: r.RewindParams) -> r.Undone:
             record.todos, record.stage, record.remaining = [], None, None
         workspace.outbox.clear(card)
         files = f", and its changes to {phrases.listed(undone.paths)} are undone" if undone.paths else ""
-        workspace.transcript.add(card, "note", f"Rewound to before turn {item.turn}: the agent forgets all since{files}.")
+        workspace.transcript.add(
+            card, "note", f"Rewound to before turn {item.turn}: the agent forgets all since{files}."
+        )
         if params.text and params.text.strip():
             workspace.outbox.put(card, Letter(text=params.text))
             call.threads.deliver(card, call.caller.environment)
@@ -139,5 +145,7 @@ async def _undo_at_rest(call: Call, cards: list[int], choose: _Choose, *, inferr
     return await undoing.undo(call.gatehouse, list(map(holder_key, cards)), choose, inferred=inferred)
 
 
-def _tell(call: Call, card: int, text: str, advice: str = "Read the files again before you rely on them.") -> None:
+def _tell(
+    call: Call, card: int, text: str, advice: str = "Read the files again before you rely on them."
+) -> None:
     call.gatehouse.notices.tell(holder_key(card), text, advice=advice, lasting=True, again=True)

@@ -5,7 +5,6 @@ from weft_ls.operations.views import overview
 from weft_ls.protocol import messages as m
 from weft_ls.protocol import operations
 from weft_ls.protocol.base import Empty
-from weft_ls.protocol.errors import Misuse
 
 
 @handles(operations.PAUSE)

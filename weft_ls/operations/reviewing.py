@@ -34,7 +34,10 @@ async def diff(call: Call, params: r.DiffParams) -> r.Diff:
     shown = [found for changed in files if (found := show(changed, scope))]
     layers = [layer for changed in files for layer in changed.effective(changed.by([author]))]
     result = r.Diff(
-        files=[await diffs.file_diff(workspace, each, author, with_texts=params.path is not None) for each in shown],
+        files=[
+            await diffs.file_diff(workspace, each, author, with_texts=params.path is not None)
+            for each in shown
+        ],
         turns=sorted({layer.turn for layer in layers if layer.turn}),
         tangles=(await plan_commit(workspace, files, [author])).tangles,
         comments=review.comments,
@@ -87,7 +90,12 @@ async def comment(call: Call, params: r.CommentParams) -> r.Comment:
         review.last_comment += 1
         quote = "" if is_secret(file.path) else quote.replace("\r\n", "\n")
         added = r.Comment(
-            id=review.last_comment, path=file.path, line=params.line, end_line=end_line, quote=quote, text=params.text
+            id=review.last_comment,
+            path=file.path,
+            line=params.line,
+            end_line=end_line,
+            quote=quote,
+            text=params.text,
         )
         review.comments.append(added)
     return added
@@ -133,7 +141,9 @@ async def blame(call: Call, params: r.BlameParams) -> r.Blame:
 
 @handles(r.CHANGELOG)
 async def changelog(call: Call, _: Empty) -> r.Changelog:
-    return r.Changelog(entries=[entry for review in call.workspace.reviews.all() for entry in review.changelog])
+    return r.Changelog(
+        entries=[entry for review in call.workspace.reviews.all() for entry in review.changelog]
+    )
 
 
 @handles(r.RECORD_CHANGE)

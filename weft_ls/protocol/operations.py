@@ -15,7 +15,9 @@ CARD = Operation("card", m.CardParams, Card, "Read one card.")
 THREAD = Operation("thread", m.ThreadParams, m.ThreadPage, "Read a page of a thread, newest page first.")
 WATCH = Operation("watch", m.WatchParams, Empty, "Replace what this connection is notified about.")
 OPTIONS = Operation("options", Empty, m.Options, "List the models, efforts, modes and slash commands.")
-WAIT = Operation("wait", m.WaitParams, m.WaitResult, "Return once no card is in Running, or on its way to Done.")
+WAIT = Operation(
+    "wait", m.WaitParams, m.WaitResult, "Return once no card is in Running, or on its way to Done."
+)
 
 REPLY = Operation("reply", m.ReplyParams, Card, "Send a message to a thread.")
 ANSWER = Operation("answer", m.AnswerParams, Card, "Answer a prompt. One that has ended is refused.")

@@ -48,10 +48,13 @@ class Branch:
         commit = await git.line("commit-tree", *options, tree, text=message)
         old, new = await git.blobs_in(self.head, paths), await git.blobs_in(tree, paths)
         staged = await git.staged(paths)
-        learnt = {path: await self._with_commit(workspace, path, old[path], staged[path], new[path]) for path in paths}
+        learnt = {
+            path: await self._with_commit(workspace, path, old[path], staged[path], new[path])
+            for path in paths
+        }
         if await self.read(git) != self:
             return None
-        # The index first: a commit by the person in between then holds these lines, instead of reverting them.
+        # The index first: a commit by the person in between then holds these lines and cannot revert them.
         await git.stage(learnt)
         subject = message.partition(b"\n")[0].decode(errors="replace")
         try:
@@ -59,7 +62,9 @@ class Branch:
         except GitError:
             now = await self.read(git)
             at_head, in_index = await git.blobs_in(now.head, paths), await git.staged(paths)
-            untouched = [path for path in paths if (at_head[path], in_index[path]) == (old[path], learnt[path])]
+            untouched = [
+                path for path in paths if (at_head[path], in_index[path]) == (old[path], learnt[path])
+            ]
             await git.stage({path: staged[path] for path in untouched})
             if now == self:
                 raise
@@ -78,7 +83,7 @@ class Branch:
     async def _with_commit(
         self, workspace: Workspace, path: str, old: Blob | None, staged: Blob | None, new: Blob | None
     ) -> Blob | None:
-        """What the person had staged, on top of the new commit. Where the two overlap, what they staged stays."""
+        """What the person had staged, on top of the new commit. Where they overlap, theirs stays."""
         if staged in (old, new):
             return new
         if staged is None or new is None:

@@ -56,7 +56,9 @@ class Closer:
                 await self._push(order, committed)
         except Troubled as error:
             if error.trouble.kind == "check":
-                raise Refused(f"{self._after_failed_check(card, error.trouble, environment)}\n{error}") from error
+                raise Refused(
+                    f"{self._after_failed_check(card, error.trouble, environment)}\n{error}"
+                ) from error
             raise
         finally:
             reviews.show_closing(card, None)
@@ -112,8 +114,14 @@ class Closer:
     def _say_what_was_left(self, card: int, committed: Committed) -> None:
         notes = list(committed.notes)
         trust = project_trust(self._workspace.trees.repository.root)
-        if committed.commits and not trust.trusted and any(each.startswith("check ") for each in trust.settings):
-            notes.append("The project's check did not run, as its settings are not trusted. See `weft trust`.")
+        if (
+            committed.commits
+            and not trust.trusted
+            and any(each.startswith("check ") for each in trust.settings)
+        ):
+            notes.append(
+                "The project's check did not run, as its settings are not trusted. See `weft trust`."
+            )
         for note in notes:
             self._workspace.transcript.add(card, "note", note)
 

@@ -85,7 +85,9 @@ class Committer:
                 if (checkout := planned.changed.checkout) and checkout[0] not in commits:
                     by_checkout[checkout[0]][checkout[1]] = planned
             for tree, files in by_checkout.items():
-                commit = await self._commit_on(branches[tree], files, order, notes) if tree in branches else None
+                commit = (
+                    await self._commit_on(branches[tree], files, order, notes) if tree in branches else None
+                )
                 if commit is None:
                     break
                 commits[tree] = commit
@@ -110,10 +112,13 @@ class Committer:
         )
         if plan.tangles:
             cards = sorted({card for each in plan.tangles for card in map(card_of, each.authors) if card})
-            together = f"`weft commit {' '.join(map(str, sorted(order.cards + cards)))}` commits the cards together; "
+            ids = " ".join(map(str, sorted(order.cards + cards)))
+            together = f"`weft commit {ids}` commits the cards together; "
             advice = f"{together if cards else ''}`--with-tangled` takes just those lines along."
             reasons = " ".join(tangle.text for tangle in plan.tangles)
-            raise Troubled(Trouble(kind="tangled", text=f"This work cannot be committed alone. {reasons} {advice}"))
+            raise Troubled(
+                Trouble(kind="tangled", text=f"This work cannot be committed alone. {reasons} {advice}")
+            )
         return plan
 
     async def _commit_on(
@@ -146,7 +151,10 @@ class Committer:
         before, after = await git.blobs_in(planned_tree, amended), await git.blobs_in(tree, amended)
         for path in sorted({*files, *amended}):
             if file := workspace.trees.locate(git.folder / path):
-                texts = [blob and await git.read(blob, as_path=path) for blob in (before.get(path), after.get(path))]
+                texts = [
+                    blob and await git.read(blob, as_path=path)
+                    for blob in (before.get(path), after.get(path))
+                ]
                 with contextlib.suppress(GitError, OSError):
                     notes += await self._settle(file, files.get(path), commit, order, texts, entries)
         await hooks.after_commit()
@@ -175,13 +183,17 @@ class Committer:
                 if (merged or content) and not workspace.buffers.unsaved(file):
                     await workspace.ledger.write(file, Version(content, order.authors[0]))
                 else:
-                    notes.append(f"The commit's own changes to {file.path} could not be put in the work tree.")
+                    notes.append(
+                        f"The commit's own changes to {file.path} could not be put in the work tree."
+                    )
             now = await read_changed(workspace, file)
             if planned:
                 was = planned.changed
                 workspace.landed.record(file, commit, _lines_by_author(planned, now.head, order.authors[0]))
                 if unchanged and now.current != now.head and not is_secret(file.path):
-                    await keep_credits(workspace, was, now, planned.layers, was.credits(was.layers, planned.layers))
+                    await keep_credits(
+                        workspace, was, now, planned.layers, was.credits(was.layers, planned.layers)
+                    )
         workspace.follower.follow(file)
         return notes
 
@@ -211,7 +223,11 @@ async def _stored(git: Git, path: str, planned: Planned, at_head: Blob | None) -
 
 def _lines_by_author(planned: Planned, committed: bytes | None, default: str) -> dict[str, list[bytes]]:
     """Lines that a merge or a hook made go to the first card."""
-    writers = {row.text: row.born.author for row in planned.changed.net.rows if row.born and row.born in planned.layers}
+    writers = {
+        row.text: row.born.author
+        for row in planned.changed.net.rows
+        if row.born and row.born in planned.layers
+    }
     old, new = split_lines(planned.changed.head), split_lines(committed)
     lines = defaultdict(list)
     for change in diff_lines(old, new):

@@ -25,7 +25,10 @@ _HUNK_CHARACTERS = 200_000
 async def file_diff(workspace: Workspace, shown: Shown, author: str, *, with_texts: bool) -> r.FileDiff:
     changed, card = shown.changed, card_of(author)
     kept = set(workspace.reviews.of(card).kept) if card else set()
-    old, new = [await workspace.parser.outline(changed.file.path, decode(text)) for text in (shown.before, shown.after)]
+    old, new = [
+        await workspace.parser.outline(changed.file.path, decode(text))
+        for text in (shown.before, shown.after)
+    ]
     hunks = []
     for hunk in shown.hunks:
         span = hunk.span
@@ -61,12 +64,18 @@ async def file_diff(workspace: Workspace, shown: Shown, author: str, *, with_tex
     )
 
 
-def find_hunk(workspace: Workspace, files: list[ChangedFile], author: str, hunk: str) -> tuple[ChangedFile, ShownHunk]:
+def find_hunk(
+    workspace: Workspace, files: list[ChangedFile], author: str, hunk: str
+) -> tuple[ChangedFile, ShownHunk]:
     """In whichever diff of the author's it was shown."""
     card = card_of(author)
     turns = sorted({layer.turn for changed in files for layer in changed.by([author]) if layer.turn})
     looks = workspace.reviews.of(card).looks if card else []
-    scopes = [Scope(author), *(Scope(author, since=at) for at in looks), *(Scope(author, turn) for turn in turns)]
+    scopes = [
+        Scope(author),
+        *(Scope(author, since=at) for at in looks),
+        *(Scope(author, turn) for turn in turns),
+    ]
     for scope in scopes:
         for shown in filter(None, (show(changed, scope) for changed in files)):
             for found in shown.hunks:
@@ -76,8 +85,10 @@ def find_hunk(workspace: Workspace, files: list[ChangedFile], author: str, hunk:
 
 
 async def patch(workspace: Workspace, files: list[Shown], environment: Mapping[str, str]) -> str:
-    """In Base64. Git writes it, so that names, modes, renames and binary files are as `git apply` wants them."""
-    sides: dict[tuple[Path, str], tuple[dict[str, Blob | None], dict[str, Blob | None]]] = defaultdict(lambda: ({}, {}))
+    """In Base64. Git writes it, so that names, modes, renames and binary files suit `git apply`."""
+    sides: dict[tuple[Path, str], tuple[dict[str, Blob | None], dict[str, Blob | None]]] = defaultdict(
+        lambda: ({}, {})
+    )
     text = b""
     for shown in files:
         changed = shown.changed
@@ -98,7 +109,9 @@ async def patch(workspace: Workspace, files: list[Shown], environment: Mapping[s
         git = Git(folder, environment)
         trees = [await git.tree_with(None, blobs) for blobs in (old, new)]
         prefixes = f"--src-prefix=a/{prefix}", f"--dst-prefix=b/{prefix}"
-        text += await git.run("-c", "core.quotePath=false", "diff-tree", "-p", "--binary", "-M", *prefixes, *trees)
+        text += await git.run(
+            "-c", "core.quotePath=false", "diff-tree", "-p", "--binary", "-M", *prefixes, *trees
+        )
     return base64.b64encode(text).decode()
 
 
@@ -120,4 +133,7 @@ def _actions(card: int, hunk: ShownHunk, *, kept: bool) -> list[Action]:
     params = {"card": card, "hunk": hunk.id}
     keep = Action(id="keep", title="Keep", method=r.KEEP.method, params=params)
     reopen = Action(id="reopen", title="Kept; reopen", method=r.KEEP.method, params=params | {"kept": False})
-    return [reopen if kept else keep, Action(id="reject", title="Reject", method=r.REJECT.method, params=params)]
+    return [
+        reopen if kept else keep,
+        Action(id="reject", title="Reject", method=r.REJECT.method, params=params),
+    ]

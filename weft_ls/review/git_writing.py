@@ -30,7 +30,9 @@ class Git:
     folder: Path
     environment: Mapping[str, str]
 
-    async def run(self, *arguments: str, text: bytes = b"", index: Path | None = None, allow: int = 0) -> bytes:
+    async def run(
+        self, *arguments: str, text: bytes = b"", index: Path | None = None, allow: int = 0
+    ) -> bytes:
         """Raises `GitError` on any exit status but 0 and `allow`."""
         more = {"GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0"}
         more |= {"GIT_INDEX_FILE": str(index)} if index else {}
@@ -53,7 +55,9 @@ class Git:
             raise GitError(f"git {arguments[0]} failed: {complaint.decode(errors='replace').strip()}")
         return output
 
-    async def line(self, *arguments: str, text: bytes = b"", index: Path | None = None, allow: int = 0) -> str:
+    async def line(
+        self, *arguments: str, text: bytes = b"", index: Path | None = None, allow: int = 0
+    ) -> str:
         return os.fsdecode(await self.run(*arguments, text=text, index=index, allow=allow)).removesuffix("\n")
 
     async def path_of(self, name: str) -> Path:
@@ -76,12 +80,20 @@ class Git:
                 found[path] = Blob(*fields[:2])
         return found
 
-    async def store(self, path: str, content: bytes | None, like: Blob | None, executable: bool | None) -> Blob | None:
+    async def store(
+        self, path: str, content: bytes | None, like: Blob | None, executable: bool | None
+    ) -> Blob | None:
         """Through the path's filters. `like` is the file at HEAD, whose mode it keeps unless told."""
         if content is None:
             return None
-        mode = (like.mode if like else _REGULAR) if executable is None else _EXECUTABLE if executable else _REGULAR
-        # `git add` leaves the endings of a file that was committed with CRLF alone. `hash-object` cannot know.
+        mode = (
+            (like.mode if like else _REGULAR)
+            if executable is None
+            else _EXECUTABLE
+            if executable
+            else _REGULAR
+        )
+        # `git add` leaves the endings of a file committed with CRLF alone, which `hash-object` does not.
         as_it_is = like is not None and b"\r\n" in content and b"\r\n" in await self.read(like)
         how = "--no-filters" if as_it_is else f"--path={path}"
         return Blob(mode, await self.line("hash-object", "-w", how, "--stdin", text=content))

@@ -34,7 +34,9 @@ class Hooks:
         sources = [str(scratch.folder / "src"), str(scratch.folder), self.git.environment.get("PYTHONPATH")]
         environment = {**self.git.environment, "PYTHONPATH": os.pathsep.join(filter(None, sources))}
         seconds = self.workspace.settings.current.check_seconds
-        ran = await run_program(self.workspace, ["/bin/sh", "-c", command], scratch.folder, environment, seconds)
+        ran = await run_program(
+            self.workspace, ["/bin/sh", "-c", command], scratch.folder, environment, seconds
+        )
         if not ran.passed:
             text = f"The check `{command}` failed on HEAD plus this card's changes, so nothing was committed."
             raise Troubled(Trouble(kind="check", text=text, output=ran.output or None))

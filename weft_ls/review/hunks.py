@@ -50,7 +50,7 @@ class Shown:
 
 
 def show(changed: ChangedFile, scope: Scope) -> Shown | None:
-    """Both texts are HEAD, the author's earlier work, and only as much of others' as these layers replaced."""
+    """Both texts are HEAD, the author's earlier work, and as much of others' as these layers replaced."""
     wanted = changed.effective(scope.layers(changed))
     if not wanted:
         return None

@@ -24,7 +24,9 @@ from weft_ls.workspace.workspace import Workspace
 async def pile(workspace: Workspace, tree: Path) -> Pile:
     await workspace.follower.catch_up()
     counts: dict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
-    known = {file.path: resting for file, resting in workspace.resting.files.items() if file.tree == str(tree)}
+    known = {
+        file.path: resting for file, resting in workspace.resting.files.items() if file.tree == str(tree)
+    }
     checkout = workspace.trees.checkout_around(tree)
     for path, resting in known.items():
         for author, count in resting.counts.items() if resting.committable or checkout is None else ():
@@ -49,7 +51,11 @@ async def blame(workspace: Workspace, file: File, line: int, shown: str | None) 
         content = await workspace.ledger.reconcile(file) if is_known else read_disk(file.location)
     lines = split_lines(content)
     if shown is not None:
-        same = (at for at, text in enumerate(lines) if text.decode("utf-8-sig", "replace").strip() == shown.strip())
+        same = (
+            at
+            for at, text in enumerate(lines)
+            if text.decode("utf-8-sig", "replace").strip() == shown.strip()
+        )
         line = min(same, key=lambda at: abs(at - line), default=len(lines))
     if line >= len(lines):
         return None
@@ -71,7 +77,11 @@ async def blame(workspace: Workspace, file: File, line: int, shown: str | None) 
                 kind, _, name = landing.author.partition(":")
                 gone = Holder(kind="card" if kind == "card" else "outside", id=name, name=landing.name)
                 holder = workspace.holders.get(landing.author) or gone
-                return Blame(holder=holder, commit=commit, text=f"Written by {holder.label}; committed in {commit[:8]}.")
+                return Blame(
+                    holder=holder,
+                    commit=commit,
+                    text=f"Written by {holder.label}; committed in {commit[:8]}.",
+                )
     return Blame(text="Weft knows of no card behind this line.")
 
 
@@ -87,7 +97,9 @@ async def _safe_order(workspace: Workspace, cards: list[int]) -> list[int]:
     files = await changed_files(workspace, map(holder_key, cards))
     for card in cards:
         tangles = (await plan_commit(workspace, files, [holder_key(card)])).tangles
-        beneath[card] = {other for each in tangles for other in map(card_of, each.authors) if other and other in cards}
+        beneath[card] = {
+            other for each in tangles for other in map(card_of, each.authors) if other and other in cards
+        }
     while True:
         try:
             order = TopologicalSorter(beneath)
@@ -111,9 +123,13 @@ async def _by_git(checkout: WorkTree) -> dict[str, tuple[int, int]]:
         for record in filter(None, listed.split(b"\0")):
             added, removed, path = record.split(b"\t", 2)
             counts[os.fsdecode(path)] = (int(added), int(removed)) if added.isdigit() else (0, 0)
-    new = await checkout.run("ls-files", "-z", "--others", "--exclude-standard", *([] if head else ["--cached"]))
+    new = await checkout.run(
+        "ls-files", "-z", "--others", "--exclude-standard", *([] if head else ["--cached"])
+    )
     paths = [os.fsdecode(path) for path in new.split(b"\0") if path]
-    return counts | await asyncio.to_thread(lambda: {path: (_length(checkout.folder / path), 0) for path in paths})
+    return counts | await asyncio.to_thread(
+        lambda: {path: (_length(checkout.folder / path), 0) for path in paths}
+    )
 
 
 def _length(path: Path) -> int:

@@ -60,7 +60,9 @@ async def plan_commit(
             plan.notes.append(f"{changed.file.path} includes lines by {workspace.holders.who(*taken)}.")
         if later := {layer.author for layer in changed.net.with_above(layers) - layers} - set(authors):
             who = workspace.holders.who(*later)
-            plan.notes.append(f"Later changes by {who} to these lines of {changed.file.path} stay uncommitted.")
+            plan.notes.append(
+                f"Later changes by {who} to these lines of {changed.file.path} stay uncommitted."
+            )
     if inferred:
         plan.notes.append(f"Inferred, as it appeared while a command ran: {phrases.listed(inferred)}.")
     if ignored:
@@ -92,5 +94,13 @@ def draft_message(workspace: Workspace, records: list[CardRecord]) -> str:
 
 async def _tangle(workspace: Workspace, changed: ChangedFile, tangled: Tangled) -> Tangle:
     place = await place_of(workspace, changed, tangled.others)
-    whose = "whose author is unknown" if tangled.authors == [UNKNOWN] else f"by {workspace.holders.who(*tangled.authors)}"
-    return Tangle(path=changed.file.path, authors=tangled.authors, text=f"It rests on uncommitted lines {whose}: {place}.")
+    whose = (
+        "whose author is unknown"
+        if tangled.authors == [UNKNOWN]
+        else f"by {workspace.holders.who(*tangled.authors)}"
+    )
+    return Tangle(
+        path=changed.file.path,
+        authors=tangled.authors,
+        text=f"It rests on uncommitted lines {whose}: {place}.",
+    )

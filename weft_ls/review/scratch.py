@@ -26,7 +26,7 @@ class Ran:
 
 
 async def check_out(workspace: Workspace, git: Git, tree: str, head: str) -> Git:
-    """`head` is what its HEAD file is to say. The folder is kept, so the next checkout writes only what differs."""
+    """`head` is what its HEAD file is to say. The folder is kept, so the next is quick."""
     name = hashlib.sha256(os.fsencode(git.folder)).hexdigest()[:12]
     folder = locations.state_folder(workspace.trees.repository) / "scratch" / name / git.folder.name
     common = git.folder / await git.line("rev-parse", "--git-common-dir")
@@ -74,7 +74,11 @@ async def run_program(
 
 def _link(source: Path, target: Path, within: Path) -> None:
     """A real folder of links, since git's ignore rules for a folder do not match a link to one."""
-    if not source.is_dir() or os.path.lexists(target) or not target.resolve().is_relative_to(within.resolve()):
+    if (
+        not source.is_dir()
+        or os.path.lexists(target)
+        or not target.resolve().is_relative_to(within.resolve())
+    ):
         return
     target.mkdir(parents=True)
     for entry in source.iterdir():

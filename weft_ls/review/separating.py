@@ -63,7 +63,7 @@ async def keep_credits(
     gone: frozenset[Layer],
     expected: Counter[tuple[str, bytes]],
 ) -> None:
-    """After layers were committed or undone. A merge makes lines that the ledger never saw, or cannot place."""
+    """After layers were committed or undone, since a merge makes lines that the ledger cannot place."""
     if now.credits(now.layers) != expected or _removers(now) - _removers(was, but=gone):
         await retell(workspace, was, now, gone)
 
@@ -97,7 +97,9 @@ async def retell(workspace: Workspace, was: ChangedFile, now: ChangedFile, gone:
         closing = Version(now.current, unplaced.author, unplaced.turn, unplaced.inferred, head)
         versions.append(Dated(closing, first_mode, now.latest.at))
     if flip := now.mode_change and (was.mode_change or now.mode_change):
-        versions.append(Dated(Version(now.current, flip.author, flip.turn, flip.inferred, head), mode, now.latest.at))
+        versions.append(
+            Dated(Version(now.current, flip.author, flip.turn, flip.inferred, head), mode, now.latest.at)
+        )
     workspace.ledger.rewrite(now.file, versions)
     workspace.resting.forget(now.file)
     await workspace.resting.refresh(now.file)
@@ -115,7 +117,9 @@ async def merge(
     return None if merged is None else Parted(merged.encode(errors="surrogateescape"))
 
 
-async def _cooked(workspace: Workspace, changed: ChangedFile, stack: Stack, recipe: Recipe) -> Parted | Tangled:
+async def _cooked(
+    workspace: Workspace, changed: ChangedFile, stack: Stack, recipe: Recipe
+) -> Parted | Tangled:
     parted = Parted(changed.content(stack, recipe.start))
     for before, after in recipe.merges:
         texts = changed.content(stack, before), parted.content, changed.content(stack, after)

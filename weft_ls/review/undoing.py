@@ -41,29 +41,36 @@ async def undo(
                 continue
             parted = await without(workspace, changed, layers)
             if isinstance(parted, Tangled):
-                who, place = workspace.holders.who(*parted.authors), await place_of(workspace, changed, parted.others)
+                who, place = (
+                    workspace.holders.who(*parted.authors),
+                    await place_of(workspace, changed, parted.others),
+                )
                 obstacles.append(f"{phrases.sentence(who)} has since changed the same lines: {place}.")
             elif is_secret(path):
                 note = f"{path} stays as it is: Weft keeps no copy of a secret file."
                 notes += [note] if parted.content != changed.current else []
             elif parted.content != changed.current or changed.mode_change in layers:
-                obstacles += await _obstacles(workspace, authors, changed.file, changed.current, parted.content)
+                obstacles += await _obstacles(
+                    workspace, authors, changed.file, changed.current, parted.content
+                )
                 unconfirmed += [path] if any(layer.inferred for layer in layers) and not inferred else []
                 planned.append((changed, layers, _steps_back(changed, layers, parted.content)))
         if obstacles:
             raise Refused(f"Nothing was undone. {' '.join(obstacles)}")
         if unconfirmed:
             raise Refused(
-                f"Nothing was undone. The changes to {phrases.listed(unconfirmed)} are inferred: they appeared "
-                "while a command of the card's ran. If they are the card's, confirm with `--inferred`; if not, "
-                "give them to their author with `weft assign`."
+                f"Nothing was undone. The changes to {phrases.listed(unconfirmed)} are inferred: they "
+                "appeared while a command of the card's ran. If they are the card's, confirm with "
+                "`--inferred`; if not, give them to their author with `weft assign`."
             )
         if planned:
             workspace.undos.add({changed.file: steps for changed, _, steps in planned})
         for changed, layers, steps in planned:
             await _write(gatehouse, changed.file, changed.current, steps[:1])
             expected = changed.credits(changed.layers - layers)
-            await keep_credits(workspace, changed, await read_changed(workspace, changed.file), layers, expected)
+            await keep_credits(
+                workspace, changed, await read_changed(workspace, changed.file), layers, expected
+            )
     return Undone(paths=[changed.file.path for changed, _, _ in planned], notes=notes)
 
 
@@ -72,7 +79,9 @@ async def redo(gatehouse: Gatehouse, author: str) -> tuple[Undone, set[str]]:
     workspace = gatehouse.workspace
     batch = workspace.undos.latest(author)
     if batch is None:
-        raise Refused(f"Nothing of {workspace.holders.who(author)} has been undone, so there is nothing to redo.")
+        raise Refused(
+            f"Nothing of {workspace.holders.who(author)} has been undone, so there is nothing to redo."
+        )
     stored = workspace.undos.steps(batch)
     authors = {step.version.author for steps in stored.values() for step in steps[1:]}
     async with contextlib.AsyncExitStack() as locks:
@@ -80,12 +89,21 @@ async def redo(gatehouse: Gatehouse, author: str) -> tuple[Undone, set[str]]:
         for file, (left, *steps) in sorted(stored.items()):
             await locks.enter_async_context(workspace.locks.of(file.location))
             current = await workspace.ledger.reconcile(file)
-            merged = [await merge(workspace, file.path, left.version.content, current, s.version.content) for s in steps]
+            merged = [
+                await merge(workspace, file.path, left.version.content, current, s.version.content)
+                for s in steps
+            ]
             if merged[-1] is None:
-                raise Refused(f"Nothing was put back: the same lines of {file.path} have changed since the undo.")
+                raise Refused(
+                    f"Nothing was put back: the same lines of {file.path} have changed since the undo."
+                )
             if obstacles := await _obstacles(workspace, list(authors), file, current, merged[-1].content):
                 raise Refused(f"Nothing was put back. {' '.join(obstacles)}")
-            moved = [Step(replace(s.version, content=m.content), s.mode) for s, m in zip(steps, merged, strict=True) if m]
+            moved = [
+                Step(replace(s.version, content=m.content), s.mode)
+                for s, m in zip(steps, merged, strict=True)
+                if m
+            ]
             planned.append((file, current, moved))
         for file, current, moved in planned:
             await _write(gatehouse, file, current, moved)
@@ -133,7 +151,9 @@ async def _write(gatehouse: Gatehouse, file: File, before: bytes | None, steps: 
     try:
         await workspace.ledger.write(file, *(step.version for step in steps), mode=steps[-1].mode)
     except OSError as error:
-        raise Refused(f"{file.path} cannot be written: {error.strerror}. `weft redo` puts back the rest.") from error
+        raise Refused(
+            f"{file.path} cannot be written: {error.strerror}. `weft redo` puts back the rest."
+        ) from error
     if after.content is None:
         with contextlib.suppress(OSError):
             for folder in file.location.relative_to(file.tree).parents[:-1]:

@@ -106,6 +106,7 @@ REPOSITORY = (
         turn INTEGER
     );
     CREATE INDEX undos_by_hash ON undos (hash);
+    CREATE INDEX undos_by_author ON undos (author, batch);
     CREATE TABLE landed (
         path TEXT NOT NULL,
         head TEXT,

@@ -103,9 +103,14 @@ class Journal:
             self.append(file, *dated)
 
     def versions_after(self, file: File, version: int, limit: int) -> list[tuple[int, Version]]:
-        rows = self._store.rows(f"{_ENTRIES} AND id > ? ORDER BY id LIMIT ?", self._find(file), version, limit)
+        rows = self._store.rows(
+            f"{_ENTRIES} AND id > ? ORDER BY id LIMIT ?", self._find(file), version, limit
+        )
         return [
-            (each.version, Version(self.content(each.hash), each.author, each.turn, bool(each.inferred), each.head))
+            (
+                each.version,
+                Version(self.content(each.hash), each.author, each.turn, bool(each.inferred), each.head),
+            )
             for each in map(Entry._make, rows)
         ]
 

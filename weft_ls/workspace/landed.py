@@ -1,4 +1,4 @@
-"""What the ledger does once lines are committed: remembers whose they were, and forgets how they came about."""
+"""Once lines are committed, the ledger remembers whose they were and forgets how they came about."""
 
 import time
 import zlib
@@ -90,7 +90,9 @@ class Landed:
             self._store.shrink()
 
 
-def _in_brief(old: bytes | None, new: bytes | None, hunks: tuple[Hunk, ...], entries: list[Entry]) -> list[Dated]:
+def _in_brief(
+    old: bytes | None, new: bytes | None, hunks: tuple[Hunk, ...], entries: list[Entry]
+) -> list[Dated]:
     """One version for each author, which is enough to know their lines if the commit is taken back."""
     last = {entry.author: entry for entry in entries}
     authors = sorted({hunk.author for hunk in hunks}, key=lambda author: last.get(author, entries[0]).version)

@@ -71,7 +71,7 @@ class Ledger:
             self._enter_save(save, head)
 
     async def write(self, file: File, *versions: Version, mode: int | None = None) -> None:
-        """A write by Weft itself, of the last version. The others say who wrote which of it. Reconcile first."""
+        """Weft's own write, of the last version. The others say who wrote which part. Reconcile first."""
         head = await self._head(file)
         last, path = versions[-1], file.location
         if last.content is None:

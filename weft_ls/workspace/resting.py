@@ -8,16 +8,16 @@ from pydantic import BaseModel
 
 from weft_ls.authorship import UNKNOWN, History, Hunk
 from weft_ls.claims import File
-from weft_ls.symbols import decode
 from weft_ls.protocol.cards import Tally
+from weft_ls.symbols import decode
 from weft_ls.system.git import GitError
-from weft_ls.workspace.landed import Landed
-from weft_ls.workspace.locks import FileLocks
 from weft_ls.system.parsing import Parser
 from weft_ls.system.store import Store
 from weft_ls.workspace.cards import Cards, card_of
 from weft_ls.workspace.events import Events
+from weft_ls.workspace.landed import Landed
 from weft_ls.workspace.ledger import Ledger, as_recorded
+from weft_ls.workspace.locks import FileLocks
 from weft_ls.workspace.trees import Trees
 
 # A file stays followed this long after an agent's last write, so that stashed work is known when it returns.
@@ -39,7 +39,14 @@ class RestingFile(BaseModel):
 
 class RestingClaims:
     def __init__(
-        self, store: Store, events: Events, cards: Cards, trees: Trees, ledger: Ledger, landed: Landed, parser: Parser
+        self,
+        store: Store,
+        events: Events,
+        cards: Cards,
+        trees: Trees,
+        ledger: Ledger,
+        landed: Landed,
+        parser: Parser,
     ) -> None:
         self._landed = landed
         self._refreshing = FileLocks()
@@ -118,7 +125,10 @@ class RestingClaims:
             fresh.symbols = await self._changed_symbols(file, history, base, hunks)
             for hunk in hunks:
                 added, removed = fresh.counts.get(hunk.author, (0, 0))
-                added, removed = added + hunk.new_end - hunk.new_start, removed + hunk.old_end - hunk.old_start
+                added, removed = (
+                    added + hunk.new_end - hunk.new_start,
+                    removed + hunk.old_end - hunk.old_start,
+                )
                 fresh.counts[hunk.author] = added, removed
             # A correction to the journal meanwhile has asked for all this again.
             if self.files[file] is known:

@@ -34,7 +34,9 @@ class Reviews:
         return Review.model_validate_json(stored) if stored else Review()
 
     def all(self) -> list[Review]:
-        return list(map(Review.model_validate_json, self._store.values("SELECT record FROM reviews ORDER BY card")))
+        return list(
+            map(Review.model_validate_json, self._store.values("SELECT record FROM reviews ORDER BY card"))
+        )
 
     @contextlib.contextmanager
     def changing(self, card: int) -> Iterator[Review]:

@@ -101,7 +101,9 @@ class Transcript:
             item.turn,
         )
         if first != item.id:
-            raise Misuse(f"Message {item_id} steered a turn under way. Rewind to message {first}, which began it.")
+            raise Misuse(
+                f"Message {item_id} steered a turn under way. Rewind to message {first}, which began it."
+            )
         return item
 
     def finish_turn(self, card: int) -> None:

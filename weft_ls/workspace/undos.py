@@ -28,8 +28,15 @@ class Undos:
             for file, own in steps.items():
                 for version, mode in own:
                     self._store.write(
-                        "INSERT INTO undos SELECT NULL, ?, id, ?, ?, ?, ? FROM files WHERE tree = ? AND path = ?",
-                        *(batch, self._journal.keep(file, version.content), mode, version.author, version.turn),
+                        "INSERT INTO undos SELECT NULL, ?, id, ?, ?, ?, ? FROM files "
+                        "WHERE tree = ? AND path = ?",
+                        *(
+                            batch,
+                            self._journal.keep(file, version.content),
+                            mode,
+                            version.author,
+                            version.turn,
+                        ),
                         *file,
                     )
             self.drop(batch - _KEPT_BATCHES)

@@ -11,7 +11,6 @@ from weft_ls.workspace.follower import Follower
 from weft_ls.workspace.holders import Holders
 from weft_ls.workspace.holds import Holds
 from weft_ls.workspace.landed import Landed
-from weft_ls.workspace.reviews import Reviews
 from weft_ls.workspace.ledger import Ledger
 from weft_ls.workspace.live_claims import LiveClaims
 from weft_ls.workspace.locks import FileLocks
@@ -19,11 +18,12 @@ from weft_ls.workspace.mail import Inbox, Outbox
 from weft_ls.workspace.outsiders import Outsiders
 from weft_ls.workspace.prompts import Prompts
 from weft_ls.workspace.resting import RestingClaims
+from weft_ls.workspace.reviews import Reviews
 from weft_ls.workspace.running import RunningCommands
 from weft_ls.workspace.spawned import Spawned
 from weft_ls.workspace.transcript import Transcript
-from weft_ls.workspace.undos import Undos
 from weft_ls.workspace.trees import Trees
+from weft_ls.workspace.undos import Undos
 
 
 class Workspace:
@@ -52,5 +52,7 @@ class Workspace:
         self.landed = Landed(store, self.ledger, self.holders)
         self.undos = Undos(store, self.ledger.journal)
         self.reviews = Reviews(store, self.cards)
-        self.resting = RestingClaims(store, self.events, self.cards, self.trees, self.ledger, self.landed, parser)
+        self.resting = RestingClaims(
+            store, self.events, self.cards, self.trees, self.ledger, self.landed, parser
+        )
         self.follower = Follower(self.trees, self.locks, self.ledger, self.resting)

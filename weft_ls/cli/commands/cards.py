@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 from weft_ls.cli.arguments import CardId, Json, parse_id
 from weft_ls.cli.connection import Connection, call_host
-from weft_ls.cli.output import ask, can_prompt, one_line, print_json, say
+from weft_ls.cli.output import agrees, can_prompt, one_line, print_json, say
 from weft_ls.cli.views.card import report, settings_line
 from weft_ls.protocol import operations
 from weft_ls.protocol.cards import Column, Effort, Mode
@@ -20,15 +20,22 @@ def move(
     /,
     *,
     before: Annotated[int | None, Parameter(converter=parse_id, metavar="ID")] = None,
+    without_commit: bool = False,
+    with_tangled: bool = False,
     json: Json = False,
 ) -> None:
-    """Move a card to a column, or within Backlog.
+    """Move a card to a column, or within Backlog. Done checks and commits its work first.
 
     Args:
         column: Where it goes.
         before: In Backlog, the card to stand in front of; by default, the end.
+        without_commit: To Done: leave its changes uncommitted.
+        with_tangled: To Done: also commit the lines of others that its own rest on.
     """
-    report(call_host(operations.MOVE, MoveParams(card=id, column=column, before=before)), json, "Moved")
+    params = MoveParams(
+        card=id, column=column, before=before, without_commit=without_commit, with_tangled=with_tangled
+    )
+    report(call_host(operations.MOVE, params), json, "Moved")
 
 
 def rename(id: CardId, title: str, /, *, json: Json = False) -> None:
@@ -122,7 +129,7 @@ def delete(id: CardId, /, *, yes: bool = False, json: Json = False) -> None:
         card = host.call(operations.CARD, CardParams(card=id))
         label = f"#{card.id} {one_line(card.title)}"
         confirmed = yes or json or not can_prompt()
-        if not confirmed and ask(f"Delete {label} and its thread? [y/N] ").lower() not in ("y", "yes"):
+        if not confirmed and not agrees(f"Delete {label} and its thread?"):
             raise Refused(f"Nothing was deleted. `weft archive {id}` takes it off the board and keeps it.")
         result = host.call(operations.DELETE, CardParams(card=id))
     if json:

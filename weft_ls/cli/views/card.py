@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from weft_ls.cli.output import console, one_line, print_json, say, say_after, say_each, styled
-from weft_ls.protocol.cards import COLUMN_TITLES, Card, Column, Holder, Prompt, Usage
+from weft_ls.protocol.cards import COLUMN_TITLES, Card, Column, Holder, Prompt, Tally, Usage
 
 COLUMN_COLOURS: dict[Column, str] = {
     "backlog": "default",
@@ -24,6 +24,7 @@ _WAITING_FOR = {
     "slot": "a free slot",
     "prerequisite": "another card",
     "limit": "a limit to lift",
+    "paused": "the pause to end",
 }
 
 
@@ -66,7 +67,21 @@ def status_lines(card: Card, brief: bool = False) -> list[Text]:
         lines.append(styled((card.problem.text, "red"), " ", card.problem.advice))
     elif card.state == "stopped":
         lines.append(styled(("Stopped" if brief else f"Stopped; `weft run {card.id}` continues it", "dim")))
+    if card.closing:
+        lines.append(styled((f"{card.closing}…", "cyan")))
+    elif card.trouble:
+        lines.append(styled((f"Failed: {card.trouble.kind}" if brief else card.trouble.text, "red")))
+    lines += [tally(card.changes)] if card.changes else []
     return lines + [styled((line, "dim")) for line in _progress(card, brief)]
+
+
+def tally(changes: Tally) -> Text:
+    files = f" in {changes.files} file{'s' * (changes.files != 1)}"
+    return styled(counts(changes.added, changes.removed), (files, "dim"))
+
+
+def counts(added: int, removed: int) -> Text:
+    return styled((f"+{added}", "green"), " ", (f"-{removed}", "red"))
 
 
 def settings_line(card: Card) -> Text:
@@ -117,9 +132,9 @@ def print_commands(commands: list[tuple[str, str]], indent: int) -> None:
         say(line, indent=indent, wrap=False)
 
 
-def diff_text(diff: str) -> Text:
+def diff_text(diff: str, headed: bool = True) -> Text:
     lines = diff.rstrip("\n").split("\n")
-    if lines[0].startswith("--- ") and len(lines) > 2:
+    if headed and lines[0].startswith("--- ") and len(lines) > 2:
         lines = lines[2:]
     return Text("\n").join(
         styled((line.removesuffix("\r"), _DIFF_STYLES.get(line[:1], ""))) for line in lines
