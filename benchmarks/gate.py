@@ -6,24 +6,17 @@ timed from the gate's first look until the host is idle again, less the agent's 
 
 import argparse
 import asyncio
-import os
 import resource
 import statistics
-import subprocess
-import tempfile
 import time
-import uuid
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 import psutil
 
-from benchmarks import sample
-from weft_ls.agents.claude.writes import write_intent
-from weft_ls.board.record import CardRecord
-from weft_ls.gate import AgentGate, Gatehouse
-from weft_ls.gate.actor import card_actor
+from benchmarks import rig, sample
+from weft_ls.gate import Gatehouse
 from weft_ls.system import schema
 from weft_ls.system.address import find_repository
 from weft_ls.system.background import Background
@@ -48,18 +41,18 @@ class Figures:
 
 
 async def measure(folder: Path, lines: int, edits: int, cards: int) -> Figures:
-    path = _repository(folder, sample.python_file(lines))
+    path = rig.repository(folder, sample.python_file(lines))
     workspace = Workspace(find_repository(path.parent), Store(folder / "store", schema.REPOSITORY), Parser())
     gatehouse = Gatehouse(workspace)
     background = Background()
     background.start(workspace.follower.run())
     background.start(gatehouse.run())
-    gates = [_working_card(gatehouse, path.parent) for _ in range(cards)]
+    gates = [rig.working_card(gatehouse, path.parent) for _ in range(cards)]
     rows = []
     for step, (old, new) in enumerate(islice(sample.edits(path.read_text()), edits)):
         holder, gate = gates[step % cards]
         children = _seconds_of_children()
-        held = await _edit(gate, path, old, new)
+        held = await rig.edit(gate, path, old, new)
         began = time.process_time()
         await asyncio.sleep(_QUIET_SECONDS)
         deferred = time.process_time() - began + _seconds_of_children() - children
@@ -70,46 +63,6 @@ async def measure(folder: Path, lines: int, edits: int, cards: int) -> Figures:
     await workspace.parser.close()
     workspace.store.close()
     return Figures(*map(statistics.median, zip(*rows, strict=True)))
-
-
-async def _edit(gate: AgentGate, path: Path, old: str, new: str) -> float:
-    intent = write_intent(str(uuid.uuid4()), "Edit", str(path), {"old_string": old, "new_string": new})
-    began = time.perf_counter()
-    verdict = await gate.write(intent)
-    before = time.perf_counter() - began
-    if verdict.refusal:
-        raise RuntimeError(verdict.refusal)
-    path.write_text(path.read_text().replace(old, new))
-    began = time.perf_counter()
-    await gate.finish(intent.call, succeeded=True)
-    await gate.caught_up()
-    return before + time.perf_counter() - began
-
-
-def _repository(folder: Path, text: str) -> Path:
-    path = folder / "project" / "accounts.py"
-    path.parent.mkdir()
-    path.write_text(text)
-    identity = ["-c", "user.name=Weft", "-c", "user.email=bench@example.invalid"]
-    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Begin"]):
-        subprocess.run(["git", *identity, *command], cwd=path.parent, check=True)
-    return path
-
-
-def _working_card(gatehouse: Gatehouse, folder: Path) -> tuple[str, AgentGate]:
-    now = time.time()
-    times = {"created_at": now, "updated_at": now, "moved_at": now}
-    card = {
-        "uid": str(uuid.uuid4()),
-        "title": "Edit",
-        "folder": str(folder),
-        "agent": "claude",
-        "mode": "edits",
-    }
-    record = CardRecord.model_validate(card | times)
-    record.begin_turn(now)
-    actor = card_actor(gatehouse.workspace, gatehouse.workspace.cards.add(record), lambda call, diff: None)
-    return actor.key, AgentGate(gatehouse, actor)
 
 
 def _seconds_of_children() -> float:
@@ -126,10 +79,8 @@ def main() -> None:
     print("lines  cards  ast.parse      held  deferred     total  ratio")
     for lines in options.lines:
         for cards in (1, 3):
-            # Not the usual temporary folder, which may be in memory, where an fsync costs nothing.
-            with tempfile.TemporaryDirectory(dir=".", prefix=".benchmark-") as folder:
-                os.environ |= {"WEFT_HOME": str(Path(folder).resolve()), "GIT_CONFIG_GLOBAL": os.devnull}
-                found = asyncio.run(measure(Path(folder).resolve(), lines, options.edits, cards))
+            with rig.folder_on_disk() as folder:
+                found = asyncio.run(measure(folder, lines, options.edits, cards))
             times = "".join(f"{seconds * 1000:7.1f} ms" for seconds in vars(found).values())
             print(f"{lines:5}  {cards:5} {times}  {found.total / found.parse:5.2f}")
 
