@@ -2,6 +2,7 @@
 
 import json
 
+from tests.support.editor import Editor
 from tests.support.project import CART, CART_TEXT
 from weft_ls.demo.model import Say, Use, bash, edit, write
 
@@ -73,6 +74,10 @@ def test_a_review_keeps_rejects_comments_and_commits_one_card_in_a_shared_file(p
     )
     project.git("commit", "--amend", "--message", "Charge tax")
     assert "#1 Add tax; committed in" in out(project, "blame", f"{CART}:{LINE}")
+    with Editor(project.folder, project.environment) as editor:
+        editor.open(CART, "# typed above\n" + project.read())
+        assert "#1 Add tax; committed in" in editor.hover(CART, LINE)
+        assert editor.hover(CART, 1) is None
     assert "no card" in out(project, "blame", f"{CART}:1")
     assert project.weft("commit", tax, "-m", "Again").returncode == 1
 

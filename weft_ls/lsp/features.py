@@ -25,9 +25,12 @@ _COMMENT_ENDS = ("*/", "-->", "*)")
 _TASK_LENGTH = 500
 
 
-def hover(placed: list[Placed], line: int, *, markdown_only: bool) -> types.Hover | None:
+def hover(
+    placed: list[Placed], line: int, *, markdown_only: bool, author: str | None = None
+) -> types.Hover | None:
     """Titles and prompts are in it, so it is never open to being read as Markdown."""
     messages = dict.fromkeys(entry.mark.message for entry in placed if entry.meets(range(line, line + 1)))
+    messages |= dict.fromkeys([author] if author else [])
     if not messages:
         return None
     text = "\n\n".join(messages)

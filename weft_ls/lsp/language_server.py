@@ -23,8 +23,10 @@ from weft_ls.lsp.wire import Message, Wire, member
 from weft_ls.protocol.base import Model
 from weft_ls.protocol.claims import Mark
 from weft_ls.protocol.client_ports import Session
+from weft_ls.protocol.errors import WeftError
 from weft_ls.protocol.messages import PathParams
 from weft_ls.protocol.operations import SAVE_BUFFER
+from weft_ls.protocol.review import BLAME
 from weft_ls.system.parsing import Parser
 
 LOCATE = "_weft/locate"
@@ -167,7 +169,21 @@ class WeftLanguageServer(LanguageServer):
         formats = self._capability("text_document", "hover", "content_format") or [types.MarkupKind.PlainText]
         markdown_only = types.MarkupKind.PlainText not in formats
         placed = await self._placer.in_document(document)
-        return features.hover(placed, params.position.line, markdown_only=markdown_only)
+        author = await self._author_of(document, params.position.line)
+        return features.hover(placed, params.position.line, markdown_only=markdown_only, author=author)
+
+    async def _author_of(self, document: Document, line: int) -> str | None:
+        """The agent behind a line, as a sentence."""
+        text = "".join(document.text.lines[line : line + 1])
+        if not text.strip():
+            return None
+        try:
+            blame = await self._session.call(
+                BLAME.method, {"path": str(document.path), "line": line + 1, "text": text}
+            )
+        except (WeftError, OSError):
+            return None
+        return str(blame["text"]) if member(blame, "holder", "kind") in ("card", "outside") else None
 
     async def _lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
         document = await self._documents.find(params.text_document.uri)

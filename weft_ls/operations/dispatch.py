@@ -9,6 +9,7 @@ from weft_ls.operations.call import HANDLERS, Call
 from weft_ls.protocol.base import Model, explain
 from weft_ls.protocol.errors import Misuse, Refused
 from weft_ls.protocol.operations import OPERATIONS
+from weft_ls.system.git import GitError
 
 HANDLER_MODULES = (answers, board, claims, committing, host, outside, person, reviewing, turns)
 """Importing these registers their handlers."""
@@ -26,5 +27,8 @@ async def dispatch(call: Call, method: str, params: object) -> dict[str, Any]:
         parsed = operation.params.model_validate({} if params in (None, []) else params)
     except ValidationError as error:
         raise Misuse(f"Bad parameters for {method}: {explain(error)}.") from None
-    result: Model = await HANDLERS[method](call, parsed)
+    try:
+        result: Model = await HANDLERS[method](call, parsed)
+    except GitError as error:
+        raise Refused(str(error)) from error
     return result.to_wire()

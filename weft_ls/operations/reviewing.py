@@ -13,7 +13,7 @@ from weft_ls.review import diffs, pile
 from weft_ls.review.files import changed_files, locked_files
 from weft_ls.review.hunks import Scope, show
 from weft_ls.review.planning import draft_message, plan_commit
-from weft_ls.review.separating import retell
+from weft_ls.review.retelling import retell
 from weft_ls.workspace.cards import card_of, holder_key
 from weft_ls.workspace.disk import is_secret, read_disk
 from weft_ls.workspace.mail import Letter
@@ -71,7 +71,7 @@ async def assign(call: Call, params: r.AssignParams) -> Empty:
         for layer in hunk.layers:
             layer.author, layer.turn = (holder_key(record.id), record.turn) if record else (PERSON, None)
             layer.inferred = False
-        await retell(workspace, changed, changed, frozenset())
+        await retell(workspace, changed, changed)
     return Empty()
 
 

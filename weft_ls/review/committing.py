@@ -17,7 +17,8 @@ from weft_ls.review.files import changed_files, read_changed
 from weft_ls.review.git_writing import Blob, Git
 from weft_ls.review.hooks import Hooks, Troubled
 from weft_ls.review.planning import Plan, Planned, draft_message, plan_commit
-from weft_ls.review.separating import keep_credits, merge
+from weft_ls.review.retelling import keep_credits
+from weft_ls.review.separating import merge
 from weft_ls.symbols import decode
 from weft_ls.system.git import GitError, WorkTree
 from weft_ls.workspace.cards import card_of, holder_key
@@ -188,12 +189,9 @@ class Committer:
                     )
             now = await read_changed(workspace, file)
             if planned:
-                was = planned.changed
                 workspace.landed.record(file, commit, _lines_by_author(planned, now.head, order.authors[0]))
                 if unchanged and now.current != now.head and not is_secret(file.path):
-                    await keep_credits(
-                        workspace, was, now, planned.layers, was.credits(was.layers, planned.layers)
-                    )
+                    await keep_credits(workspace, planned.changed, now, committed=planned.layers)
         workspace.follower.follow(file)
         return notes
 

@@ -1,16 +1,14 @@
 """Parting some layers of a file from the rest, or saying what they are tangled with."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import groupby
 
-from weft_ls.authorship import UNKNOWN, Version, is_single_unit, merge_lines
-from weft_ls.authorship.stack import Layer, Recipe, Stack, oldest_first
+from weft_ls.authorship import is_single_unit
+from weft_ls.authorship.stack import Layer, Recipe, Stack
 from weft_ls.review.files import ChangedFile
 from weft_ls.symbols import decode
 from weft_ls.symbols.names import definition_of
 from weft_ls.workspace.disk import is_secret
-from weft_ls.workspace.journal import Dated
 from weft_ls.workspace.workspace import Workspace
 
 
@@ -45,7 +43,7 @@ async def alone(workspace: Workspace, changed: ChangedFile, wanted: frozenset[La
         others |= {layer for layer in rest if layer.serial == changed.existence.serial}
     if others:
         return Tangled(others)
-    return await _cooked(workspace, changed, changed.net, changed.net.only(wanted & changed.net.layers))
+    return await cooked(workspace, changed, changed.net, changed.net.only(wanted & changed.net.layers))
 
 
 async def without(workspace: Workspace, changed: ChangedFile, unwanted: frozenset[Layer]) -> Parted | Tangled:
@@ -53,56 +51,7 @@ async def without(workspace: Workspace, changed: ChangedFile, unwanted: frozense
     hosts = await _hosts(workspace, changed)
     if guests := frozenset(layer for layer in hosts if layer not in unwanted and hosts[layer] & unwanted):
         return Tangled(guests)
-    return await _cooked(workspace, changed, changed.raw, changed.raw.without(unwanted & changed.raw.layers))
-
-
-async def keep_credits(
-    workspace: Workspace,
-    was: ChangedFile,
-    now: ChangedFile,
-    gone: frozenset[Layer],
-    expected: Counter[tuple[str, bytes]],
-) -> None:
-    """After layers were committed or undone, since a merge makes lines that the ledger cannot place."""
-    if now.credits(now.layers) != expected or _removers(now) - _removers(was, but=gone):
-        await retell(workspace, was, now, gone)
-
-
-async def retell(workspace: Workspace, was: ChangedFile, now: ChangedFile, gone: frozenset[Layer]) -> None:
-    """Rewrite the journal as HEAD, then each layer that is left. The caller holds the file's lock."""
-    head, mode = await _head_id(now), now.latest.mode
-    first_mode = mode ^ 0o111 if mode and now.mode_change else mode
-    versions = [Dated(Version(now.head, UNKNOWN, head=head), first_mode, was.entries[0].at)]
-    applied: frozenset[Layer] = frozenset()
-    unplaced = Version(None, UNKNOWN)
-
-    def run_of(layer: Layer) -> object:
-        return layer in gone or (layer.author, layer.turn, layer.inferred)
-
-    for _, layers in groupby(oldest_first(was.raw.layers), run_of):
-        run = list(layers)
-        before, applied, last = applied, applied.union(run), run[-1]
-        if last in gone:
-            continue
-        texts = was.content(was.raw, before), versions[-1].version.content, was.content(was.raw, applied)
-        by_line = merge_lines(*texts, None)
-        merged = Parted(by_line.content) if by_line and not by_line.conflicts else None
-        merged = merged or await merge(workspace, was.file.path, *texts)
-        version = Version(merged.content if merged else None, last.author, last.turn, last.inferred, head)
-        if merged is None:
-            unplaced = version
-        elif merged.content != texts[1]:
-            versions.append(Dated(version, first_mode, was.time_of(last)))
-    if versions[-1].version.content != now.current:
-        closing = Version(now.current, unplaced.author, unplaced.turn, unplaced.inferred, head)
-        versions.append(Dated(closing, first_mode, now.latest.at))
-    if flip := now.mode_change and (was.mode_change or now.mode_change):
-        versions.append(
-            Dated(Version(now.current, flip.author, flip.turn, flip.inferred, head), mode, now.latest.at)
-        )
-    workspace.ledger.rewrite(now.file, versions)
-    workspace.resting.forget(now.file)
-    await workspace.resting.refresh(now.file)
+    return await cooked(workspace, changed, changed.raw, changed.raw.without(unwanted & changed.raw.layers))
 
 
 async def merge(
@@ -117,7 +66,7 @@ async def merge(
     return None if merged is None else Parted(merged.encode(errors="surrogateescape"))
 
 
-async def _cooked(
+async def cooked(
     workspace: Workspace, changed: ChangedFile, stack: Stack, recipe: Recipe
 ) -> Parted | Tangled:
     parted = Parted(changed.content(stack, recipe.start))
@@ -154,11 +103,3 @@ async def _hosts(workspace: Workspace, changed: ChangedFile) -> dict[Layer, set[
             for writer in filter(None, writers - founding):
                 hosts[writer] |= {layer for layer in founding if layer.serial < writer.serial}
     return hosts
-
-
-def _removers(changed: ChangedFile, but: frozenset[Layer] = frozenset()) -> set[str]:
-    return {row.killed.author for row in changed.net.rows if row.killed and row.killed not in but}
-
-
-async def _head_id(changed: ChangedFile) -> str | None:
-    return await changed.checkout[0].head() if changed.checkout else changed.latest.head

@@ -12,7 +12,8 @@ from weft_ls.protocol.errors import Refused
 from weft_ls.protocol.review import Undone
 from weft_ls.review.files import ChangedFile, locked_files, read_changed
 from weft_ls.review.planning import place_of
-from weft_ls.review.separating import Tangled, keep_credits, merge, without
+from weft_ls.review.retelling import keep_credits
+from weft_ls.review.separating import Tangled, merge, without
 from weft_ls.symbols import decode
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import card_of
@@ -67,10 +68,7 @@ async def undo(
             workspace.undos.add({changed.file: steps for changed, _, steps in planned})
         for changed, layers, steps in planned:
             await _write(gatehouse, changed.file, changed.current, steps[:1])
-            expected = changed.credits(changed.layers - layers)
-            await keep_credits(
-                workspace, changed, await read_changed(workspace, changed.file), layers, expected
-            )
+            await keep_credits(workspace, changed, await read_changed(workspace, changed.file), undone=layers)
     return Undone(paths=[changed.file.path for changed, _, _ in planned], notes=notes)
 
 

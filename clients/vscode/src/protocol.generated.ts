@@ -1,5 +1,6 @@
 // Generated from weft_ls/protocol by `make generate`. Do not edit.
 
+export type ChangeKind = "added" | "changed" | "fixed" | "removed";
 export type Column = "backlog" | "running" | "needs-you" | "review" | "done";
 export type Effort = "low" | "medium" | "high" | "xhigh" | "max";
 export type ItemKind = "user" | "text" | "thinking" | "tool" | "todos" | "task" | "prompt" | "command" | "note" | "problem";
@@ -27,6 +28,31 @@ export interface AnswerParams {
   reason?: string;
   /** One for each question, where there are several. */
   answers?: string[];
+}
+
+export interface AssignParams {
+  card?: number;
+  /** Instead of a card: the `author` of one of the pile's shares, such as `person` or `unknown`. */
+  author?: string;
+  hunk: string;
+  /** A card's id, or `person`. */
+  to: string;
+}
+
+export interface Blame {
+  /** Absent where Weft knows of nobody. */
+  holder?: Holder;
+  turn?: number;
+  inferred: boolean;
+  commit?: string;
+  text: string;
+}
+
+export interface BlameParams {
+  path: string;
+  line: number;
+  /** The line as an editor shows it. The nearest line of the file with this text is meant. */
+  text?: string;
 }
 
 export interface BoardChanged {
@@ -85,6 +111,12 @@ export interface Card {
   blocks?: Holder[];
   pending: Prompt[];
   problem?: Problem;
+  trouble?: Trouble;
+  /** The step that it is at on its way to Done, such as running the check. */
+  closing?: string;
+  changes?: Tally;
+  /** How many comments wait to be sent as a review. */
+  comments?: number;
   stage?: string;
   remaining?: string;
   todos?: Todo[];
@@ -112,6 +144,17 @@ export interface Cards {
   cards: Card[];
 }
 
+export interface Changelog {
+  entries: ChangelogEntry[];
+}
+
+export interface ChangelogEntry {
+  card: number;
+  kind: ChangeKind;
+  text: string;
+  commit?: string;
+}
+
 /** One answer to a prompt. */
 export interface Choice {
   id: string;
@@ -137,6 +180,48 @@ export interface Claims {
   claims: Claim[];
 }
 
+export interface Comment {
+  id: number;
+  path: string;
+  line: number;
+  endLine: number;
+  quote: string;
+  text: string;
+}
+
+export interface CommentParams {
+  card: number;
+  path: string;
+  /** In the work tree's file, from 1, like `endLine`. */
+  line: number;
+  endLine?: number;
+  /** The lines commented on, where they are not read from the work tree. */
+  quote?: string;
+  text: string;
+}
+
+export interface Commit {
+  id: string;
+  folder: string;
+  paths: string[];
+}
+
+export interface CommitParams {
+  /** An agent leaves this out: it commits its own work. */
+  cards?: number[];
+  /** By default the draft. */
+  message?: string;
+  /** Also commit the lines of others that these are tangled with. Not for agents. */
+  withTangled?: boolean;
+  withoutInferred?: boolean;
+}
+
+export interface Committed {
+  /** One for each checkout: a submodule gets its own. */
+  commits: Commit[];
+  notes: string[];
+}
+
 export interface CreateCardParams {
   /** May be empty only with a selection. */
   prompt?: string;
@@ -160,12 +245,59 @@ export interface Delta {
   text: string;
 }
 
+export interface Diff {
+  files: FileDiff[];
+  /** Those that have uncommitted changes. */
+  turns: number[];
+  tangles: Tangle[];
+  comments: Comment[];
+  /** A draft of the commit message. */
+  message?: string;
+  /** Where asked for: the bytes of a patch that `git apply` takes, in Base64. */
+  patch?: string;
+}
+
+export interface DiffParams {
+  card?: number;
+  /** Instead of a card: the `author` of one of the pile's shares, such as `person` or `unknown`. */
+  author?: string;
+  turn?: number;
+  /** Only what changed since the last diff with `look`. */
+  unseen?: boolean;
+  /** The person is looking at it now. */
+  look?: boolean;
+  /** Only this file, with its two texts. */
+  path?: string;
+  patch?: boolean;
+}
+
+export interface DropCommentParams {
+  card: number;
+  comment: number;
+}
+
 /** No fields. */
 export type Empty = Record<string, never>;
 
 export interface EndSessionParams {
   /** The id of an outside agent's holder; by default the caller's own. */
   session?: string;
+}
+
+export interface FileDiff {
+  folder: string;
+  path: string;
+  status: "added" | "changed" | "deleted";
+  /** Binary, over 2 MiB or secret: it has one hunk and no text. */
+  opaque: boolean;
+  /** No commit can hold it. */
+  ignored: boolean;
+  added: number;
+  removed: number;
+  hunks: Hunk[];
+  before?: string;
+  /** The whole file without and with the changes, where `path` was asked for. Other work is left out. */
+  after?: string;
 }
 
 export interface FilesChanged {
@@ -189,6 +321,28 @@ export interface HostStatus {
   clients: number;
   turns: number;
   agents: number;
+}
+
+/** A change that is kept or rejected as a whole. */
+export interface Hunk {
+  /** Stays the same until the hunk itself changes. */
+  id: string;
+  symbols: string[];
+  /** The latest that has a part in it. */
+  turn?: number;
+  /** It appeared while the card's command ran, so someone else may have made it. */
+  inferred: boolean;
+  kept: boolean;
+  added: number;
+  removed: number;
+  before: LineRange;
+  /** Its lines in the file's `before` and `after`. */
+  after: LineRange;
+  /** Where it is in the work tree's file, from 1. */
+  line: number;
+  /** Its lines, each after a `-`, a `+` or a space. */
+  diff: string;
+  actions: Action[];
 }
 
 /** A picture in a prompt or a tool's result. */
@@ -219,6 +373,12 @@ export interface Item {
   answer?: string;
 }
 
+export interface KeepParams {
+  card: number;
+  hunk: string;
+  kept?: boolean;
+}
+
 export interface LineRange {
   /** From 0. */
   start: number;
@@ -240,6 +400,10 @@ export interface MoveParams {
   column: Column;
   /** In Backlog, the card to stand in front of; by default the end. */
   before?: number;
+  /** To Done: close the card and leave its changes uncommitted. */
+  withoutCommit?: boolean;
+  /** To Done: commit the lines of others that its own are tangled with. */
+  withTangled?: boolean;
 }
 
 /** The models and commands are those that the agent last reported, so they fill in once one has run. */
@@ -278,6 +442,13 @@ export interface PathParams {
   path: string;
 }
 
+export interface Pile {
+  total: Tally;
+  shares: Share[];
+  /** The cards with changes, each after those whose lines it rests on. */
+  order: number[];
+}
+
 /** Why a turn failed. */
 export interface Problem {
   kind: "logged-out" | "rate-limit" | "billing" | "api" | "crashed" | "setup" | "cut-off";
@@ -306,12 +477,28 @@ export interface Question {
   multiple: boolean;
 }
 
+export interface RejectParams {
+  card: number;
+  hunk: string;
+  /** The agent hears it, with the hunk. */
+  reason?: string;
+}
+
 export interface ReplyParams {
   card: number;
   /** Steers a running turn. `++` first queues it, `!!` interrupts, and `!` runs it as a command. */
   text: string;
   images?: Image[];
   selection?: Selection;
+}
+
+export interface RewindParams {
+  card: number;
+  /** One of the person's messages that began a turn. */
+  item: number;
+  inferred?: boolean;
+  /** Sent in that message's place. */
+  text?: string;
 }
 
 /** Code that goes with a prompt. */
@@ -326,9 +513,36 @@ export interface Selection {
   diagnostics?: string[];
 }
 
+export interface SendReviewParams {
+  card: number;
+  /** Goes above the comments. */
+  text?: string;
+}
+
+export interface Share {
+  /** Names its diff in `weft/diff`. */
+  author: string;
+  holder?: Holder;
+  changes: Tally;
+}
+
 export interface StopTaskParams {
   card: number;
   task: string;
+}
+
+/** Uncommitted lines. */
+export interface Tally {
+  files: number;
+  added: number;
+  removed: number;
+}
+
+/** Why a file's lines cannot be committed alone. */
+export interface Tangle {
+  path: string;
+  authors: string[];
+  text: string;
 }
 
 /** A subagent or a background command. */
@@ -365,6 +579,14 @@ export interface Todo {
   status: "pending" | "active" | "done";
 }
 
+/** Why the card's work was not committed, or not pushed. */
+export interface Trouble {
+  kind: "tangled" | "check" | "hook" | "git" | "push";
+  text: string;
+  /** The end of what the check, the hook or git printed. */
+  output?: string;
+}
+
 export interface Trust {
   file: string;
   trusted: boolean;
@@ -374,6 +596,19 @@ export interface Trust {
 
 export interface TrustParams {
   revoke?: boolean;
+}
+
+export interface UndoParams {
+  cards: number[];
+  /** Only this turn, of one card. */
+  turn?: number;
+  /** Confirms the undoing of inferred changes, without which an undo that has any is refused. */
+  inferred?: boolean;
+}
+
+export interface Undone {
+  paths: string[];
+  notes: string[];
 }
 
 export interface UpdateCardParams {
@@ -425,6 +660,36 @@ export interface WatchParams {
 export interface Requests {
   /** Take an outside agent off the board, and end its live claims. */
   "weft/endSession": { params: EndSessionParams; result: Empty };
+  /** Read one card's own uncommitted changes. */
+  "weft/diff": { params: DiffParams; result: Diff };
+  /** Mark a hunk as accepted. */
+  "weft/keep": { params: KeepParams; result: Empty };
+  /** Undo one hunk, and tell the agent. */
+  "weft/reject": { params: RejectParams; result: Undone };
+  /** Give a hunk to another author. */
+  "weft/assign": { params: AssignParams; result: Empty };
+  /** Add a comment to the card's unsent review. */
+  "weft/comment": { params: CommentParams; result: Comment };
+  /** Take an unsent comment back. */
+  "weft/dropComment": { params: DropCommentParams; result: Empty };
+  /** Send the comments as the card's next turn. */
+  "weft/sendReview": { params: SendReviewParams; result: Card };
+  /** Commit exactly a card's own lines, leaving all other work in the tree as it is. Use it, not git commit. */
+  "weft/commit": { params: CommitParams; result: Committed };
+  /** Send a refused commit's output to the thread. */
+  "weft/sendTrouble": { params: CardParams; result: Card };
+  /** Take cards' uncommitted changes out, keeping everyone else's. */
+  "weft/undo": { params: UndoParams; result: Undone };
+  /** Take back the card's last undo, rewind or rejection. */
+  "weft/redo": { params: CardParams; result: Undone };
+  /** Undo back to a message, and fork the conversation there. */
+  "weft/rewind": { params: RewindParams; result: Undone };
+  /** Count the uncommitted lines, by author. */
+  "weft/pile": { params: Empty; result: Pile };
+  /** Name who is behind a line, committed or not. */
+  "weft/blame": { params: BlameParams; result: Blame };
+  /** List the entries that threads have recorded. */
+  "weft/changelog": { params: Empty; result: Changelog };
   /** Start a thread, or put it in Backlog. */
   "weft/createCard": { params: CreateCardParams; result: Card };
   /** List a page of the board's cards. */
@@ -437,7 +702,7 @@ export interface Requests {
   "weft/watch": { params: WatchParams; result: Empty };
   /** List the models, efforts, modes and slash commands. */
   "weft/options": { params: Empty; result: Options };
-  /** Return once none of the cards is in Running. */
+  /** Return once no card is in Running, or on its way to Done. */
   "weft/wait": { params: WaitParams; result: WaitResult };
   /** Send a message to a thread. */
   "weft/reply": { params: ReplyParams; result: Card };
@@ -453,7 +718,7 @@ export interface Requests {
   "weft/stop": { params: CardParams; result: Card };
   /** Stop one subagent or background command. */
   "weft/stopTask": { params: StopTaskParams; result: Card };
-  /** Move a card to a column, or within Backlog. */
+  /** Move a card. Done checks and commits its work first. */
   "weft/move": { params: MoveParams; result: Card };
   /** Change the fields given, mid-turn too. */
   "weft/updateCard": { params: UpdateCardParams; result: Card };

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import weft_ls.cli
 from weft_ls.cli.app import build_app
-from weft_ls.protocol import operations, outside
+from weft_ls.protocol import operations, outside, review
 
 REFERENCE = Path(__file__).parents[3] / "docs" / "cli.md"
 
@@ -26,7 +26,7 @@ def test_every_client_operation_is_used_by_a_command():
     source = "".join(path.read_text() for path in Path(weft_ls.cli.__file__).parent.rglob("*.py"))
     unused = [
         name
-        for table, module in (("operations", operations), ("outside", outside))
+        for table, module in (("operations", operations), ("outside", outside), ("r", review))
         for name, value in vars(module).items()
         if isinstance(value, operations.Operation)
         and value.callers != "agents"
@@ -44,7 +44,11 @@ def test_every_command_takes_json_and_is_in_the_reference():
         parameters = inspect.signature(command).parameters
         assert "json" in parameters, name
         assert f"`{name}" in reference
-        options = [f"--{each.name}" for each in parameters.values() if each.kind is each.KEYWORD_ONLY]
+        options = [
+            f"--{each.name}".replace("_", "-")
+            for each in parameters.values()
+            if each.kind is each.KEYWORD_ONLY
+        ]
         assert [option for option in options if option not in reference] == [], name
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import socket
-from unittest.mock import Mock
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 
@@ -21,7 +21,7 @@ class SetSession:
         self.documents_folder = folder / "documents"
         self.marks_by_file = {}
         self.open_answers = []
-        self.handlers = {}
+        self.handlers = {"weft/blame": AsyncMock(return_value={})}
         self.buffers = Mock()
         self.pending = asyncio.Queue()
 

@@ -1,5 +1,6 @@
 -- Generated from weft_ls/protocol by `make generate`. Do not edit.
 
+---@alias weft.ChangeKind "added"|"changed"|"fixed"|"removed"
 ---@alias weft.Column "backlog"|"running"|"needs-you"|"review"|"done"
 ---@alias weft.Effort "low"|"medium"|"high"|"xhigh"|"max"
 ---@alias weft.ItemKind "user"|"text"|"thinking"|"tool"|"todos"|"task"|"prompt"|"command"|"note"|"problem"
@@ -21,6 +22,24 @@
 ---@field choice? string # The id of one of the prompt's choices, or the answer to its question.
 ---@field reason? string # Goes to the agent with `deny`.
 ---@field answers? string[] # One for each question, where there are several.
+
+---@class weft.AssignParams
+---@field card? integer
+---@field author? string # Instead of a card: the `author` of one of the pile's shares, such as `person` or `unknown`.
+---@field hunk string
+---@field to string # A card's id, or `person`.
+
+---@class weft.Blame
+---@field holder? weft.Holder # Absent where Weft knows of nobody.
+---@field turn? integer
+---@field inferred boolean
+---@field commit? string
+---@field text string
+
+---@class weft.BlameParams
+---@field path string
+---@field line integer
+---@field text? string # The line as an editor shows it. The nearest line of the file with this text is meant.
 
 ---@class weft.BoardChanged
 ---@field cards weft.Card[] # New or changed, archived ones included.
@@ -66,6 +85,10 @@
 ---@field blocks? weft.Holder[] # Who waits for this card.
 ---@field pending weft.Prompt[]
 ---@field problem? weft.Problem
+---@field trouble? weft.Trouble
+---@field closing? string # The step that it is at on its way to Done, such as running the check.
+---@field changes? weft.Tally
+---@field comments? integer # How many comments wait to be sent as a review.
 ---@field stage? string
 ---@field remaining? string
 ---@field todos? weft.Todo[]
@@ -87,6 +110,15 @@
 ---@class weft.Cards
 ---@field cards weft.Card[]
 
+---@class weft.Changelog
+---@field entries weft.ChangelogEntry[]
+
+---@class weft.ChangelogEntry
+---@field card integer
+---@field kind weft.ChangeKind
+---@field text string
+---@field commit? string
+
 ---One answer to a prompt.
 ---@class weft.Choice
 ---@field id string
@@ -105,6 +137,37 @@
 
 ---@class weft.Claims
 ---@field claims weft.Claim[]
+
+---@class weft.Comment
+---@field id integer
+---@field path string
+---@field line integer
+---@field endLine integer
+---@field quote string
+---@field text string
+
+---@class weft.CommentParams
+---@field card integer
+---@field path string
+---@field line integer # In the work tree's file, from 1, like `endLine`.
+---@field endLine? integer
+---@field quote? string # The lines commented on, where they are not read from the work tree.
+---@field text string
+
+---@class weft.Commit
+---@field id string
+---@field folder string
+---@field paths string[]
+
+---@class weft.CommitParams
+---@field cards? integer[] # An agent leaves this out: it commits its own work.
+---@field message? string # By default the draft.
+---@field withTangled? boolean # Also commit the lines of others that these are tangled with. Not for agents.
+---@field withoutInferred? boolean
+
+---@class weft.Committed
+---@field commits weft.Commit[] # One for each checkout: a submodule gets its own.
+---@field notes string[]
 
 ---@class weft.CreateCardParams
 ---@field prompt? string # May be empty only with a selection.
@@ -125,11 +188,44 @@
 ---@field item integer
 ---@field text string
 
+---@class weft.Diff
+---@field files weft.FileDiff[]
+---@field turns integer[] # Those that have uncommitted changes.
+---@field tangles weft.Tangle[]
+---@field comments weft.Comment[]
+---@field message? string # A draft of the commit message.
+---@field patch? string # Where asked for: the bytes of a patch that `git apply` takes, in Base64.
+
+---@class weft.DiffParams
+---@field card? integer
+---@field author? string # Instead of a card: the `author` of one of the pile's shares, such as `person` or `unknown`.
+---@field turn? integer
+---@field unseen? boolean # Only what changed since the last diff with `look`.
+---@field look? boolean # The person is looking at it now.
+---@field path? string # Only this file, with its two texts.
+---@field patch? boolean
+
+---@class weft.DropCommentParams
+---@field card integer
+---@field comment integer
+
 ---No fields.
 ---@class weft.Empty
 
 ---@class weft.EndSessionParams
 ---@field session? string # The id of an outside agent's holder; by default the caller's own.
+
+---@class weft.FileDiff
+---@field folder string
+---@field path string
+---@field status "added"|"changed"|"deleted"
+---@field opaque boolean # Binary, over 2 MiB or secret: it has one hunk and no text.
+---@field ignored boolean # No commit can hold it.
+---@field added integer
+---@field removed integer
+---@field hunks weft.Hunk[]
+---@field before? string
+---@field after? string # The whole file without and with the changes, where `path` was asked for. Other work is left out.
 
 ---@class weft.FilesChanged
 ---@field paths string[] # The real paths of files whose claims, or whose text on disk, may have changed.
@@ -149,6 +245,21 @@
 ---@field clients integer
 ---@field turns integer
 ---@field agents integer
+
+---A change that is kept or rejected as a whole.
+---@class weft.Hunk
+---@field id string # Stays the same until the hunk itself changes.
+---@field symbols string[]
+---@field turn? integer # The latest that has a part in it.
+---@field inferred boolean # It appeared while the card's command ran, so someone else may have made it.
+---@field kept boolean
+---@field added integer
+---@field removed integer
+---@field before weft.LineRange
+---@field after weft.LineRange # Its lines in the file's `before` and `after`.
+---@field line integer # Where it is in the work tree's file, from 1.
+---@field diff string # Its lines, each after a `-`, a `+` or a space.
+---@field actions weft.Action[]
 
 ---A picture in a prompt or a tool's result.
 ---@class weft.Image
@@ -172,6 +283,11 @@
 ---@field prompt? weft.Prompt
 ---@field answer? string # How the prompt ended.
 
+---@class weft.KeepParams
+---@field card integer
+---@field hunk string
+---@field kept? boolean
+
 ---@class weft.LineRange
 ---@field start integer # From 0.
 ---@field end integer # Not included.
@@ -187,6 +303,8 @@
 ---@field card integer
 ---@field column weft.Column
 ---@field before? integer # In Backlog, the card to stand in front of; by default the end.
+---@field withoutCommit? boolean # To Done: close the card and leave its changes uncommitted.
+---@field withTangled? boolean # To Done: commit the lines of others that its own are tangled with.
 
 ---The models and commands are those that the agent last reported, so they fill in once one has run.
 ---@class weft.Options
@@ -214,6 +332,11 @@
 ---@class weft.PathParams
 ---@field path string
 
+---@class weft.Pile
+---@field total weft.Tally
+---@field shares weft.Share[]
+---@field order integer[] # The cards with changes, each after those whose lines it rests on.
+
 ---Why a turn failed.
 ---@class weft.Problem
 ---@field kind "logged-out"|"rate-limit"|"billing"|"api"|"crashed"|"setup"|"cut-off"
@@ -236,11 +359,22 @@
 ---@field options weft.Choice[] # Free text is accepted too.
 ---@field multiple boolean
 
+---@class weft.RejectParams
+---@field card integer
+---@field hunk string
+---@field reason? string # The agent hears it, with the hunk.
+
 ---@class weft.ReplyParams
 ---@field card integer
 ---@field text string # Steers a running turn. `++` first queues it, `!!` interrupts, and `!` runs it as a command.
 ---@field images? weft.Image[]
 ---@field selection? weft.Selection
+
+---@class weft.RewindParams
+---@field card integer
+---@field item integer # One of the person's messages that began a turn.
+---@field inferred? boolean
+---@field text? string # Sent in that message's place.
 
 ---Code that goes with a prompt.
 ---@class weft.Selection
@@ -251,9 +385,30 @@
 ---@field symbol? string # The definition around it.
 ---@field diagnostics? string[]
 
+---@class weft.SendReviewParams
+---@field card integer
+---@field text? string # Goes above the comments.
+
+---@class weft.Share
+---@field author string # Names its diff in `weft/diff`.
+---@field holder? weft.Holder
+---@field changes weft.Tally
+
 ---@class weft.StopTaskParams
 ---@field card integer
 ---@field task string
+
+---Uncommitted lines.
+---@class weft.Tally
+---@field files integer
+---@field added integer
+---@field removed integer
+
+---Why a file's lines cannot be committed alone.
+---@class weft.Tangle
+---@field path string
+---@field authors string[]
+---@field text string
 
 ---A subagent or a background command.
 ---@class weft.Task
@@ -281,6 +436,12 @@
 ---@field text string
 ---@field status "pending"|"active"|"done"
 
+---Why the card's work was not committed, or not pushed.
+---@class weft.Trouble
+---@field kind "tangled"|"check"|"hook"|"git"|"push"
+---@field text string
+---@field output? string # The end of what the check, the hook or git printed.
+
 ---@class weft.Trust
 ---@field file string
 ---@field trusted boolean
@@ -288,6 +449,15 @@
 
 ---@class weft.TrustParams
 ---@field revoke? boolean
+
+---@class weft.UndoParams
+---@field cards integer[]
+---@field turn? integer # Only this turn, of one card.
+---@field inferred? boolean # Confirms the undoing of inferred changes, without which an undo that has any is refused.
+
+---@class weft.Undone
+---@field paths string[]
+---@field notes string[]
 
 ---@class weft.UpdateCardParams
 ---@field card integer
@@ -328,6 +498,36 @@ return {
   requests = {
     ---Take an outside agent off the board, and end its live claims. (weft.EndSessionParams -> weft.Empty)
     endSession = "weft/endSession",
+    ---Read one card's own uncommitted changes. (weft.DiffParams -> weft.Diff)
+    diff = "weft/diff",
+    ---Mark a hunk as accepted. (weft.KeepParams -> weft.Empty)
+    keep = "weft/keep",
+    ---Undo one hunk, and tell the agent. (weft.RejectParams -> weft.Undone)
+    reject = "weft/reject",
+    ---Give a hunk to another author. (weft.AssignParams -> weft.Empty)
+    assign = "weft/assign",
+    ---Add a comment to the card's unsent review. (weft.CommentParams -> weft.Comment)
+    comment = "weft/comment",
+    ---Take an unsent comment back. (weft.DropCommentParams -> weft.Empty)
+    dropComment = "weft/dropComment",
+    ---Send the comments as the card's next turn. (weft.SendReviewParams -> weft.Card)
+    sendReview = "weft/sendReview",
+    ---Commit exactly a card's own lines, leaving all other work in the tree as it is. Use it, not git commit. (weft.CommitParams -> weft.Committed)
+    commit = "weft/commit",
+    ---Send a refused commit's output to the thread. (weft.CardParams -> weft.Card)
+    sendTrouble = "weft/sendTrouble",
+    ---Take cards' uncommitted changes out, keeping everyone else's. (weft.UndoParams -> weft.Undone)
+    undo = "weft/undo",
+    ---Take back the card's last undo, rewind or rejection. (weft.CardParams -> weft.Undone)
+    redo = "weft/redo",
+    ---Undo back to a message, and fork the conversation there. (weft.RewindParams -> weft.Undone)
+    rewind = "weft/rewind",
+    ---Count the uncommitted lines, by author. (weft.Empty -> weft.Pile)
+    pile = "weft/pile",
+    ---Name who is behind a line, committed or not. (weft.BlameParams -> weft.Blame)
+    blame = "weft/blame",
+    ---List the entries that threads have recorded. (weft.Empty -> weft.Changelog)
+    changelog = "weft/changelog",
     ---Start a thread, or put it in Backlog. (weft.CreateCardParams -> weft.Card)
     createCard = "weft/createCard",
     ---List a page of the board's cards. (weft.BoardParams -> weft.BoardPage)
@@ -340,7 +540,7 @@ return {
     watch = "weft/watch",
     ---List the models, efforts, modes and slash commands. (weft.Empty -> weft.Options)
     options = "weft/options",
-    ---Return once none of the cards is in Running. (weft.WaitParams -> weft.WaitResult)
+    ---Return once no card is in Running, or on its way to Done. (weft.WaitParams -> weft.WaitResult)
     wait = "weft/wait",
     ---Send a message to a thread. (weft.ReplyParams -> weft.Card)
     reply = "weft/reply",
@@ -356,7 +556,7 @@ return {
     stop = "weft/stop",
     ---Stop one subagent or background command. (weft.StopTaskParams -> weft.Card)
     stopTask = "weft/stopTask",
-    ---Move a card to a column, or within Backlog. (weft.MoveParams -> weft.Card)
+    ---Move a card. Done checks and commits its work first. (weft.MoveParams -> weft.Card)
     move = "weft/move",
     ---Change the fields given, mid-turn too. (weft.UpdateCardParams -> weft.Card)
     updateCard = "weft/updateCard",

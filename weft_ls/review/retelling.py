@@ -1,0 +1,72 @@
+"""Rewrites a file's journal where a commit, an undo or the person has made its authors come out wrong."""
+
+from itertools import groupby
+
+from weft_ls.authorship import UNKNOWN, Version
+from weft_ls.authorship.stack import Layer, oldest_first
+from weft_ls.review.files import ChangedFile
+from weft_ls.review.separating import Parted, cooked, merge
+from weft_ls.workspace.journal import Dated
+from weft_ls.workspace.workspace import Workspace
+
+_NONE: frozenset[Layer] = frozenset()
+_EXECUTE_BITS = 0o111
+
+
+async def keep_credits(
+    workspace: Workspace,
+    was: ChangedFile,
+    now: ChangedFile,
+    *,
+    committed: frozenset[Layer] = _NONE,
+    undone: frozenset[Layer] = _NONE,
+) -> None:
+    """A merge makes lines that the ledger never saw, and it may mistake one repeated line for another."""
+    expected = was.credits(was.layers - undone, but=committed)
+    if now.credits(now.layers) != expected or _removers(now, _NONE) - _removers(was, committed | undone):
+        await retell(workspace, was, now, committed=committed, undone=undone)
+
+
+async def retell(
+    workspace: Workspace,
+    was: ChangedFile,
+    now: ChangedFile,
+    *,
+    committed: frozenset[Layer] = _NONE,
+    undone: frozenset[Layer] = _NONE,
+) -> None:
+    """As HEAD, then each run of layers that is left. The caller holds the file's lock."""
+    head = await now.checkout[0].head() if now.checkout else now.latest.head
+    mode = now.latest.mode
+    first_mode = mode ^ _EXECUTE_BITS if mode and now.mode_change else mode
+
+    def version(content: bytes | None, layer: Layer) -> Version:
+        return Version(content, layer.author, layer.turn, layer.inferred, head)
+
+    async def less(layers: frozenset[Layer]) -> Parted | None:
+        parted = await cooked(workspace, was, was.raw, was.raw.without(layers & was.raw.layers))
+        return parted if isinstance(parted, Parted) else None
+
+    # Each version is worked out backwards from the file itself, so that its lines stand in their real order.
+    whole = await less(undone) or Parted(now.current)
+    left = oldest_first(was.raw.layers - committed - undone)
+    to_come = frozenset(left)
+    versions = [Dated(Version(now.head, UNKNOWN, head=head), first_mode, was.entries[0].at)]
+    for _, layers in groupby(left, lambda layer: (layer.author, layer.turn, layer.inferred)):
+        run = list(layers)
+        to_come = to_come.difference(run)
+        then = await less(undone | to_come)
+        then = then and await merge(workspace, was.file.path, whole.content, now.current, then.content)
+        if then and then.content != versions[-1].version.content:
+            versions.append(Dated(version(then.content, run[-1]), first_mode, was.time_of(run[-1])))
+    if versions[-1].version.content != now.current:
+        versions.append(Dated(Version(now.current, UNKNOWN, head=head), first_mode, now.latest.at))
+    if now.mode_change:
+        versions.append(Dated(version(now.current, was.mode_change or now.mode_change), mode, now.latest.at))
+    workspace.ledger.rewrite(now.file, versions)
+    workspace.resting.forget(now.file)
+    await workspace.resting.refresh(now.file)
+
+
+def _removers(changed: ChangedFile, but: frozenset[Layer]) -> set[str]:
+    return {row.killed.author for row in changed.net.rows if row.killed and row.killed not in but}
