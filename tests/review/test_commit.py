@@ -215,7 +215,8 @@ async def test_a_check_sees_head_and_the_card_alone_with_the_installed_packages(
     await three_authors(bench)
     (bench.folder / "node_modules/left").mkdir(parents=True)
     (bench.folder / "untracked").touch()
-    alone = "grep -q \"'one'\" app.py && ! grep -q \"'two'\" app.py && test ! -e untracked -a -d node_modules/left"
+    alone = """grep -q "'one'" app.py && ! grep -q "'two'" app.py"""
+    alone += " && test ! -e untracked -a -d node_modules/left"
     with pytest.raises(Troubled, match="two is wrong"):
         await bench.commit(2, check=f"{alone} || {{ echo two is wrong; exit 1; }}")
     await bench.commit(1, check=alone)
