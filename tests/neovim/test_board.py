@@ -65,6 +65,13 @@ def test_the_board_is_live_and_the_cursor_stays_on_its_card(neovim, project):
         nvim.type("\r")
         nvim.hides("Paused")
 
+        project.weft("claim", "db/**", "--reason", "new schema", check=True)
+        nvim.shows("Running 1", "outside Weft", "Holds db/**")
+        nvim.type("gg\t")
+        nvim.on_line("»")
+        nvim.type("\r")
+        nvim.shows("Running 0")
+
         nvim.command("Weft archive 2")
         nvim.shows("Review 0")
         nvim.command("Weft find is:archived made")

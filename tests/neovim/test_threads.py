@@ -1,10 +1,12 @@
 """Threads, prompts and drafts in a real Neovim, with the real host and agent."""
 
 import base64
+import json
+import re
 
 from tests.neovim.neovim import ESCAPE
 from tests.support.project import CART
-from weft_ls.demo.model import Pause, Say, Use, bash, read
+from weft_ls.demo.model import Pause, Say, Use, bash, read, write
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 
@@ -12,6 +14,10 @@ PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQG
 def question(text, *labels, multiple=False):
     options = [{"label": label, "description": f"About {label}"} for label in labels]
     return {"question": text, "header": "Choice", "options": options, "multiSelect": multiple}
+
+
+def write_the_plan(request):
+    return write(re.search(r"/[^\s\"]*/plans/\S*?\.md", json.dumps(request["messages"]))[0], "1. Round it")
 
 
 def test_a_thread_is_started_from_a_selection_streams_and_is_answered_in_place(neovim, project):
@@ -96,12 +102,11 @@ def test_a_draft_survives_a_restart_mid_turn_and_is_sent_only_by_a_write(neovim,
         nvim.type("Mind @cart\x18\x0f")
         nvim.on_line("Mind @shop/cart.py")
         nvim.type(" é😀\r![](shot.png)")
-        nvim.command("wa | qa")
+        nvim.command(f"mksession {project.home}/session.vim | wa | qa")
         nvim.until(lambda: nvim.has_ended)
     assert len(project.items(card, "user")) == 1
 
-    with neovim() as nvim:
-        nvim.command(f"Weft reply {card}")
+    with neovim("--cmd", "set cmdheight=4", "-S", project.home / "session.vim") as nvim:
         nvim.shows("Mind @shop/cart.py é😀", "Tidy up", "Working")
         nvim.command("w")
         sent = project.wait_for_item(card, lambda item: "Mind" in item["text"])
@@ -121,13 +126,15 @@ def test_a_draft_survives_a_restart_mid_turn_and_is_sent_only_by_a_write(neovim,
         nvim.type("Leave it\r")
         script.wait_until_heard("They said: Leave it", 60)
 
-        project.model.script("Second task", Say("On it."))
+        project.model.script("Second task", write_the_plan, Use("ExitPlanMode", {}), Say("On it."))
         nvim.command("Weft start --mode=plan --tag=later")
         nvim.shows("New thread")
         nvim.type(f"Second task\rin two lines{ESCAPE}:wq\r")
-        nvim.shows("#2 Second task", "On it.")
+        nvim.shows("#2 Second task", "1. Round it", "» Keep planning, and say why")
         second = project.call("card", card=2)
         assert (second["mode"], second["tags"]) == ("plan", ["later"])
+        nvim.command("Weft answer 2 allow")
+        nvim.shows("1. Round it", "→ Approve", "On it.")
 
 
 def test_a_long_thread_pages_and_follows_the_end_only_from_the_end(neovim, project):

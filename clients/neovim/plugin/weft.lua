@@ -39,6 +39,17 @@ vim.api.nvim_create_autocmd("BufReadCmd", {
   end,
 })
 
+-- A session gives a draft its name back without reading it.
+vim.api.nvim_create_autocmd("SessionLoadPost", {
+  group = group,
+  pattern = "weft://*",
+  callback = function(event)
+    if not vim.b[event.buf].weft_kind then
+      require("weft.buffers").read(event.buf)
+    end
+  end,
+})
+
 local function watch_files()
   vim.schedule(function()
     require("weft.files").watch(group)

@@ -57,7 +57,7 @@ end
 function Canvas.new(buffer, options)
   local self =
     setmetatable({ buffer = buffer, options = options, blocks = {}, due = false, opened = {} }, Canvas)
-  vim.bo[buffer].buftype = "nofile"
+  vim.bo[buffer].buftype = "nowrite" -- Unlike "nofile", a session opens it with :edit.
   vim.bo[buffer].formatlistpat = [[^\s*\(\d\+[.)]\|[-*+»?…▸—○●□■]\) ]]
   vim.bo[buffer].undolevels = -1
   vim.bo[buffer].modifiable = false

@@ -147,6 +147,7 @@ function Draft:winbar()
   if not self.to then
     return {
       { " New thread  " },
+      { self.params.mode and self.params.mode .. " mode  " or "", "WeftPrompt" },
       { self.params.backlog and ":w puts it in Backlog" or ":w starts it", "WeftMuted" },
     }
   end
