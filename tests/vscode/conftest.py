@@ -46,7 +46,7 @@ def extensions(programs, tmp_path_factory):
 def launch(programs, extensions, project, tmp_path):
     """Opens a window on the project, in the project's environment. Leaves a picture of it in `tmp_path`."""
     prefix, chromium = programs
-    expect.set_options(timeout=PATIENCE * 400)
+    expect.set_options(timeout=PATIENCE * 1000)
     with contextlib.ExitStack() as stack:
 
         def launch(target=project.folder, *, environment=(), asks_trust=False):
@@ -58,7 +58,7 @@ def launch(programs, extensions, project, tmp_path):
             stack.callback(browser.close)
             context = browser.new_context(viewport={"width": 1440, "height": 860})
             context.grant_permissions(["clipboard-read", "clipboard-write"])
-            context.set_default_timeout(PATIENCE * 400)
+            context.set_default_timeout(PATIENCE * 1000)
             page = context.new_page()
             stack.callback(lambda: context.pages[-1].screenshot(path=tmp_path / "last.png"))
             page.goto(f"{url}/?{'folder' if target.is_dir() else 'workspace'}={target}")

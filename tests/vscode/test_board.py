@@ -138,6 +138,12 @@ def test_two_repositories_have_a_board_each_to_arrange_and_filter(project, other
     code.run("Weft: Resume Edits")
     expect(code.status).not_to_contain_text("paused")
 
+    project.weft("claim", "docs/", "--session", "ada")
+    expect(code.row("ada")).to_contain_text("outside Weft")
+    code.press_inline("ada", "Card Actions…")
+    code.pick(project.call("board")["overview"]["outside"][0]["actions"][0]["title"])
+    project.wait_for(1, lambda _: not project.call("claims")["claims"])
+
     project.call("archive", card=2)
     code.run("Weft: Find a Card")
     expect(code.picker).to_contain_text("apples")

@@ -1,6 +1,5 @@
 """A thread's tab, from a selection to the end of the turn."""
 
-import base64
 import json
 import re
 import sqlite3
@@ -25,6 +24,12 @@ ROUNDING = {
         {"label": "Half up", "description": "As tills do"},
         {"label": "Half even", "description": "As banks do"},
     ],
+}
+WHERE = {
+    "question": "Where else?",
+    "header": "Places",
+    "multiSelect": True,
+    "options": [{"label": name, "description": ""} for name in ("Receipts", "Invoices", "Reports")],
 }
 SUMMARY = """\
 The change is at `shop/cart.py:17`.
@@ -82,6 +87,7 @@ def test_a_thread_from_a_selection_streams_asks_and_outlives_a_reload(project, l
         looking,
         bash("python -c 'print(6 * 7)'"),
         Use("AskUserQuestion", {"questions": [ROUNDING]}),
+        Use("AskUserQuestion", {"questions": [WHERE, ROUNDING]}),
         project.mark("Cart.total", "rounded"),
         pause,
         Say(SUMMARY),
@@ -112,6 +118,7 @@ def test_a_thread_from_a_selection_streams_asks_and_outlives_a_reload(project, l
     expect(speech).to_have_text(OPENING.replace("*", ""))
 
     expect(thread.locator(".prompt.permission pre")).to_have_text("python -c 'print(6 * 7)'")
+    code.set_theme("Light Modern", "vscode-light")
     code.photograph("permission")
     thread.get_by_label("Reply").fill("")
     code.keys.press("ArrowUp")
@@ -121,8 +128,13 @@ def test_a_thread_from_a_selection_streams_asks_and_outlives_a_reload(project, l
     expect(thread.get_by_label("Reply")).to_have_value("")
     code.photograph("question")
     thread.get_by_role("button", name="Half even").click()
+    thread.get_by_role("button", name="Receipts").click()
+    code.keys.press("3")
+    thread.get_by_label("Your own answer to: How").fill("towards zero")
+    code.photograph("questions")
+    code.keys.press("Enter")
     expect(thread.locator(".diff .added")).to_contain_text("# rounded")
-    assert "Half even" in script.heard
+    assert all(answer in script.heard for answer in ("Half even", "Receipts, Reports", "towards zero"))
 
     thread.get_by_label("Reply").fill("++ then tidy up")
     expect(thread.locator(".send")).to_have_text("Queue")
@@ -189,7 +201,7 @@ def test_the_reply_box_a_plan_a_subagent_and_a_long_thread(project, launch):
 
     expect(thread.locator(".prompt.plan strong")).to_have_text("tax")
     expect(thread.locator(".user img")).to_be_visible()
-    assert base64.b64decode(project.items(1, "user")[0]["images"][0]["data"]) == base64.b64decode(PIXEL)
+    assert project.items(1, "user")[0]["images"] == [{"mediaType": "image/png", "data": PIXEL}]
     code.photograph("plan")
     thread.get_by_label("Reason for").fill("Mind the rounding")
     code.keys.press("Enter")

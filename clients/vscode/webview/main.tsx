@@ -41,8 +41,12 @@ function Page() {
   }, []);
 
   useEffect(() => {
-    const prompt = focus?.on === "prompt" ? document.querySelector<HTMLElement>(".prompt") : null;
-    if (focus) (prompt ?? document.querySelector("textarea"))?.focus({ preventScroll: true });
+    const box = document.querySelector("textarea");
+    // Someone who has begun to type must not have a digit taken for an answer.
+    const isTyping = document.activeElement === box && box?.value;
+    const prompt =
+      focus?.on === "prompt" && !isTyping ? document.querySelector<HTMLElement>(".prompt") : null;
+    if (focus) (prompt ?? box)?.focus({ preventScroll: true });
   }, [focus]);
 
   const loadOlder = async (cursor: string) => {
@@ -65,6 +69,7 @@ function Page() {
           rows={transcript.rows}
           loadOlder={cursor ? () => loadOlder(cursor) : undefined}
           jumps={jumps}
+          isAsking={Boolean(card?.pending.length)}
         >
           {card && <Activity card={card} />}
           {card?.pending.map((prompt) => (

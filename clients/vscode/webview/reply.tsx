@@ -22,8 +22,11 @@ export function Reply({ card, options, onSent }: { card?: Card; options?: Option
 
   const completion = useCompletion(text.slice(0, caret), options?.commands ?? [], (typed, by) => {
     box.current?.setRangeText(by, caret - typed.length, caret, "end");
+    box.current?.focus();
     onInput();
   });
+
+  const offered = completion.choices[completion.active];
 
   function onInput() {
     change(() => ({ text: box.current?.value ?? "" }));
@@ -113,8 +116,13 @@ export function Reply({ card, options, onSent }: { card?: Card; options?: Option
             Add to Backlog
           </button>
         )}
-        <button type="button" class="primary send" disabled={isEmpty} onClick={() => send()}>
-          {completion.choices.length ? "Complete" : sendLabel(text, card)} <Icon name="newline" />
+        <button
+          type="button"
+          class="primary send"
+          disabled={isEmpty}
+          onClick={() => (offered ? completion.accept(offered) : send())}
+        >
+          {offered ? "Complete" : sendLabel(text, card)} <Icon name="newline" />
         </button>
       </div>
     </div>

@@ -17,11 +17,12 @@ interface Props {
   loadOlder?: () => void;
   /** The reader is taken to the end whenever this changes. */
   jumps: number;
+  isAsking: boolean;
   /** What follows the newest row. */
   children: ComponentChildren;
 }
 
-export function Scroller({ rows, loadOlder, jumps, children }: Props) {
+export function Scroller({ rows, loadOlder, jumps, isAsking, children }: Props) {
   const view = useRef<HTMLDivElement>(null);
   /** The first row shown while the reader is away from the end. Without one the window follows the newest. */
   const [firstKey, setFirstKey] = useState<number>();
@@ -125,7 +126,7 @@ export function Scroller({ rows, loadOlder, jumps, children }: Props) {
       </section>
       {firstKey !== undefined && (
         <button type="button" class="latest" onClick={follow}>
-          <Icon name="arrow-down" /> Latest
+          <Icon name="arrow-down" /> {isAsking ? "Needs you" : "Latest"}
         </button>
       )}
     </main>

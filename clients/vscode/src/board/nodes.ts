@@ -14,6 +14,7 @@ import * as words from "../shared/wording";
 import type { Board } from "./board";
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+const ANSWER_BUTTONS = ["Allow", "Deny", "This first", "Others first", "Save and continue"];
 const TONES = {
   attention: "list.warningForeground",
   error: "list.errorForeground",
@@ -176,7 +177,8 @@ function outsideNode(board: Board, agent: OutsideAgent): Node {
   item.tooltip = [agent.holder.name, agent.intent, agent.folder, ...agent.files].filter(Boolean).join("\n");
   const colour = new vscode.ThemeColor(`weft.holder${words.holderColour(agent.holder)}`);
   item.iconPath = new vscode.ThemeIcon("terminal", colour);
-  item.contextValue = context(agent.actions);
+  item.contextValue = context(agent.actions, agent.actions.length ? "more" : "");
+  item.accessibilityInformation = { label: words.dotted(agent.holder.name, item.description) };
   const node: Node = { item, board, column: "running", actions: agent.actions };
   if (agent.actions.length)
     item.command = { title: "Actions", command: "weft.card.actions", arguments: [node] };
@@ -188,11 +190,17 @@ function opening(board: Board, id: number): vscode.Command | undefined {
   return card && { title: "Open Thread", command: "weft.card.open", arguments: [{ board, card }] };
 }
 
-/** An id that two prompts share gets no button, since nobody could tell which it answers. */
+/**
+ * The menus in package.json match these words. An answer gets its button only where the button's fixed title is
+ * true and names one prompt: `deny` may also mean "Leave them out". The rest are behind the row's `more` button.
+ */
 function context(actions: Action[], ...flags: string[]): string {
-  const ids = actions.map((action) => action.id);
-  const single = ids.filter((id) => ids.indexOf(id) === ids.lastIndexOf(id));
-  return `,${[...flags, ...single, ...(ids.length ? ["actions"] : [])].join(",")},`;
+  const hasButton = (action: Action) =>
+    action.method !== "weft/answer" ||
+    (ANSWER_BUTTONS.includes(action.title) && actions.filter(({ id }) => id === action.id).length === 1);
+  const buttons = actions.filter(hasButton).map(({ id }) => id);
+  const menus = [actions.length && "actions", buttons.length < actions.length && "more"].filter(Boolean);
+  return `,${[...flags, ...buttons, ...menus].join(",")},`;
 }
 
 function tooltip(card: Card): string {

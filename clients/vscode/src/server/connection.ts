@@ -78,7 +78,7 @@ export class Connection {
       await this.owner.load();
     } catch (error) {
       log.error(`Cannot connect ${this.owner.folder.name}: ${messageOf(error)}`);
-      if (this.status !== "ready") this.problem = messageOf(error);
+      this.problem = messageOf(error);
       return lost();
     }
     if (this.client !== client) return;

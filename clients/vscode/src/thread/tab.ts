@@ -215,6 +215,7 @@ export class ThreadTab {
     }
     const card = await this.board.request("weft/createCard", {
       ...tuning,
+      model: tuning.model === "default" ? undefined : tuning.model,
       prompt: whole,
       images,
       selection,
