@@ -1,6 +1,7 @@
 """The host's parser: what it answers inline, and the life of its worker."""
 
 import asyncio
+import contextlib
 import os
 import signal
 import sys
@@ -9,6 +10,7 @@ import uuid
 import psutil
 import pytest
 
+from tests.support.project import wait_until_gone
 from weft_ls.symbols.reading import build_outline
 from weft_ls.system.parsing import Parser
 
@@ -83,11 +85,11 @@ async def test_a_parse_past_its_deadline_is_the_whole_file():
 
 async def test_an_idle_worker_is_ended_and_another_starts_when_needed():
     parser = Parser(idle_seconds=0)
-    others = asyncio.all_tasks()
     for _ in range(2):
         assert (await parser.outline(new_path(), LARGE)).parsed
-        await asyncio.gather(*asyncio.all_tasks() - others)
-        assert parser.worker_pid is None
+        if pid := parser.worker_pid:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                await asyncio.to_thread(wait_until_gone, psutil.Process(pid))
     await parser.close()
 
 

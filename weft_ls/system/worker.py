@@ -23,6 +23,10 @@ _LENGTH = struct.Struct("!Q")
 class WorkerDied(Exception):
     """The call ran past its deadline, or crashed in native code. The next one gets a new process."""
 
+    def __init__(self, status: int | None) -> None:
+        super().__init__(f"The worker ended with status {status}")
+        self.timed_out = status == -signal.SIGALRM
+
 
 class Worker:
     def __init__(self, *, idle_seconds: float = 120.0, deadline_seconds: float = 30.0) -> None:
@@ -30,6 +34,7 @@ class Worker:
         self._deadline_seconds = deadline_seconds
         self._process: asyncio.subprocess.Process | None = None
         self._turn = asyncio.Lock()
+        self._closed = False
         self._idle_timer: asyncio.TimerHandle | None = None
 
     @property
@@ -47,10 +52,12 @@ class Worker:
         async with self._turn:
             if self._idle_timer:
                 self._idle_timer.cancel()
+            if self._closed:
+                raise WorkerDied(None)
             try:
                 answer = await self._exchange(request)
             except (OSError, asyncio.IncompleteReadError) as error:
-                raise WorkerDied(f"The worker ended with status {await self._end()}") from error
+                raise WorkerDied(await self._end()) from error
             except asyncio.CancelledError:
                 # Its answer would be left in the pipe for the next caller to read.
                 await self._end()
@@ -63,6 +70,11 @@ class Worker:
         return result
 
     async def close(self) -> None:
+        """Calls that are under way, or waiting, raise `WorkerDied`."""
+        self._closed = True
+        if self._process:
+            with contextlib.suppress(ProcessLookupError):
+                self._process.kill()
         async with self._turn:
             await self._end()
 
