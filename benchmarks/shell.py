@@ -10,7 +10,7 @@ import time
 import uuid
 from pathlib import Path
 
-from benchmarks.gate import _working_card
+from benchmarks.rig import working_card
 from weft_ls.gate import AgentGate, Gatehouse
 from weft_ls.protocol.intents import CommandIntent
 from weft_ls.system import schema
@@ -38,7 +38,7 @@ async def measure(root: Path, files: int, calls: int) -> None:
     background = Background()
     background.start(workspace.follower.run())
     background.start(gatehouse.run())
-    _, gate = _working_card(gatehouse, folder)
+    _, gate = working_card(gatehouse, folder)
     status = statistics.median(_status_seconds(folder) for _ in range(calls))
     rows = {"git status": status, "first, cold": await _call(gate, folder, "sh /dev/null")}
     for name, command in _COMMANDS.items():
