@@ -251,3 +251,25 @@ def test_a_stash_a_pull_a_rebase_and_a_switch_keep_authorship(project, editor):
     assert project.claims() == ours
     project.commit()
     assert project.claims() == set()
+
+
+def test_an_offer_a_branch_and_a_changed_signature_follow_a_moved_repository(project, editor, tmp_path):
+    uses = write(project.path("report.py"), "from shop.cart import receipt\n\nreceipt(1)\n")
+    project.wait_for_column(project.start("Report", uses)[0], "review")
+    card, _ = project.start("Add tax", project.mark("Cart.total", "tax"))
+    project.wait_for_column(card, "review")
+    type_in(editor)
+    editor.save(CART, TYPED)
+    offer = project.wait_for_prompt(card)
+    busy, _, pause = project.start_holding("Sign", edit(project.path(), "receipt(cart)", "receipt(cart, to)"))
+    editor.wait_for_diagnostics("report.py", lambda found: "no longer fits" in str(found))
+    project.kill_host()
+
+    project.folder = project.folder.rename(tmp_path / "moved")
+    project.model.script("Sign", *project.keep_marking("Cart.count", "moved"))
+    pause.release()
+    with Editor(project.folder, project.environment) as reopened:
+        reopened.wait_for_diagnostics("report.py", lambda found: "no longer fits" in str(found))
+    assert project.wait_for(busy, lambda shown: shown["column"] != "running")["pending"] == []
+    project.call("answer", prompt=offer["id"], choice="allow")
+    assert "# tax" in project.read() and "# moved" in project.read()

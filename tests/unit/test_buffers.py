@@ -102,3 +102,40 @@ def test_a_save_in_an_encoding_that_weft_cannot_read_still_leaves_the_buffer_cle
     desk.on_disk("メニュー".encode("shift-jis"))
     desk.editor.saved("buffer")
     assert desk.buffers.unsaved(desk.file) == []
+
+
+@pytest.mark.parametrize("typing_arrives_first", [True, False])
+def test_text_typed_while_a_save_is_under_way_is_unsaved(desk, typing_arrives_first):
+    desk.on_disk(b"one")
+    desk.shows("one")
+    if typing_arrives_first:
+        desk.shows("typed")
+    desk.on_disk(b"typed")
+    desk.shows("typed")
+    desk.shows("typed on")
+    desk.editor.saved("buffer")
+    assert desk.buffers.save_behind(desk.file, b"typed").base == b"one"
+    assert desk.buffers.unsaved(desk.file)
+
+
+def test_an_agent_s_write_before_the_editor_announces_its_save_is_not_that_save(desk):
+    desk.on_disk(b"one")
+    desk.shows("one")
+    desk.shows("typed")
+    desk.on_disk(b"typed")
+    desk.on_disk(b"agent")
+    desk.editor.saved("buffer")
+    assert desk.buffers.save_behind(desk.file, b"agent") is None
+    desk.shows("typed on")
+    desk.on_disk(b"typed on")
+    assert desk.buffers.save_behind(desk.file, b"typed on").base == b"typed"
+
+
+def test_a_file_that_is_seen_empty_in_the_middle_of_a_save_is_not_what_the_save_overwrote(desk):
+    desk.on_disk(b"one")
+    desk.shows("one")
+    desk.on_disk(b"agent")
+    desk.shows("typed")
+    desk.on_disk(b"")
+    desk.on_disk(b"typed")
+    assert desk.buffers.save_behind(desk.file, b"typed").previous == b"agent"

@@ -1,21 +1,29 @@
 """The branch on which each running turn began, so that a switch under it is noticed."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import orjson
 
 from weft_ls.gate.actor import Actor
+from weft_ls.system.store import Store
 from weft_ls.workspace.workspace import Workspace
 
 _FACT = "branches"
 _DETACHED = "a detached HEAD"
 
 
+def move_branches(store: Store, moved: Callable[[str], str]) -> None:
+    """Rename the folders in the stored state, before it is loaded."""
+    expected = {holder: [moved(folder), branch] for holder, (folder, branch) in _stored(store).items()}
+    store.set_fact(_FACT, orjson.dumps(expected))
+
+
 class Branches:
     def __init__(self, workspace: Workspace) -> None:
         self._store = workspace.store
         self._trees = workspace.trees
-        self._expected: dict[str, list[str]] = orjson.loads(self._store.fact(_FACT) or "{}")
+        self._expected = _stored(self._store)
         """Each holder's folder and branch."""
 
     async def begin_turn(self, actor: Actor) -> None:
@@ -28,18 +36,22 @@ class Branches:
         if actor.key not in self._expected:
             return None
         folder, expected = self._expected[actor.key]
-        now = await self._current(folder)
-        return None if now == expected else f"The work tree was switched from {expected} to {now}"
+        return _in_words(expected, await self._current(folder))
 
     async def accept(self, actor: Actor) -> None:
         folder = str(actor.turn().folder)
         self._expected[actor.key] = [folder, await self._current(folder)]
         self._keep()
 
-    async def accept_all(self) -> None:
-        for place in list(self._expected.values()):
-            place[1] = await self._current(place[0])
+    async def accept_all(self) -> dict[str, str]:
+        """Returns the switch in words for each holder that had one."""
+        switches = {}
+        for holder, place in list(self._expected.items()):
+            expected, place[1] = place[1], await self._current(place[0])
+            if switch := _in_words(expected, place[1]):
+                switches[holder] = switch
         self._keep()
+        return switches
 
     def forget(self, holder: str) -> None:
         if self._expected.pop(holder, None):
@@ -52,3 +64,11 @@ class Branches:
     def _keep(self) -> None:
         with self._store.transaction(durable=False):
             self._store.set_fact(_FACT, orjson.dumps(self._expected))
+
+
+def _in_words(expected: str, now: str) -> str | None:
+    return None if now == expected else f"The work tree was switched from {expected} to {now}"
+
+
+def _stored(store: Store) -> dict[str, list[str]]:
+    return dict(orjson.loads(store.fact(_FACT) or "{}"))

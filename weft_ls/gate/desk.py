@@ -83,7 +83,8 @@ class Desk:
             asking.cancel()
 
     async def resume(self) -> None:
-        await self.branches.accept_all()
+        for holder, switch in (await self.branches.accept_all()).items():
+            self._tell_of(holder, switch)
         self._workspace.holds.set_paused(False)
         self._typing.wake()
 
@@ -117,8 +118,11 @@ class Desk:
             )
         if answer:
             await self.branches.accept(actor)
-        self._notices.tell(actor.key, f"{hold.text}.", advice="Files may differ now. Read them again.")
+        self._tell_of(actor.key, hold.text)
         return None
+
+    def _tell_of(self, holder: str, switch: str) -> None:
+        self._notices.tell(holder, f"{switch}.", advice="Files may differ now. Read them again.")
 
     async def _ask_until(
         self, actor: Actor, request: Request, is_gone: Callable[[], Awaitable[bool]]

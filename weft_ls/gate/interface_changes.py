@@ -1,6 +1,6 @@
 """The changed signatures and removed names that others may still trip over. They outlast the host."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -8,20 +8,23 @@ from weft_ls.claims import File
 from weft_ls.references.changes import Change, changes_between, followed_by, still_standing
 from weft_ls.references.dialects import dialect_of
 from weft_ls.references.model import Definitions
+from weft_ls.system.store import Store
 from weft_ls.workspace.workspace import Workspace
 
 _FACT = "interface-changes"
 _STORED = TypeAdapter(list[tuple[File, list[Change]]])
 
 
+def move_interface_changes(store: Store, moved: Callable[[str], str]) -> None:
+    """Rename the trees in the stored state, before it is loaded."""
+    changes = [(File(moved(file.tree), file.path), own) for file, own in _stored(store).items()]
+    store.set_fact(_FACT, _STORED.dump_json(changes))
+
+
 class InterfaceChanges:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        try:
-            self._changes = dict(_STORED.validate_json(workspace.store.fact(_FACT) or "[]"))
-        except ValidationError:
-            # Another version of Weft stored them, and they are only advice.
-            self._changes = {}
+        self._changes = _stored(workspace.store)
         self._shelved: dict[File, list[Change]] = {}
         self._doubted: set[File] = set()
 
@@ -85,3 +88,11 @@ class InterfaceChanges:
             del self._changes[file]
         with self._workspace.store.transaction(durable=False):
             self._workspace.store.set_fact(_FACT, _STORED.dump_json(list(self._changes.items())))
+
+
+def _stored(store: Store) -> dict[File, list[Change]]:
+    try:
+        return dict(_STORED.validate_json(store.fact(_FACT) or "[]"))
+    except ValidationError:
+        # Another version of Weft stored them, and they are only advice.
+        return {}

@@ -10,6 +10,8 @@ from weft_ls.protocol.agent_ports import Request
 from weft_ls.workspace import phrases
 from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.holds import Hold
+from weft_ls.workspace.journal import Change, Journal
+from weft_ls.workspace.resting import with_endings_of
 from weft_ls.workspace.workspace import Workspace
 
 _CHOICES = (
@@ -22,9 +24,12 @@ async def authors_taken_back(
     workspace: Workspace, actor: Actor, file: File, judged: Judged, *, blind: bool
 ) -> frozenset[str]:
     """An agent may rework another agent's lines that it has seen. Only undoing them counts then."""
-    journal = workspace.ledger.journal
-    changes = [] if is_secret(file.path) else journal.changes_since(file, actor.turn().began_at, actor.key)
-    if not changes:
+    if is_secret(file.path):
+        return frozenset()
+    journal, mine = workspace.ledger.journal, (judged.before, judged.after)
+    changes = journal.changes_since(file, actor.turn().began_at, actor.key)
+    unplaced = _unplaced_since(journal, file, actor.turn().began_at)
+    if not (changes or unplaced):
         return frozenset()
     _, history = await workspace.ledger.history(file)
     losers = {author for author, _ in history.authors_of_lines_lost(judged.after)}
@@ -32,10 +37,13 @@ async def authors_taken_back(
     for author, before, after in reversed(changes):
         if author in losers - found and takes_back(
             (journal.content(before), journal.content(after)),
-            (judged.before, judged.after),
+            mine,
             only_reverts=not blind and author not in (PERSON, UNKNOWN),
         ):
             found.add(author)
+    for change in unplaced if UNKNOWN in losers - found else ():
+        if await _takes_back_uncommitted(workspace, file, change, mine):
+            found.add(UNKNOWN)
     return frozenset(found)
 
 
@@ -51,3 +59,28 @@ async def ask_to_take_back(
         return None
     why = f"has lines that {who} wrote during your turn, which must stay and which your edit would remove"
     return turned_back(file, why, judged.after, judged.before)
+
+
+def _unplaced_since(journal: Journal, file: File, moment: float) -> list[Change]:
+    """Changes by unknown authors with nothing sure before them: a file's first, or one after HEAD moved."""
+    entries = journal.entries(file)
+    return [
+        Change(UNKNOWN, old.hash if old else None, new.hash)
+        for old, new in zip([None, *entries], entries, strict=False)
+        if new.at >= moment and new.author == UNKNOWN and (old is None or old.head != new.head)
+    ]
+
+
+async def _takes_back_uncommitted(
+    workspace: Workspace, file: File, change: Change, mine: tuple[bytes | None, bytes]
+) -> bool:
+    """Part of such a change may be git's, or older than the turn. What HEAD lacks is somebody's work."""
+    checkout = workspace.trees.checkout(file)
+    if checkout is None:
+        return False
+    committed = await checkout[0].committed(checkout[1])
+    if committed is None and await checkout[0].ignores(checkout[1]):
+        return False
+    before, after = map(workspace.ledger.journal.content, (change.before, change.after))
+    earlier = [with_endings_of(after, committed), *([before] if change.before else [])]
+    return all(takes_back((content, after), mine, only_reverts=False) for content in earlier)

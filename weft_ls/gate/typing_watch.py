@@ -3,17 +3,17 @@
 import asyncio
 import logging
 
-from weft_ls.authorship import PERSON, UNKNOWN, Version, merge_lines
+from weft_ls.authorship import PERSON, Version
 from weft_ls.claims import File
 from weft_ls.gate.notices import Notices
 from weft_ls.gate.offers import Offers
+from weft_ls.gate.stale_saves import offer_to_merge
 from weft_ls.protocol.errors import Refused
 from weft_ls.symbols import decode
 from weft_ls.system.git import GitError
 from weft_ls.workspace import phrases
 from weft_ls.workspace.buffers import Buffer, Save
-from weft_ls.workspace.cards import card_of
-from weft_ls.workspace.journal import content_hash
+from weft_ls.workspace.resting import with_endings_of
 from weft_ls.workspace.workspace import Workspace
 
 # Keystrokes that come within this time share one parse.
@@ -46,6 +46,8 @@ class TypingWatch:
                     await work
                 except (GitError, OSError) as error:
                     _log.warning("An editor's change could not be followed: %s", error)
+                except Exception:  # noqa: BLE001 - later saves must still be entered
+                    _log.exception("An editor's change could not be followed")
             self.wake()
             await asyncio.sleep(_PAUSE_SECONDS)
 
@@ -72,10 +74,14 @@ class TypingWatch:
         workspace, file = self._workspace, buffer.file
         async with workspace.locks.of(file.location):
             try:
-                on_disk = (await workspace.ledger.reconcile(file) or b"").decode()
-                mark = _BYTE_ORDER_MARK if on_disk.startswith(_BYTE_ORDER_MARK) else ""
+                on_disk = await workspace.ledger.reconcile(file) or b""
+                if buffer not in workspace.buffers.unsaved(file):
+                    return
+                mark = _BYTE_ORDER_MARK if on_disk.decode().startswith(_BYTE_ORDER_MARK) else ""
                 content = (mark + buffer.text.removeprefix(_BYTE_ORDER_MARK)).encode()
-                await workspace.ledger.write(file, Version(content, PERSON))
+                ended = with_endings_of(on_disk, content) if b"\n" in on_disk else content
+                await workspace.ledger.write(file, Version(ended, PERSON))
+                buffer.owes_announcement = False
             except UnicodeError:
                 raise Refused(f"{file.path} is not UTF-8, so only its editor can save it.") from None
             except OSError as error:
@@ -86,8 +92,12 @@ class TypingWatch:
         async with workspace.locks.of(file.location):
             await workspace.ledger.enter_save(save)
         workspace.resting.forget(file)
-        workspace.follower.follow(file)
-        if not await self._offer_to_merge(save) and workspace.live.rules.holdings(file=file):
+        try:
+            is_stale = await offer_to_merge(workspace, self._notices, self._offers, save)
+        finally:
+            # Only now, since an offer keeps the claims on the lost lines alive.
+            workspace.follower.follow(file)
+        if not is_stale and workspace.live.rules.live_in(file):
             symbols = await workspace.parser.touched(file.path, decode(save.previous), decode(save.content))
             for holder, met in workspace.live.rules.rivals(PERSON, file, symbols).items():
                 text = f"The person saved a change to {phrases.where(file, met)}."
@@ -95,35 +105,10 @@ class TypingWatch:
                     holder, text, advice="Read it again before you edit it, and keep that change."
                 )
 
-    async def _offer_to_merge(self, save: Save) -> bool:
-        """A stale buffer knows nothing of what was written since it was loaded, so its save removes that."""
-        file, journal = save.file, self._workspace.ledger.journal
-        if save.base == save.previous:
-            return False
-        authors = journal.authors_between(file, content_hash(save.base), content_hash(save.previous))
-        agents = [author for author in authors if author not in (PERSON, UNKNOWN)]
-        who = self._workspace.holders.who(*agents)
-        merged = merge_lines(save.base, save.content, save.previous, ("your save", who))
-        if not agents or merged is None or merged.content == save.content:
-            return False
-        text = f"A save from an editor that had an older {file.path} removed lines by {who}."
-        cards = [card for card in map(card_of, agents) if card and self._workspace.cards.find(card)]
-        advice = "The person is asked whether to merge them back." if cards else "Read it, and redo them."
-        for agent in agents:
-            self._notices.tell(agent, text, advice=advice, lasting=not cards)
-        if cards:
-            text += " Merge them back?"
-            if merged.conflicts:
-                text += " Where you changed the same lines, both versions go between conflict markers."
-            await self._offers.make(
-                cards[-1], text, file, without=save.content, restored=merged.content, author=PERSON
-            )
-        return True
-
     async def _find_typing(self, file: File) -> None:
         workspace = self._workspace
         symbols: frozenset[str] = frozenset()
-        for buffer in workspace.buffers.unsaved(file) if workspace.live.rules.holdings(file=file) else []:
+        for buffer in workspace.buffers.unsaved(file) if workspace.live.rules.live_in(file) else []:
             symbols |= await workspace.parser.touched(file.path, buffer.base_text, buffer.text)
         if symbols != self.typed.pop(file, frozenset()):
             workspace.events.publish("file", str(file.location))

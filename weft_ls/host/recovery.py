@@ -5,13 +5,16 @@ from pathlib import Path
 
 from weft_ls.board import wording
 from weft_ls.board.record import CUT_OFF_RESUMES, CardRecord
+from weft_ls.gate.branches import move_branches
+from weft_ls.gate.interface_changes import move_interface_changes
 from weft_ls.protocol.cards import Problem
 from weft_ls.system.git import GitError
 from weft_ls.system.store import Store
 from weft_ls.threads import Threads
 from weft_ls.workspace.live_claims import move_claims
 from weft_ls.workspace.mail import Letter
-from weft_ls.workspace.prompts import UNANSWERED
+from weft_ls.workspace.outsiders import Outsider
+from weft_ls.workspace.prompts import UNANSWERED, OpenPrompt
 from weft_ls.workspace.workspace import Workspace
 
 _log = logging.getLogger(__name__)
@@ -39,7 +42,7 @@ async def recover(workspace: Workspace, threads: Threads) -> None:
 
 
 def follow_move(store: Store, root: Path) -> None:
-    """If the repository has moved, so have its cards' folders and its ledger's files."""
+    """If the repository has moved, so has every folder and file that the store names."""
     stored = store.fact("root")
     if stored == str(root):
         return
@@ -57,7 +60,21 @@ def follow_move(store: Store, root: Path) -> None:
             store.write("UPDATE cards SET record = ? WHERE id = ?", record.model_dump_json(), card)
         for tree in store.values("SELECT DISTINCT tree FROM files"):
             store.write("UPDATE OR IGNORE files SET tree = ? WHERE tree = ?", moved(tree), tree)
-        move_claims(store, moved)
+        for text in store.values("SELECT record FROM prompts"):
+            found = OpenPrompt.model_validate_json(text)
+            if offer := found.offer:
+                file = offer.file._replace(tree=moved(offer.file.tree))
+                found.offer = offer.model_copy(update={"file": file})
+                store.write(
+                    "UPDATE prompts SET record = ? WHERE id = ?", found.model_dump_json(), found.prompt.id
+                )
+        for outsider in map(Outsider.model_validate_json, store.values("SELECT record FROM outsiders")):
+            outsider.folder = moved(outsider.folder)
+            store.write(
+                "UPDATE outsiders SET record = ? WHERE id = ?", outsider.model_dump_json(), outsider.id
+            )
+        for move in (move_claims, move_branches, move_interface_changes):
+            move(store, moved)
 
 
 def _carry_on(workspace: Workspace, card: int) -> None:

@@ -23,6 +23,8 @@ class Save:
     """What was on disk until then."""
     base: bytes | None
     """The version that the typing began from. It differs from `previous` where the buffer was stale."""
+    knows_base: bool
+    """False for a buffer that opened dirty, as after a restart. `base` is then only what was on disk."""
 
 
 @dataclass(eq=False)
@@ -37,6 +39,9 @@ class Buffer:
     fingerprint: int = 0
     caught_up: Save | None = None
     """How it came to equal the disk: by a reload, or by a save that the editor has yet to announce."""
+    was_clean: bool = False
+    owes_announcement: bool = False
+    """Its save was seen on disk before the editor said so."""
 
     @property
     def unsaved(self) -> bool:
@@ -107,10 +112,13 @@ class Buffers:
     def announce_save(self, buffer: Buffer) -> None:
         self._look(buffer.file)
         disk = self._disks[buffer.file]
-        # Whatever the encoding, and whatever the editor did to the text on its way out, this is that text.
-        disk.readings[buffer.fingerprint] = disk.content
-        _compare(buffer, disk)
+        # By now the person may have typed on, or an agent may have written over the save.
+        if not (buffer.owes_announcement or buffer.caught_up):
+            # Whatever the encoding, and whatever the editor did to it on its way out, this is that text.
+            disk.readings[buffer.fingerprint] = disk.content
+            _compare(buffer, disk)
         self._note_save(buffer, disk)
+        buffer.owes_announcement = False
         self._stir(buffer.file)
 
     def close(self, buffer: Buffer) -> None:
@@ -139,7 +147,7 @@ class Buffers:
 
     def _note_save(self, buffer: Buffer, disk: _Disk) -> None:
         if disk.save is None and buffer.caught_up and disk.previous != disk.content:
-            disk.save = buffer.caught_up
+            disk.save, buffer.owes_announcement = buffer.caught_up, True
             self._saves.append(disk.save)
 
     def _stir(self, file: File) -> None:
@@ -179,10 +187,12 @@ class Editor:
 
 def _compare(buffer: Buffer, disk: _Disk) -> None:
     if buffer.fingerprint in disk.readings:
-        buffer.caught_up = buffer.caught_up or Save(buffer.file, disk.content, disk.previous, buffer.base)
+        save = Save(buffer.file, disk.content, disk.previous, buffer.base, buffer.was_clean)
+        buffer.caught_up = buffer.caught_up or save
         buffer.versions = dict(disk.readings)
     if not buffer.unsaved:
         buffer.base, buffer.base_text = buffer.versions[buffer.fingerprint], buffer.text
+        buffer.was_clean = True
 
 
 def _read(file: File, known: _Disk | None) -> _Disk:
@@ -194,7 +204,11 @@ def _read(file: File, known: _Disk | None) -> _Disk:
     data = content or b""
     readings = _READINGS[:1] if data.isascii() else _READINGS
     prints = {_fingerprint(data.decode(reading, "replace")): content for reading in readings}
-    return _Disk(stamp, content, known.content if known else content, prints, known.buffers if known else [])
+    if known is None:
+        return _Disk(stamp, content, content, prints)
+    # An editor empties the file, or moves it aside, before it writes.
+    is_midway = not known.content and not any(buffer.caught_up for buffer in known.buffers)
+    return _Disk(stamp, content, known.previous if is_midway else known.content, prints, known.buffers)
 
 
 def _fingerprint(text: str) -> int:
