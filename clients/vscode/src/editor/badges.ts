@@ -22,7 +22,8 @@ export function drawBadges(boards: Boards): vscode.Disposable {
     for (const claim of lists
       .flatMap(({ claims }) => claims)
       .filter(({ holder }) => holder.kind !== "person")) {
-      const file = spell(path.join(claim.folder, claim.path)).toString();
+      // A claim on all of a folder badges the folder. Other globs match no row.
+      const file = spell(path.join(claim.folder, claim.path.replace(/\/\*\*$/, ""))).toString();
       claimsByFile.set(file, [...(claimsByFile.get(file) ?? []), claim]);
     }
     const files = [...new Set([...earlier.keys(), ...claimsByFile.keys()])];

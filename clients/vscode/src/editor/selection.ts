@@ -8,7 +8,7 @@ import { askForThread } from "../commands/new-thread";
 import { pickCard } from "../commands/pickers";
 import { command } from "../messages";
 import type { Selection } from "../protocol.generated";
-import { CREATE_CARD, SOURCE } from "../server/client";
+import { lacksInstruction, SOURCE } from "../server/client";
 import { oneLine } from "../shared/wording";
 import type { Threads } from "../thread/threads";
 
@@ -89,7 +89,7 @@ async function describe(
     context: { diagnostics: await convert.asDiagnostics(problems), only: [Refactor.value] },
   });
   for (const { command: offered } of actions ?? []) {
-    if (typeof offered === "object" && offered.command === CREATE_CARD) {
+    if (typeof offered === "object" && lacksInstruction(offered)) {
       return { board, selection: offered.arguments?.[0].selection };
     }
   }

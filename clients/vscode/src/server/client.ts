@@ -16,7 +16,7 @@ import { inert } from "../shared/wording";
 import { environment } from "./programs";
 
 export const SOURCE = "weft";
-export const CREATE_CARD = "weft.createCard";
+
 export const RUN_ON_SERVER = "weft.server.run";
 
 export interface ClientOwner {
@@ -72,6 +72,11 @@ export class WeftClient extends LanguageClient {
   }
 }
 
+/** Tells the host's "Start a thread on this selection" from its action on a TODO, which has a prompt. */
+export function lacksInstruction({ command, arguments: args }: vscode.Command): boolean {
+  return command === "weft.createCard" && !args?.[0].prompt;
+}
+
 /** A file outside every folder may still be in this one's repository, where unsaved text must hold agents. */
 function syncing(folder: vscode.WorkspaceFolder): Middleware {
   const isOurs = ({ uri }: vscode.TextDocument) =>
@@ -122,7 +127,7 @@ function drawing(owner: ClientOwner): Middleware {
       const offered = owner.draws(document.uri) ? await next(document, range, context, token) : [];
       return offered?.flatMap((action) => {
         // editor/selection.ts offers to start a thread itself, and asks for the instruction.
-        if (typeof action.command !== "object" || action.command.command === CREATE_CARD) return [];
+        if (typeof action.command !== "object" || lacksInstruction(action.command)) return [];
         const drawn = new vscode.CodeAction(inert(action.title), (action as vscode.CodeAction).kind);
         drawn.command = routed(action.command);
         return [drawn];
