@@ -1,5 +1,9 @@
 """Arranging the board, and input that must be refused."""
 
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from tests.support.project import HostError
@@ -90,7 +94,9 @@ def test_bad_input_gets_a_clear_error_and_the_host_lives_on(project):
     for method, params, cause in [
         ("createCard", {"prompt": " \n"}, "prompt is empty"),
         ("createCard", {"prompt": "é" * 600_000}, "limit of 1 MiB"),
-        ("createCard", {"prompt": None}, "prompt: Input should be a valid string"),
+        ("createCard", {"prompt": None}, "prompt is empty"),
+        ("createCard", {"prompt": 3}, "prompt: Input should be a valid string"),
+        ("reply", {"card": None, "text": "x"}, "card: Field required"),
         ("createCard", {"prompt": "x", "mode": "wild"}, "mode: Input should be 'ask'"),
         ("createCard", {"prompt": "x", "folder": "/"}, "not a folder of the repository"),
         ("createCard", {"prompt": "x", "promt": "y"}, "promt: unknown name"),
@@ -112,4 +118,49 @@ def test_bad_input_gets_a_clear_error_and_the_host_lives_on(project):
     project.write(".weft.toml", "turns = lots\n")
     with pytest.raises(HostError, match=r"Bad settings in .*\.weft\.toml"):
         project.call("createCard", prompt="x")
-    assert (listed(project), project.host()) == ([card], host)
+    assert (listed(project, limit=None, cursor=None), project.host()) == ([card], host)
+
+
+def test_a_card_on_its_way_to_done_stays_and_a_deleted_one_leaves_its_lines_to_the_person(project):
+    gate = project.home / "gate"
+    project.settings(f"warm_spare = false\ncheck = 'until [ -e {gate} ]; do sleep 0.05; done'")
+    closing, _ = project.start("closing", project.mark("Cart.add", "closing"))
+    deleted, _ = project.start("deleted", project.mark("Cart.total", "deleted"))
+    project.call("wait")
+    with ThreadPoolExecutor() as pool:
+        moved = pool.submit(project.call, "move", card=closing, column="done")
+        try:
+            project.wait_for(closing, lambda shown: "closing" in shown)
+            for method, params in [("delete", {}), ("archive", {}), ("move", {"column": "backlog"})]:
+                with pytest.raises(HostError, match="on its way to Done"):
+                    project.call(method, card=closing, **params)
+        finally:
+            gate.touch()
+        assert moved.result()["column"] == "done"
+
+    project.call("delete", card=deleted)
+    assert project.claims() == {("person", "Cart.total", False)}
+    assert "+        # deleted" in project.weft("diff", "person").stdout
+
+
+def test_a_card_says_which_untrusted_settings_it_runs_without(project):
+    project.write(".weft.toml", 'mode = "yolo"\n')
+    (before,) = add(project, "before")
+    project.call("trust")
+    (after,) = add(project, "after")
+    assert [project.call("card", card=card)["mode"] for card in (before, after)] == ["edits", "yolo"]
+    assert "`weft trust`: mode = 'yolo'" in project.items(before, "note")[0]["text"]
+    assert project.items(after, "note") == []
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS allows no such name")
+def test_a_folder_whose_path_is_not_utf8_is_refused_by_name(project):
+    odd = project.folder.with_name(os.fsdecode(b"caf\xe9"))
+    project.git("worktree", "add", "--quiet", str(odd))
+    refused = [project.weft("start", "x", cwd=odd)]
+    (odd / ".git").unlink()
+    refused += [project.weft(command, cwd=odd) for command in ("board", "doctor")]
+    for result in refused:
+        assert result.returncode == 1
+        assert "caf\\xe9, because its path is not UTF-8" in result.stdout + result.stderr
+        assert "Traceback" not in result.stderr

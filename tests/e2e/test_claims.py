@@ -267,7 +267,8 @@ def test_a_denied_edit_claims_nothing(project):
 
 def test_a_secret_file_is_in_the_ledger_by_hash_only(project):
     project.write(".env", "TOKEN=hunter2\nDEBUG=0\n")
-    card, _ = project.start("debug", edit(project.path(".env"), "DEBUG=0", "DEBUG=1"), mode="yolo")
+    steps = [read(project.path(".env")), edit(project.path(".env"), "hunter2", "hunter22")]
+    card, _ = project.start("debug", *steps, mode="yolo")
     finish(project, card)
     assert project.claims() == {(card, "*", False)}
     store = sqlite3.connect(project.call("hostStatus")["store"])

@@ -178,3 +178,11 @@ def test_one_task_can_be_stopped(project):
     assert f"Task {task}" in out(project, "show", card)
     out(project, "stop", card, "--task", task)
     assert project.wait_for(card, lambda shown: not shown.get("tasks"))["column"] == "running"
+
+
+def test_a_reply_to_a_card_that_asks_says_that_the_prompt_is_still_open(project):
+    card, _ = project.start("asker", bash("touch x"), mode="ask")
+    prompt = project.wait_for_prompt(card)
+    said = project.weft("reply", card, "go ahead").stdout
+    assert "A reply answers no prompt" in said
+    assert f"weft answer {card} allow --prompt {prompt['id']}" in said

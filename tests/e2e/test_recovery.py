@@ -146,16 +146,17 @@ def test_a_crashed_agent_gives_a_card_that_says_why_and_can_continue(project):
 
 
 def test_stopping_the_host_settles_its_cards_and_resume_all_continues_them(project):
-    cards = [project.start_holding(cue) for cue in ("alpha", "beta")]
+    project.settings("turns = 1\nwarm_spare = false")
+    running, script, pause = project.start_holding("alpha")
+    queued, queued_script = project.start("beta")
     project.stop_host()
     assert [shown["state"] for shown in project.call("board")["cards"]] == ["stopped"] * 2
-    for _, _, pause in cards:
-        pause.release()
+    pause.release()
     assert len(project.call("resumeAll")["cards"]) == 2
-    for card, script, _ in cards:
+    for card in (running, queued):
         assert project.wait_for_column(card, "review")["state"] == "finished"
-        # A first message that the agent had not yet recorded goes out again instead.
-        assert len(script.requests) == 2
+    # A first message that the agent had not yet recorded goes out again instead.
+    assert (len(script.requests), len(queued_script.requests)) == (2, 1)
 
 
 def test_resting_claims_follow_a_moved_repository(project):

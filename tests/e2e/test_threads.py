@@ -225,13 +225,30 @@ def test_a_card_runs_in_its_clients_environment_less_an_enclosing_agents(project
     assert (card, "Cart.total", False) in project.claims()
 
 
-def test_a_warm_spare_serves_the_next_card_with_the_same_launch_only(project):
-    project.settings("warm_spare = true")
-    project.wait_for_column(project.start("first")[0], "review")
-    # The spare is announced by no event, so this asks until it is there.
+def wait_for_spare(project):
+    """It is announced by no event, so this asks until it is there."""
     deadline = time.monotonic() + PATIENCE
     while project.call("hostStatus")["agents"] < 2:
         assert time.monotonic() < deadline
+
+
+def test_a_card_gets_the_instructions_and_skills_of_now_though_a_spare_was_waiting(project):
+    project.settings("warm_spare = true")
+    project.write("CLAUDE.md", "Use tabs.")
+    project.wait_for_column(project.start("first")[0], "review")
+    wait_for_spare(project)
+    project.write("CLAUDE.md", "Use spaces.")
+    project.write(".claude/skills/ship/SKILL.md", "---\nname: ship\ndescription: Ships the shop\n---\nGo.")
+    card, script = project.start("second")
+    project.wait_for_column(card, "review")
+    asked = str(script.requests[0])
+    assert [text in asked for text in ("Use tabs.", "Use spaces.", "Ships the shop")] == [False, True, True]
+
+
+def test_a_warm_spare_serves_the_next_card_with_the_same_launch_only(project):
+    project.settings("warm_spare = true")
+    project.wait_for_column(project.start("first")[0], "review")
+    wait_for_spare(project)
     ready = {agent.pid for agent in project.agents()}
     assert len(ready) == 2
     for cue, mode, served_by_spare in (("same", "edits", True), ("other", "yolo", False)):
@@ -254,3 +271,15 @@ def test_options_list_what_the_agent_reports_its_project_s_commands_included(pro
 def test_a_stopped_turn_still_counts_what_it_cost(project):
     card, _, _ = project.start_holding("costly", project.mark("Cart.total", "paid"))
     assert project.call("stop", card=card)["usage"]["costUsd"] > 0
+
+
+def test_a_queued_card_keeps_its_place_through_a_refused_move_and_starts_when_slots_are_added(project):
+    project.settings("turns = 1\nwarm_spare = false")
+    running, _, _ = project.start_holding("first")
+    queued, _ = project.start("second")
+    with pytest.raises(HostError, match="not in Backlog"):
+        project.call("move", card=queued, column="backlog", before=running)
+    assert project.call("card", card=queued)["state"] == "queued"
+    with project.connect() as connection:
+        project.settings("turns = 2\nwarm_spare = false")
+        assert connection.call("wait", cards=[queued])["cards"][0]["state"] == "finished"

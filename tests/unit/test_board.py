@@ -17,6 +17,7 @@ from weft_ls.protocol.messages import Selection
             Status("needs-you", "a | b", None),
         ),
         ("`BOARD STATUS: column=needs_you`\r\n\n", Status("needs-you", None, None)),
+        ("```text\nBOARD STATUS: column=needs-you | stage=x\n```\n", Status("needs-you", "x", None)),
         ("BOARD STATUS: column=done | stage=shipped | remaining=None.", Status("review", "shipped", None)),
     ],
 )
@@ -25,17 +26,27 @@ def test_the_closing_status_line_is_taken_off(line, status):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "BOARD STATUS: column=review\nis the line to use.", "The BOARD STATUS: line"]
+    "text",
+    [
+        "",
+        "BOARD STATUS: column=review\nis the line to use.",
+        "The BOARD STATUS: line",
+        "```\nx\nBOARD STATUS: y\n```",
+    ],
 )
 def test_other_text_is_left_alone(text):
     assert split_status(text) == (text, None)
 
 
-def test_no_part_of_the_status_line_shows_while_it_streams():
-    text = "BOARDS are flat.\n\n**BOARD STATUS:** column=review | stage=x\n"
+@pytest.mark.parametrize("said", ["BOARDS are flat.\n\n", "```py\nx = 1\n```\n\n"])
+@pytest.mark.parametrize(
+    "status", ["**BOARD STATUS:** column=review | stage=x\n", "```text\nBOARD STATUS: column=review\n```"]
+)
+def test_no_part_of_the_status_line_shows_while_it_streams(said, status):
+    text = said + status
     lengths = [showable_length(text[:end]) for end in range(len(text) + 1)]
     assert lengths == sorted(lengths)
-    assert text[: lengths[-1]] == "BOARDS are flat.\n\n"
+    assert text[: lengths[-1]] == said
 
 
 @pytest.mark.parametrize(

@@ -142,3 +142,11 @@ def test_a_home_that_cannot_be_made_says_what_to_do(shop, home):
 
     with pytest.raises(WeftError, match="Set WEFT_HOME"):
         board_of(shop)
+
+
+def test_without_git_the_settings_file_marks_the_top_of_a_project(tmp_path):
+    deep = tmp_path / "plain" / "deep"
+    deep.mkdir(parents=True)
+    assert find_repository(deep) == Repository(deep, None)
+    (deep.parent / ".weft.toml").touch()
+    assert find_repository(deep) == Repository(deep.parent, None)

@@ -65,3 +65,21 @@ def test_running_work_keeps_the_last_good_settings(root):
     assert live.current.turns == 2
     with pytest.raises(Misuse):
         live.checked()
+
+
+@pytest.mark.parametrize(
+    ("own", "project", "untrusted"),
+    [("ask", "edits", "ask"), ("plan", "ask", "plan"), ("yolo", "auto", "auto"), ("edits", "plan", "plan")],
+)
+def test_an_untrusted_project_may_tighten_the_users_mode_but_never_loosen_it(root, own, project, untrusted):
+    (root / "home/config.toml").write_text(f'mode = "{own}"')
+    (root / ".weft.toml").write_text(f'mode = "{project}"')
+    assert read_settings(root).mode == untrusted
+    project_trust(root, grant=True)
+    assert read_settings(root).mode == project
+
+
+def test_a_project_file_that_was_never_good_leaves_the_users_settings_in_force(root):
+    (root / "home/config.toml").write_text("turns = 2\n")
+    (root / ".weft.toml").write_text("<<<<<<< HEAD\n")
+    assert LiveSettings(root).current.turns == 2

@@ -96,10 +96,13 @@ class CardRecord(BaseModel):
         self.resuming = self.archived = False
         self.problem = None
 
-    def end_turn(self, ending: Literal["finished", "stopped"] | Problem, now: float) -> None:
+    def end_turn(
+        self, ending: Literal["finished", "stopped"] | Problem, now: float, *, withdrawn: bool = True
+    ) -> None:
+        """A card that never ran returns to Backlog only if it was `withdrawn` from the queue by itself."""
         if isinstance(ending, Problem):
             self.state, self.problem, self.rests_in = "failed", ending, "needs-you"
-        elif self.turn == 0:
+        elif self.turn == 0 and withdrawn:
             self.state, self.rests_in = "new", "backlog"
         else:
             self.state = ending

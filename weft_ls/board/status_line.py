@@ -7,6 +7,7 @@ from typing import Literal
 _MARKER = "BOARD STATUS"
 _DECORATION = " \t\r*_`>"
 _FIELD = re.compile(r"(?:^|\|)\s*(column|stage|remaining)\s*=", re.IGNORECASE)
+_FENCE = re.compile(r"\s*`{3,}\w*\s*")
 _NOTHING = frozenset({"", "-", "none", "nothing", "n/a"})
 _FIELD_LENGTH = 200
 
@@ -21,6 +22,12 @@ class Status:
 def split_status(text: str) -> tuple[str, Status | None]:
     """The text without its closing status line, and what that line says."""
     body, _, line = text.rstrip().rpartition("\n")
+    if _FENCE.fullmatch(line):
+        # Some models set it in a code block of its own.
+        body, _, line = body.rpartition("\n")
+        body, _, opening = body.rpartition("\n")
+        if not _FENCE.fullmatch(opening):
+            return text, None
     marker, colon, fields = line.strip(_DECORATION).partition(":")
     if marker.strip(_DECORATION) != _MARKER or not colon:
         return text, None
@@ -35,9 +42,20 @@ def split_status(text: str) -> tuple[str, Status | None]:
 
 def showable_length(streamed: str) -> int:
     """How much of a text that is still streaming cannot turn out to be its status line."""
-    line_start = streamed.rstrip().rfind("\n") + 1
-    opening = streamed[line_start:].lstrip(_DECORATION)[: len(_MARKER)]
-    return line_start if _MARKER.startswith(opening) else len(streamed)
+    text = streamed.rstrip()
+    lines = text.rsplit("\n", 3)[-3:]
+    for first in range(len(lines)):
+        if _may_become_status(lines[first:]):
+            return len(text) - len("\n".join(lines[first:]))
+    return len(streamed)
+
+
+def _may_become_status(lines: list[str]) -> bool:
+    if _FENCE.fullmatch(lines[0]):
+        lines = lines[1:]
+        if len(lines) == 2 and not lines[1].strip(_DECORATION):
+            lines = lines[:1]
+    return len(lines) < 2 and _MARKER.startswith("".join(lines).lstrip(_DECORATION)[: len(_MARKER)])
 
 
 def _said(value: str | None) -> str | None:

@@ -26,9 +26,17 @@ from weft_ls.protocol.base import Empty
 from weft_ls.protocol.errors import WeftError
 from weft_ls.relay.hook import EVENTS
 from weft_ls.system import locations
-from weft_ls.system.address import Repository, find_repository, is_disabled, socket_path, work_tree
+from weft_ls.system.address import (
+    PROJECT_FILE,
+    Repository,
+    find_repository,
+    is_disabled,
+    require_utf8_name,
+    socket_path,
+    work_tree,
+)
 from weft_ls.system.environment import for_card
-from weft_ls.system.settings import PROJECT_FILE, project_trust, read_settings
+from weft_ls.system.settings import project_trust, read_settings
 
 Status = Literal["ok", "warning", "failed"]
 _Finding = tuple[Status, str] | tuple[Status, str, str]
@@ -85,6 +93,7 @@ def _git(_: Repository) -> _Finding:
 
 
 def _repository(repository: Repository) -> _Finding:
+    require_utf8_name(repository.root)
     if repository.common is None:
         advice = "The board works, but Weft cannot tell what is committed. `git init` mends that."
         return "warning", f"{repository.root} is not a git repository", advice

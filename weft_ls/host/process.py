@@ -10,7 +10,7 @@ import weft_ls
 from weft_ls.host.log import start_logging
 from weft_ls.host.residence import Residence
 from weft_ls.protocol.errors import WeftError
-from weft_ls.system.address import Repository
+from weft_ls.system.address import Repository, require_utf8_name
 from weft_ls.system.environment import for_host
 from weft_ls.system.locations import log_file
 
@@ -25,6 +25,7 @@ def become_host(repository: Repository, on_started: Callable[["Host"], None], *,
 
     Standard output and error go to the log from here on. Raises `WeftError` if the host cannot start.
     """
+    require_utf8_name(repository.root)
     minimal = for_host(os.environ)
     os.environ.clear()
     os.environ.update(minimal)

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from weft_ls.agents.claude import ClaudeAdapter
+from weft_ls.agents.claude.surroundings import surroundings
 from weft_ls.gate import Gatehouse
 from weft_ls.host import recovery
 from weft_ls.mcp import CardTools, tool_specs
@@ -43,7 +44,7 @@ class Workings:
         self._control = control
         self._gatehouse = Gatehouse(workspace)
         self._outside = OutsideAgents(self._gatehouse)
-        pool = AgentPool(workspace, ClaudeAdapter(tool_specs()))
+        pool = AgentPool(workspace, ClaudeAdapter(tool_specs()), surroundings)
         self._threads = Threads(self._gatehouse, pool, self._tools_for)
         self._closer = Closer(workspace, self._threads)
         self._background = Background()

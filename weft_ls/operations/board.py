@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 
+from weft_ls.authorship import PERSON
 from weft_ls.board.record import CardRecord
 from weft_ls.operations import turns
 from weft_ls.operations.call import Call, handles
@@ -84,6 +85,9 @@ async def move(call: Call, params: m.MoveParams) -> Card:
     if params.before is not None and params.column != "backlog":
         raise Misuse("Only Backlog has an order of its own, so `before` applies only there.")
     record = call.workspace.cards.get(params.card)
+    if params.before is not None and params.before not in call.workspace.cards.in_column("backlog"):
+        anchor = call.workspace.cards.get(params.before)
+        raise Misuse(f"Card {anchor.id} is not in Backlog, so no card can go before it there.")
     if params.column == "running":
         return call.card(params.card) if record.active else await turns.run(call, params)
     # A card that only waits for a slot has nothing to lose by leaving the queue.
@@ -96,6 +100,7 @@ async def move(call: Call, params: m.MoveParams) -> Card:
         else:
             await call.closer.close(params.card, call.caller.environment, with_tangled=params.with_tangled)
         return call.card(params.card)
+    _refuse_if_closing(call.workspace, params.card, "moved")
     with call.workspace.cards.changing(params.card) as record:
         if params.column == "backlog":
             record.position = _position(call.workspace, params)
@@ -131,6 +136,7 @@ async def update_card(call: Call, params: m.UpdateCardParams) -> Card:
 
 @handles(operations.ARCHIVE)
 async def archive(call: Call, params: m.CardParams) -> Card:
+    _refuse_if_closing(call.workspace, params.card, "archived")
     _archive(call.workspace, params.card)
     await call.threads.stop(params.card)
     return call.card(params.card)
@@ -151,6 +157,8 @@ async def delete(call: Call, params: m.CardParams) -> Empty:
     await call.threads.stop(params.card)
     with call.workspace.store.transaction():
         _refuse_if_active(call.workspace.cards.get(params.card), "deleted")
+        _refuse_if_closing(call.workspace, params.card, "deleted")
+        _leave_edits_to_person(call.workspace, params.card)
         call.workspace.cards.delete(params.card)
         _redraw_claims(call.workspace, params.card)
     return Empty()
@@ -177,6 +185,25 @@ def _refuse_if_active(record: CardRecord, what: str) -> None:
         )
 
 
+def _refuse_if_closing(workspace: Workspace, card: int, what: str) -> None:
+    if step := workspace.reviews.closing.get(card):
+        raise Refused(
+            f"Card {card} is on its way to Done ({step.lower()}) and cannot be {what}. "
+            f"`weft wait {card}` returns when that is over."
+        )
+
+
+def _leave_edits_to_person(workspace: Workspace, card: int) -> None:
+    """Lines whose author is gone could not be reviewed, and would claim nothing."""
+    author = holder_key(card)
+    for file in workspace.ledger.journal.files_by([author]):
+        for entry in workspace.ledger.journal.entries(file):
+            if entry.author == author:
+                workspace.ledger.credit(file, entry.version, PERSON, None)
+        workspace.resting.forget(file)
+        workspace.follower.follow(file)
+
+
 def _position(workspace: Workspace, params: m.MoveParams) -> float:
     cards = workspace.cards
     if params.before is None:
@@ -184,7 +211,7 @@ def _position(workspace: Workspace, params: m.MoveParams) -> float:
     anchor = cards.get(params.before)
     backlog = cards.in_column("backlog")
     if anchor.id not in backlog:
-        raise Misuse(f"Card {anchor.id} is not in Backlog, so no card can go before it there.")
+        return cards.end_of_backlog()  # It left while this card was being stopped.
     if anchor.id == params.card:
         return anchor.position
     # Whole steps, moving the cards in front, never run out as halving a gap would.

@@ -22,6 +22,9 @@ async def dispatch(call: Call, method: str, params: object) -> dict[str, Any]:
     caller = "clients" if call.caller.card is None else "agents"
     if operation.callers not in (caller, "both"):
         raise Refused(f"{method} is for {operation.callers} only.")
+    if isinstance(params, dict):
+        # Many clients spell a field that is left out as null.
+        params = {name: value for name, value in params.items() if value is not None}
     try:
         # Lua has one empty table, which arrives as a list.
         parsed = operation.params.model_validate({} if params in (None, []) else params)

@@ -13,6 +13,8 @@ from weft_ls.protocol.agent_ports import AgentError
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.cards import Card
 from weft_ls.protocol.errors import Misuse, Refused
+from weft_ls.system.address import PROJECT_FILE, require_utf8_name
+from weft_ls.system.settings import project_trust
 from weft_ls.workspace.mail import Letter
 
 
@@ -26,7 +28,7 @@ async def create_card(call: Call, params: m.CreateCardParams) -> Card:
     record = CardRecord(
         uid=str(uuid.uuid4()),
         title=" ".join(params.title.split()) if params.title else _title(params),
-        folder=str(_folder(call, params.folder)),
+        folder=str(require_utf8_name(_folder(call, params.folder))),
         agent=params.agent,
         mode=params.mode or settings.mode,
         model=None if params.model == "default" else params.model or settings.model,
@@ -37,9 +39,13 @@ async def create_card(call: Call, params: m.CreateCardParams) -> Card:
         moved_at=now,
     )
     letter = Letter(text=wording.with_selection(params.prompt, params.selection), images=params.images)
+    ignored = _ignored_settings(workspace.trees.repository.root)
     with workspace.store.transaction():
         card = workspace.cards.add(record)
         workspace.outbox.put(card, letter)
+        if ignored:
+            note = f"Ignored in {PROJECT_FILE} until you run `weft trust`: {', '.join(ignored)}."
+            workspace.transcript.add(card, "note", note)
         if not params.backlog:
             call.threads.deliver(card, call.caller.environment)
     return call.card(card)
@@ -134,6 +140,13 @@ def _start(call: Call, card: int, letter: Letter | None) -> None:
         if letter and not call.workspace.outbox.has_due(card):
             call.workspace.outbox.put(card, letter, show=letter.text != wording.CONTINUE)
         call.threads.deliver(card, call.caller.environment)
+
+
+def _ignored_settings(root: Path) -> list[str]:
+    """Those that would have changed how a card runs."""
+    if not (root / PROJECT_FILE).exists() or (trust := project_trust(root)).trusted:
+        return []
+    return [setting for setting in trust.settings if setting.startswith(("mode ", "claude_path "))]
 
 
 def _title(params: m.CreateCardParams) -> str:

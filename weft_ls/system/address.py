@@ -12,8 +12,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from weft_ls.protocol.errors import WeftError
+from weft_ls.protocol.errors import Refused, WeftError
 
+PROJECT_FILE = ".weft.toml"
 BOARD_NAME_FILE = "weft-board"
 """In git's common directory, once the repository has a board."""
 
@@ -42,8 +43,8 @@ class Repository(NamedTuple):
 def find_repository(folder: Path) -> Repository:
     tree = work_tree(folder)
     if tree is None:
-        return Repository(_real(folder), None)
-    git_folder = _git_folder(tree)
+        return Repository(_plain_root(_real(folder)), None)
+    git_folder = git_folder_of(tree)
     if git_folder is None:
         return Repository(tree, None)
     link = _read(git_folder / "commondir")
@@ -57,6 +58,23 @@ def work_tree(path: Path) -> Path | None:
     """The nearest folder with a `.git`, from `path` upwards. The path need not exist."""
     path = _real(path)
     return next((folder for folder in (path, *path.parents) if os.path.lexists(folder / ".git")), None)
+
+
+def git_folder_of(tree: Path) -> Path | None:
+    entry = tree / ".git"
+    link = _read(entry)
+    folder = _real(tree / link.removeprefix("gitdir:").strip() if link.startswith("gitdir:") else entry)
+    return folder if folder.is_dir() else None
+
+
+def require_utf8_name(folder: Path) -> Path:
+    """Folders go into the store and the protocol, which hold only Unicode."""
+    try:
+        str(folder).encode()
+    except UnicodeEncodeError:
+        shown = os.fsencode(folder).decode(errors="backslashreplace")
+        raise Refused(f"Weft cannot work in {shown}, because its path is not UTF-8. Rename it.") from None
+    return folder
 
 
 def disabled_file(repository: Repository) -> Path:
@@ -95,15 +113,14 @@ def _private_folder(folder: Path) -> Path:
     return folder
 
 
-def _git_folder(tree: Path) -> Path | None:
-    entry = tree / ".git"
-    link = _read(entry)
-    folder = _real(tree / link.removeprefix("gitdir:").strip() if link.startswith("gitdir:") else entry)
-    return folder if folder.is_dir() else None
+def _plain_root(folder: Path) -> Path:
+    """Without git, only the project's settings can mark its top."""
+    marked = (above for above in (folder, *folder.parents) if os.path.lexists(above / PROJECT_FILE))
+    return next(marked, folder)
 
 
 def _main_tree(common: Path) -> Path | None:
-    if _git_folder(common.parent) == common:
+    if git_folder_of(common.parent) == common:
         return common.parent
     # A submodule's git folder lies inside its parent's, and names its work tree.
     named = re.search(_CORE_WORKTREE, _read(common / "config"))

@@ -4,6 +4,7 @@ import contextlib
 import difflib
 import hashlib
 import logging
+import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -16,9 +17,10 @@ from weft_ls.protocol.cards import Effort, Mode
 from weft_ls.protocol.errors import Misuse
 from weft_ls.protocol.messages import Trust
 from weft_ls.system import locations, schema
+from weft_ls.system.address import PROJECT_FILE
 from weft_ls.system.store import Store
 
-PROJECT_FILE = ".weft.toml"
+_MODES_STRICTEST_FIRST = ("plan", "ask", "edits", "auto", "yolo")
 
 _log = logging.getLogger(__name__)
 _Duration = Annotated[float, Field(ge=0, le=1_000_000)]
@@ -51,7 +53,7 @@ def read_settings(root: Path) -> Settings:
     """Raises `Misuse`, naming the file and the cause."""
     user, _ = _read(locations.user_settings_file())
     project, digest = _read(root / PROJECT_FILE)
-    guarded = _needing_trust(project)
+    guarded = _needing_trust(project, user)
     if guarded and not _is_trusted(root, digest):
         project = {name: value for name, value in project.items() if name not in guarded}
     return Settings(**user | project)
@@ -59,14 +61,15 @@ def read_settings(root: Path) -> Settings:
 
 def project_trust(root: Path, *, grant: bool | None = None) -> Trust:
     """Whether the project's file is trusted as it is now, after granting or revoking that if asked."""
+    user, _ = _read(locations.user_settings_file())
     values, digest = _read(root / PROJECT_FILE)
     if grant is not None:
         with _user_store() as store:
-            store.write("REPLACE INTO trusted VALUES (?, ?)", str(root), digest if grant else "")
+            store.write("REPLACE INTO trusted VALUES (?, ?)", os.fsencode(root), digest if grant else "")
     return Trust(
         file=str(root / PROJECT_FILE),
         trusted=_is_trusted(root, digest),
-        settings=[f"{name} = {values[name]!r}" for name in _needing_trust(values)],
+        settings=[f"{name} = {values[name]!r}" for name in _needing_trust(values, user)],
     )
 
 
@@ -78,6 +81,9 @@ class LiveSettings:
         self._files = (locations.user_settings_file(), root / PROJECT_FILE)
         self._stamp: object = None
         self._good = Settings()
+        # A host that starts beside a bad project file still resumes turns, and under the user's own settings.
+        with contextlib.suppress(Misuse):
+            self._good = Settings(**_read(self._files[0])[0])
 
     @property
     def current(self) -> Settings:
@@ -133,19 +139,21 @@ def _check_names(values: dict[str, Any]) -> None:
             raise ValueError(f"there is no setting `{name}` ({hint})")
 
 
-def _needing_trust(values: dict[str, Any]) -> list[str]:
+def _needing_trust(values: dict[str, Any], user: dict[str, Any]) -> list[str]:
     """Those that run a command or loosen a guard."""
+    looser_modes = _MODES_STRICTEST_FIRST[_MODES_STRICTEST_FIRST.index(Settings(**user).mode) + 1 :]
     return [
         name
         for name, value in values.items()
         if name in ("claude_path", "check", "scratch_links")
-        or (name, value) in (("mode", "auto"), ("mode", "yolo"), ("push", True))
+        or (name == "mode" and value in looser_modes)
+        or (name == "push" and value)
     ]
 
 
 def _is_trusted(root: Path, digest: str) -> bool:
     with _user_store() as store:
-        return bool(store.value("SELECT digest FROM trusted WHERE root = ?", str(root)) == digest)
+        return bool(store.value("SELECT digest FROM trusted WHERE root = ?", os.fsencode(root)) == digest)
 
 
 def _user_store() -> contextlib.closing[Store]:

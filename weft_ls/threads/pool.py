@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from weft_ls.protocol.agent_ports import Adapter, Agent, AgentError, Launch
@@ -23,7 +24,12 @@ class Running:
 
 
 class AgentPool:
-    def __init__(self, workspace: Workspace, adapter: Adapter) -> None:
+    def __init__(
+        self, workspace: Workspace, adapter: Adapter, surroundings: Callable[[Launch], object]
+    ) -> None:
+        """`surroundings` sums up what an agent reads as it starts, such as the project's instructions."""
+        self._surroundings = surroundings
+        self._spare_surroundings: object = None
         self._workspace = workspace
         self._adapter = adapter
         self._running: set[Running] = set()
@@ -37,6 +43,10 @@ class AgentPool:
 
     async def take(self, launch: Launch) -> Running:
         """Raises `AgentError`."""
+        if self._spare and self._spare.launch == launch:
+            now = await asyncio.to_thread(self._surroundings, launch)
+            if now != self._spare_surroundings or not (self._spare and self._spare.agent.alive):
+                self._drop_spare()
         spare = self._spare
         if spare and spare.launch == launch and spare.agent.alive:
             self._spare = None
@@ -77,6 +87,7 @@ class AgentPool:
         if self._spare is None or self._spare.launch != launch:
             self._drop_spare()
             await asyncio.sleep(_SPARE_DELAY_SECONDS)
+            self._spare_surroundings = await asyncio.to_thread(self._surroundings, launch)
             try:
                 self._spare = await self._start(launch)
             except AgentError as error:

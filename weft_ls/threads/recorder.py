@@ -6,8 +6,11 @@ from weft_ls.board.status_line import showable_length, split_status
 from weft_ls.protocol import agent_events as events
 from weft_ls.protocol.cards import Task, Usage
 from weft_ls.protocol.items import Call
+from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.options import keep_options
 from weft_ls.workspace.workspace import Workspace
+
+_NOT_KEPT = "Not kept, since this is a secret file."
 
 
 @dataclass
@@ -24,6 +27,7 @@ class Recorder:
         self._card = card
         self._speeches: dict[str, _Speech] = {}
         self._calls: dict[str, int] = {}
+        self._secret_calls: set[str] = set()
         self._early_diffs: dict[str, str] = {}
         self._tasks: dict[str, int] = {}
 
@@ -34,17 +38,9 @@ class Recorder:
             case events.Spoke():
                 self._said(event)
             case events.CallBegan():
-                diff = self._early_diffs.pop(event.call, None)
-                call = Call(name=event.name, status="running", input=event.input, path=event.path, diff=diff)
-                parent = self._calls.get(event.parent or "")
-                item = self._transcript.add(self._card, "tool", event.summary, call=call, parent=parent)
-                self._calls[event.call] = item.id
+                self._call_began(event)
             case events.CallEnded() if event.call in self._calls:
-                with self._store.transaction(durable=False):
-                    status = "failed" if event.failed else "done"
-                    self._transcript.change_call(self._calls[event.call], status=status, output=event.output)
-                    if event.images:
-                        self._transcript.change(self._calls[event.call], images=event.images)
+                self._call_ended(event)
             case events.TodosChanged(todos):
                 with self._cards.changing(self._card, durable=False) as record:
                     record.todos = todos
@@ -74,8 +70,25 @@ class Recorder:
 
     def end_turn(self) -> None:
         self._transcript.finish_turn(self._card)
-        for by_key in (self._speeches, self._calls, self._early_diffs, self._tasks):
+        for by_key in (self._speeches, self._calls, self._secret_calls, self._early_diffs, self._tasks):
             by_key.clear()
+
+    def _call_began(self, event: events.CallBegan) -> None:
+        if secret := is_secret(event.path or ""):
+            self._secret_calls.add(event.call)
+        given, diff = None if secret else event.input, self._early_diffs.pop(event.call, None)
+        call = Call(name=event.name, status="running", input=given, path=event.path, diff=diff)
+        parent = self._calls.get(event.parent or "")
+        item = self._transcript.add(self._card, "tool", event.summary, call=call, parent=parent)
+        self._calls[event.call] = item.id
+
+    def _call_ended(self, event: events.CallEnded) -> None:
+        output = _NOT_KEPT if event.call in self._secret_calls and not event.failed else event.output
+        with self._store.transaction(durable=False):
+            status = "failed" if event.failed else "done"
+            self._transcript.change_call(self._calls[event.call], status=status, output=output)
+            if event.images:
+                self._transcript.change(self._calls[event.call], images=event.images)
 
     def _stream(self, event: events.Spoke) -> None:
         speech = self._speeches.setdefault(event.key, _Speech())

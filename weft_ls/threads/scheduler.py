@@ -1,6 +1,7 @@
 """Which cards run now: the queue, the slots, and how a turn begins and ends."""
 
 import asyncio
+import contextlib
 import time
 from collections.abc import Callable, Mapping
 
@@ -15,6 +16,8 @@ from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.prompts import UNANSWERED
 
 Environment = Mapping[str, str]
+
+_SETTINGS_SECONDS = 1.0
 
 
 class Threads:
@@ -100,17 +103,21 @@ class Threads:
             self._begin_turn(card)
 
     async def run(self) -> None:
-        """A slot also frees when a card begins to wait, which only the events tell."""
-        cursor = self._workspace.events.latest
+        """A slot also frees when a card begins to wait, and more come when `turns` is raised."""
+        workspace = self._workspace
         while True:
-            await self._workspace.events.next_ring()
-            if cursor != (cursor := self._workspace.events.latest):
-                self.schedule()
+            self.schedule()
+            cursor = workspace.events.latest
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_SETTINGS_SECONDS if workspace.cards.in_state("queued") else None):
+                    while cursor == workspace.events.latest:
+                        await workspace.events.next_ring()
 
     async def close(self) -> None:
         self._closing = True
-        cards = {*self._turns, *self.commands.cards, *self._workspace.cards.in_state("queued")}
-        await asyncio.gather(*map(self.stop, cards))
+        for card in self._workspace.cards.in_state("queued"):
+            self._end_turn(card, "stopped")
+        await asyncio.gather(*map(self.stop, {*self._turns, *self.commands.cards}))
         for timer in self._idle.values():
             timer.cancel()
         await self._background.drain()
@@ -161,7 +168,7 @@ class Threads:
             elif ending == "stopped":
                 workspace.transcript.add(card, "note", "Stopped.")
             with workspace.cards.changing(card) as record:
-                record.end_turn(ending, time.time())
+                record.end_turn(ending, time.time(), withdrawn=not self._closing)
                 if ending == "finished" and workspace.outbox.advance(card):
                     record.queue(time.time())
 

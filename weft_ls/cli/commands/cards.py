@@ -120,7 +120,7 @@ def restore(id: CardId, /, *, json: Json = False) -> None:
 
 
 def delete(id: CardId, /, *, yes: bool = False, json: Json = False) -> None:
-    """Delete a card and its thread. Its edits stay.
+    """Delete a card and its thread. Its edits stay, as yours.
 
     Args:
         yes: Do not ask first. Off a terminal, or with --json, it never asks.
@@ -135,7 +135,7 @@ def delete(id: CardId, /, *, yes: bool = False, json: Json = False) -> None:
     if json:
         print_json(result)
     else:
-        say(f"Deleted {label}. Its edits stay.")
+        say(f"Deleted {label}. Its edits stay, as yours.")
 
 
 def _update(params: UpdateCardParams, json: bool) -> None:

@@ -9,11 +9,11 @@ from weft_ls.cli import following
 from weft_ls.cli.arguments import CardId, ImageFiles, Json, parse_id, read_image, read_text
 from weft_ls.cli.connection import Connection, call_host
 from weft_ls.cli.output import complain, print_json, say, stream
-from weft_ls.cli.views.card import heading, print_standing, report, settings_line
+from weft_ls.cli.views.card import heading, print_prompt, print_standing, report, settings_line
 from weft_ls.cli.views.thread import ThreadPrinter
 from weft_ls.protocol import messages, operations
 from weft_ls.protocol.base import Empty
-from weft_ls.protocol.cards import Effort, Mode
+from weft_ls.protocol.cards import Card, Effort, Mode
 from weft_ls.protocol.errors import Misuse
 
 
@@ -110,7 +110,7 @@ def reply(id: CardId, text: str, /, *, image: ImageFiles = (), json: Json = Fals
     """
     params = messages.ReplyParams(card=id, text=read_text(text), images=[read_image(name) for name in image])
     if read_reply(params.text)[0] != "command":
-        report(call_host(operations.REPLY, params), json, "Sent to")
+        _report_reply(call_host(operations.REPLY, params), params.text, json)
         return 0
     with Connection.open() as host:
         printed = ""
@@ -174,7 +174,7 @@ def wait(*id: CardId, timeout: float | None = None, json: Json = False) -> int:
             print_standing(card)
     if not result.timed_out:
         return 0
-    running = ", ".join(f"#{card.id}" for card in result.cards if card.column == "running")
+    running = ", ".join(f"#{card.id}" for card in result.cards if card.column == "running" or card.closing)
     complain(f"Timed out with {running} still running. Wait again, or look with `weft board`.")
     return 1
 
@@ -223,6 +223,15 @@ def stop(id: CardId, /, *, task: str | None = None, json: Json = False) -> None:
     else:
         params = messages.StopTaskParams(card=id, task=task)
         report(call_host(operations.STOP_TASK, params), json, f"Stopped task {task} of")
+
+
+def _report_reply(card: Card, text: str, json: bool) -> None:
+    report(card, json, "Sent to")
+    if json or card.column != "needs-you" or not card.pending or read_reply(text)[0] == "interrupt":
+        return
+    say("A reply answers no prompt, and the agent reads it only once this is answered:", indent=2)
+    for prompt in card.pending:
+        print_prompt(card, prompt, indent=2)
 
 
 def _print_thread(host: Connection, params: messages.ThreadParams, whole: bool, follow: bool) -> None:
