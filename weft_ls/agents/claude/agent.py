@@ -207,6 +207,8 @@ class ClaudeAgent:
     async def _control(self, request: Coroutine[Any, Any, object]) -> None:
         """The SDK would wait out its timeout for a process that has gone."""
         answer = asyncio.create_task(request)
+        # Cancelled, the SDK's connect tidies up, and trips over a disconnect that got there first.
+        answer.add_done_callback(lambda _: answer.cancelled() or answer.exception())
         try:
             outcomes: list[asyncio.Future[Any]] = [answer, self._transport.ended]
             await asyncio.wait(outcomes, timeout=_ANSWER_SECONDS, return_when=asyncio.FIRST_COMPLETED)
