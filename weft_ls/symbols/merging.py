@@ -61,6 +61,14 @@ def merge(path: str, base: str, ours: str, theirs: str) -> str | None:
     return mark + merged.replace("\n", ending)
 
 
+def conflicts(path: str, base: str, ours: str, theirs: str) -> frozenset[str]:
+    """The symbols that keep two sides from merging. Empty exactly when `merge` succeeds."""
+    if merge(path, base, ours, theirs) is not None:
+        return frozenset()
+    shared = _definitions(path, base, ours) & _definitions(path, base, theirs)
+    return frozenset(shared or {WHOLE_FILE})
+
+
 def _merge_json(path: str, texts: list[str]) -> str | None:
     """While every entry ends in a comma, none depends on being the last."""
     padded = [_LAST_ENTRY.sub(r"\g<0>,", text) for text in texts]

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from weft_ls.symbols import merge
+from weft_ls.symbols import conflicts, merge
 
 F = "def f():\n    a = 1\n    b = 1\n    return 1\n"
 G, H = "\n\ndef g():\n    return 1\n", "\n\ndef h():\n    return 1\n"
@@ -94,6 +94,7 @@ SAVED = {"clean": lambda text: text, "windows": lambda text: "\ufeff" + text.rep
 def test_case(case, saved):
     path, *texts, expected = case
     assert merge(path, *map(saved, texts)) == (expected and saved(expected))
+    assert bool(conflicts(path, *map(saved, texts))) == (expected is None)
 
 
 def test_a_change_of_endings_merges_with_an_edit():
