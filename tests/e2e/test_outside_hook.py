@@ -141,3 +141,11 @@ def test_the_hook_imports_little(project):
     assert imported - sys.stdlib_module_names == {"weft_ls"}
     assert not imported & {"dataclasses", "threading", "subprocess"}
     assert len(outside_agents(project)) == 1
+
+
+def test_a_session_that_sends_no_batches_hears_what_its_edit_broke_at_once(project):
+    session = HookSession(project, "one")
+    call = session.call(edit(project.path(), "sum(self.items)", "sum(self.items"))
+    session.send("PreToolUse", **call)
+    told = session.send("PostToolUse", **session.apply(call))["hookSpecificOutput"]
+    assert "syntax error at line 14" in told["additionalContext"]

@@ -114,7 +114,10 @@ class CommandGate:
         workspace, actor, intent = self._workspace, self._actor, run.intent
         turn = actor.turn()
         plan = run.plan = await read_command(workspace, intent.command, intent.folder, turn.folder)
-        effects = plan.effects
+        effects, desk = plan.effects, self._gatehouse.desk
+        # Even with nothing uncommitted at stake, these would act on the person's rebase or on their branch.
+        if (effects.stages or effects.reaches) and (hold := await desk.obstacle(actor, [])):
+            return functools.partial(desk.wait_out, actor, hold)
         if effects.read_only:
             return None
         if not turn.active:
@@ -131,7 +134,6 @@ class CommandGate:
         clash = GitClash(self._gatehouse, actor, intent.command, effects.reaches, stakes)
         if not clash.at_stake <= run.allowed:
             return functools.partial(self._ask, run, clash)
-        desk = self._gatehouse.desk
         rewritten = list(stakes.owners) if any(reach.verb != "commit" for reach in effects.reaches) else []
         is_evident = files or stakes.owners or effects.sweeps or effects.moves_work
         if is_evident and (hold := await desk.obstacle(actor, [*files, *rewritten], _WHOLE)):
@@ -175,7 +177,7 @@ class CommandGate:
     async def _begin(self, run: _Run, plan: Plan, reached: set[File]) -> None:
         actor, turn = self._actor, self._actor.turn().number
         command = run.command = command_for(plan, actor.key, turn, run.intent.command)
-        command.wipes = run.wipes
+        command.wipes, command.turn_began_at = run.wipes, actor.turn().began_at
         command.approved = bool(run.allowed)
         command.show_diff = functools.partial(actor.written, run.intent.call)
         command.may_claim = lambda: actor.turn().active and actor.turn().number == turn

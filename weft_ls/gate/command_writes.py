@@ -10,6 +10,7 @@ from weft_ls.gate.arbiter import Arbiter
 from weft_ls.gate.offers import Offers
 from weft_ls.gate.ripples import Ripples
 from weft_ls.gate.staleness import shortened_diff
+from weft_ls.gate.taking_back import person_s_lines_back
 from weft_ls.symbols import WHOLE_FILE, covers, decode, overlap
 from weft_ls.system.background import Background
 from weft_ls.workspace import phrases
@@ -76,7 +77,10 @@ class CommandWrites:
                         self._ripples.wrote(author, file, written.before, after, symbols)
             if not command.approved:
                 for holder, shared in hit.items():
-                    await self._report(written, holder, shared)
+                    restored = await self._with_text_back(file, written.before, after, shared)
+                    await self._report(written, holder, shared, restored)
+                if author not in (UNKNOWN, PERSON) and not hit:
+                    await self._report_taking_back(written, command)
             workspace.follower.follow(file)
 
     def _show(self, command: Command, written: Written) -> None:
@@ -88,7 +92,19 @@ class CommandWrites:
         diffs = [unified_diff(one.path, *contents) for one, contents in sorted(command.diffs.items())]
         command.show_diff(shortened_diff("".join(diffs)))
 
-    async def _report(self, written: Written, victim: str, symbols: set[str]) -> None:
+    async def _report_taking_back(self, written: Written, command: Command) -> None:
+        """An edit would have been held for this, but what a command removes is known only afterwards."""
+        file, after = written.file, written.version.content
+        if command.turn_began_at is None or is_secret(file.path):
+            return
+        if found := await person_s_lines_back(
+            self._workspace, file, (written.before, after), command.holder, command.turn_began_at
+        ):
+            victim, restored = found
+            symbols = await self._workspace.parser.touched(file.path, decode(after), decode(restored))
+            await self._report(written, victim, set(symbols), restored)
+
+    async def _report(self, written: Written, victim: str, symbols: set[str], restored: bytes | None) -> None:
         workspace, file, notices = self._workspace, written.file, self._arbiter.notices
         writers = sorted({command.holder for command in written.candidates})
         by = " or ".join(map(workspace.holders.who, writers))
@@ -98,7 +114,6 @@ class CommandWrites:
             f"where {workspace.holders.who(victim)} was working."
         )
         card = next(filter(None, map(card_of, [victim, *writers])), None)
-        restored = await self._with_text_back(file, written.before, written.version.content, symbols)
         is_offered = bool(card) and not is_secret(file.path) and restored != written.version.content
         asked = " The earlier text is kept, and the person is asked whether to restore it." * is_offered
         notices.tell(victim, text, advice=f"Read that code again before you go on.{asked}", lasting=True)

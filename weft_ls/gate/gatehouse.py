@@ -1,7 +1,9 @@
 """The parts of the gate that all agents share."""
 
 import asyncio
+from collections.abc import Collection
 
+from weft_ls.claims import File
 from weft_ls.gate.arbiter import Arbiter
 from weft_ls.gate.desk import Desk
 from weft_ls.gate.offers import Offers
@@ -21,6 +23,7 @@ class Gatehouse:
         self.desk = Desk(workspace, self.notices, self.typing)
         self.ripples = Ripples(workspace, self.notices)
         self.shell = ShellWatch(workspace, self.arbiter, self.offers, self.ripples)
+        workspace.follower.caught_up_on = self._caught_up_on
 
     async def run(self) -> None:
         """Their work in the background, until it is cancelled."""
@@ -30,3 +33,8 @@ class Gatehouse:
         self.arbiter.end_turn(holder, finished=finished)
         self.desk.end_turn(holder)
         self.ripples.end_turn(holder)
+        self.shell.lapses.end_turn(holder)
+
+    async def _caught_up_on(self, files: Collection[File]) -> None:
+        self.offers.withdraw_needless(files)
+        await self.shell.lapses.drop_in(files)

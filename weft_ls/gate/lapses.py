@@ -1,5 +1,6 @@
-"""Drops the live claims whose change a commit or a revert has taken away."""
+"""Drops the live claims whose change a commit or a revert has taken away, until it comes back."""
 
+from collections import defaultdict
 from collections.abc import Collection
 
 from weft_ls.authorship import PERSON, UNKNOWN
@@ -7,6 +8,7 @@ from weft_ls.claims import File
 from weft_ls.gate.arbiter import Arbiter
 from weft_ls.symbols import WHOLE_FILE, decode, overlap
 from weft_ls.symbols.names import definition_of
+from weft_ls.workspace import phrases
 from weft_ls.workspace.ledger import as_recorded
 from weft_ls.workspace.workspace import Workspace
 
@@ -17,6 +19,8 @@ class Lapses:
         """Holders that have stashed their own work, and will want its place back."""
         self._workspace = workspace
         self._arbiter = arbiter
+        self._dropped: dict[str, dict[File, set[str]]] = defaultdict(dict)
+        """By holder, for the rest of its turn."""
 
     async def drop_in(self, files: Collection[File]) -> None:
         """The files' resting claims are up to date."""
@@ -24,6 +28,28 @@ class Lapses:
         for file in claimed.intersection(files):
             if self._suspects(file):
                 await self._drop(file)
+        for holder, dropped in self._dropped.items():
+            for file in dropped.keys() & files:
+                self._revive(holder, file, dropped[file])
+
+    def end_turn(self, holder: str) -> None:
+        self._dropped.pop(holder, None)
+
+    def _revive(self, holder: str, file: File, dropped: set[str]) -> None:
+        """The person popped a stash, or switched back."""
+        uncommitted = self._workspace.resting.files[file].symbols.get(holder, ())
+        back = {symbol for symbol in dropped if any(overlap(symbol, own) for own in uncommitted)}
+        dropped -= back
+        latest = self._workspace.ledger.journal.latest(file)
+        if not back or (latest and latest.author == holder):
+            return
+        back -= self._workspace.live.rules.live_in(file).get(holder, set())
+        if free := {one for one in back if not self._arbiter.in_the_way(holder, file, frozenset({one}))}:
+            self._arbiter.wrote(holder, file, frozenset(free))
+            text = (
+                f"This thread's change to {phrases.where(file, free)} is uncommitted in the work tree again."
+            )
+            self._arbiter.notices.tell(holder, text, again=True)
 
     def _suspects(self, file: File) -> list[tuple[str, str]]:
         """Live claims with no uncommitted change of their holder's behind them."""
@@ -55,6 +81,7 @@ class Lapses:
         is_offered = any(found.offer and found.offer.file == file for found in workspace.prompts.all())
         if is_offered or workspace.ledger.journal.latest(file) != latest:
             return
+        gone: dict[str, set[str]] = defaultdict(set)
         for holder, symbol in self._suspects(file):
             if symbol == WHOLE_FILE:
                 is_gone = committed == version.content
@@ -62,3 +89,23 @@ class Lapses:
                 is_gone = not any(overlap(definition_of(symbol), definition_of(other)) for other in changed)
             if is_gone:
                 self._arbiter.release(holder, file, symbol)
+                self._dropped[holder].setdefault(file, set()).add(symbol)
+                gone[holder].add(symbol)
+        for holder, symbols in gone.items():
+            if holder != version.author:
+                await self._tell_if_lost(holder, file, symbols, version.content)
+
+    async def _tell_if_lost(self, holder: str, file: File, symbols: set[str], now: bytes | None) -> None:
+        """Its agent would go on as if its lines were there. After a commit, they are."""
+        journal = self._workspace.ledger.journal
+        own = [entry.hash for entry in journal.entries(file) if entry.author == holder]
+        left = journal.content(own[-1]) if own else now
+        changed = await self._workspace.parser.touched(file.path, decode(left), decode(now))
+        if lost := {symbol for symbol in symbols if any(overlap(symbol, other) for other in changed)}:
+            self._arbiter.notices.tell(
+                holder,
+                f"This thread's change to {phrases.where(file, lost)} has left the work tree.",
+                advice="The person may have stashed or reverted it. Do not redo it unasked; say so if it "
+                "is still gone when you finish.",
+                again=True,
+            )

@@ -1,6 +1,7 @@
 """Offers to put back lines that a save or a command removed."""
 
 import functools
+from collections.abc import Collection
 
 from weft_ls.authorship import PERSON, Version, merge_lines, unified_diff
 from weft_ls.claims import File
@@ -73,6 +74,21 @@ class Offers:
             with workspace.store.transaction():
                 workspace.prompts.close(found.prompt.id, outcome)
                 workspace.events.publish("file", str(file.location))
+
+    def withdraw_needless(self, files: Collection[File]) -> None:
+        """The agent redid its lines, or the person put them back by hand."""
+        workspace, journal = self._workspace, self._workspace.ledger.journal
+        for found in workspace.prompts.all():
+            offer = found.offer
+            if offer is None or offer.file not in files or workspace.locks.of(offer.file.location).locked():
+                continue
+            latest = journal.latest(offer.file)
+            hashes = offer.without, latest.hash if latest else None, offer.restored
+            without, current, restored = map(journal.content, hashes)
+            if merge_lines(without, current, restored, None) == (current, 0):
+                with workspace.store.transaction():
+                    workspace.prompts.close(found.prompt.id, "The lines are back")
+                    workspace.events.publish("file", str(offer.file.location))
 
     async def _restore(self, card: int, offer: Offer) -> str:
         workspace, file = self._workspace, offer.file

@@ -48,7 +48,6 @@ class ShellWatch:
         self._begun = asyncio.Event()
         self.lapses = Lapses(workspace, arbiter)
         workspace.running.on_written = self._writes.take
-        workspace.follower.caught_up_on = self.lapses.drop_in
 
     def expect_commands(self, folder: Path) -> None:
         """The first look at a tree costs the most, so it is taken while the agent is still reading."""
@@ -140,6 +139,8 @@ class ShellWatch:
                     own, common = await checkout.git_folders()
                     paths += await checkout.head_files()
                     paths += [] if command.uses_stash else [own / "ORIG_HEAD", common / "logs/refs/stash"]
+                    # `git restore` moves only the index. Any other script may have run it itself.
+                    paths += [own / "index"] if command.only_checks else []
         return {path: file_stamp(path) for path in paths}
 
     def _forget_trees(self, trees: Iterable[str]) -> None:
@@ -238,7 +239,10 @@ class ShellWatch:
 
 def command_for(plan: Plan, holder: str, turn: int | None, text: str) -> Command:
     shuffles = plan.effects.shuffles or bool(plan.effects.unstashes)
-    return Command(holder, turn, text, plan.trees, set(plan.targets), shuffles=shuffles)
+    only_checks = plan.effects.opaque and plan.effects.only_checks and not plan.effects.reaches
+    return Command(
+        holder, turn, text, plan.trees, set(plan.targets), shuffles=shuffles, only_checks=only_checks
+    )
 
 
 def _is_executable(file: File) -> bool:

@@ -1,6 +1,6 @@
 """The clash of a write that would take back lines which someone else wrote during its turn."""
 
-from weft_ls.authorship import PERSON, UNKNOWN, takes_back
+from weft_ls.authorship import PERSON, UNKNOWN, Version, diff_lines, is_single_unit, split_lines, takes_back
 from weft_ls.board.actions import OTHERS_FIRST, THIS_FIRST
 from weft_ls.claims import File
 from weft_ls.gate.actor import Actor
@@ -59,6 +59,31 @@ async def ask_to_take_back(
         return None
     why = f"has lines that {who} wrote during your turn, which must stay and which your edit would remove"
     return turned_back(file, why, judged.after, judged.before)
+
+
+async def person_s_lines_back(
+    workspace: Workspace, file: File, write: tuple[bytes | None, bytes | None], holder: str, since: float
+) -> tuple[str, bytes | None] | None:
+    """If a finished write took back the person's recent lines: their author, and the file with them."""
+    journal, (before, after) = workspace.ledger.journal, write
+    changes = [one for one in journal.changes_since(file, since, holder) if one.author in (PERSON, UNKNOWN)]
+    if not changes or any(map(is_single_unit, write)):
+        return None
+    _, history = await workspace.ledger.history(file)
+    latest = journal.latest(file)
+    overwritten = history.then(Version(before, UNKNOWN, head=latest.head if latest else None))
+    losers = {author for author, _ in overwritten.authors_of_lines_lost(after)}
+    victim, their_lines = None, set()
+    for author, *hashes in changes:
+        earlier, later = map(journal.content, hashes)
+        if author in losers and takes_back((earlier, later), write, only_reverts=False):
+            victim = author
+            their_lines |= set(split_lines(later)) - set(split_lines(earlier))
+    old, new = split_lines(before), split_lines(after)
+    for change in reversed(diff_lines(old, new)):
+        if not their_lines.isdisjoint(removed := old[change.old_start : change.old_end]):
+            new[change.new_start : change.new_end] = removed
+    return (victim, b"".join(new)) if victim and their_lines else None
 
 
 def _unplaced_since(journal: Journal, file: File, moment: float) -> list[Change]:

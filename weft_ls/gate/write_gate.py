@@ -26,7 +26,7 @@ _Wait = Callable[[], Awaitable[str | None]]
 _log = logging.getLogger(__name__)
 
 
-@dataclass
+@dataclass(eq=False)
 class _Write:
     intent: WriteIntent
     file: File
@@ -122,14 +122,14 @@ class WriteGate:
         try:
             refusal = await self._hold_until_free(write)
         except BaseException:
-            self._writes.pop(write.intent.call, None)
+            self._close(write)
             self._forget_claims(write)
             raise
         if refusal is None:
             loop = asyncio.get_running_loop()
             write.lease = loop.call_later(self._actor.lease_seconds, self._lease_expired, write)
             return Verdict()
-        self._writes.pop(write.intent.call, None)
+        self._close(write)
         # A write that is turned back after its wait keeps its claims, so that the redo does not queue again.
         if not write.waited:
             self._forget_claims(write)
@@ -227,7 +227,23 @@ class WriteGate:
     async def _finish(self, write: _Write, succeeded: bool) -> None:
         if write.expiry:
             await asyncio.wait([write.expiry])
-        await self._settle(write, succeeded)
+        try:
+            await self._settle(write, succeeded)
+        finally:
+            self._workspace.running.late_edits.pop(write, None)
+
+    def _close(self, write: _Write) -> None:
+        self._writes.pop(write.intent.call, None)
+        self._workspace.running.late_edits.pop(write, None)
+
+    def _is_on_disk(self, write: _Write, file: File) -> bool:
+        """Whether the call explains how the file differs from the ledger."""
+        journal = self._workspace.ledger.journal
+        if file != write.file or (latest := journal.latest(file)) is None:
+            return False
+        with contextlib.suppress(Inapplicable, OSError):
+            return write.intent.rewrite(journal.content(latest.hash)) == read_disk(file.location)
+        return False
 
     async def _settle(self, write: _Write, succeeded: bool, *, keep_claims: bool = False) -> None:
         judged = write.judged
@@ -297,4 +313,5 @@ class WriteGate:
     def _lease_expired(self, write: _Write) -> None:
         """The call stays open, since its write may yet come."""
         _log.info("%s kept %s locked for too long", self._holder, write.file.path)
+        self._workspace.running.late_edits[write] = functools.partial(self._is_on_disk, write)
         write.expiry = self._settling.start(self._settle(write, False, keep_claims=not self._actor.waits))

@@ -65,7 +65,10 @@ class Hooks:
                 return HookVerdict(refusal=await self._before(outsider, passage, event, path))
             case "PostToolUse" | "PostToolUseFailure":
                 await self._after(outsider, passage, event, path)
+                if not passage.sends_batches:
+                    await passage.gate.caught_up()
             case "PostToolBatch":
+                passage.sends_batches = True
                 # A call that was denied in the terminal has no event of its own.
                 for call in event.calls:
                     if call in passage.calls and not passage.calls[call].background:

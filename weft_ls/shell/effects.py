@@ -68,6 +68,10 @@ class Effects:
     """Where it runs programs that may write."""
     opaque: bool = False
     """It may write more than is listed here."""
+    only_checks: bool = True
+    """Whatever makes it opaque is a test, lint or type run."""
+    stages: bool = False
+    """It changes git's index or moves HEAD, and may leave the files alone."""
     shuffles: bool = False
     """Git moves existing work into or out of the files, which is nobody's write."""
     switches: bool = False

@@ -94,6 +94,7 @@ def _add(run: Invocation) -> None:
     if given.has("-n --dry-run") or not (_pathspecs(given) or given.has("-A --all -u --update")):
         return
     kinds = _TRACKED if given.has("-u --update") else (*_TRACKED, "untracked")
+    run.effects.stages = True
     run.findings.added.append(_reach(run, "commit", kinds, _pathspecs(given)))
 
 
@@ -101,6 +102,7 @@ def _commit(run: Invocation) -> None:
     given = Arguments(run.words[1:], _COMMIT_VALUED, attached="-S -u")
     if given.has("--dry-run"):
         return
+    run.effects.stages = True
     # Its hooks may format.
     run.may_write()
     findings, reaches, named = run.findings, run.effects.reaches, _pathspecs(given)
@@ -142,6 +144,7 @@ def _stash(run: Invocation) -> None:
 
 def _reset(run: Invocation) -> None:
     given = Arguments(run.words[1:])
+    run.effects.stages = True
     if given.has("--hard --merge"):
         _discards(run, _TRACKED if given.has("--hard") else ["staged"])
     elif given.has("--keep"):
@@ -174,6 +177,7 @@ def _switch(run: Invocation) -> None:
 
 def _restore(run: Invocation) -> None:
     given = Arguments(run.words[1:], "-s --source --pathspec-from-file")
+    run.effects.stages |= given.has("-S --staged")
     if given.has("-W --worktree") or not given.has("-S --staged"):
         _discards(run, _TRACKED if given.has("-s --source -S --staged") else ["unstaged"], _pathspecs(given))
 

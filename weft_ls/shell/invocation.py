@@ -67,7 +67,8 @@ class Invocation:
             elif not path.startswith("/dev/") or path.startswith("/dev/shm/"):
                 self.effects.targets.append(Target(path, manner, named, source))
 
-    def may_write(self) -> None:
+    def may_write(self, *, is_check: bool = False) -> None:
         self.effects.opaque = True
+        self.effects.only_checks &= is_check
         if UNKNOWN not in self.folder:
             self.effects.folders.add(self.folder)

@@ -101,7 +101,7 @@ def note_program(run: Invocation) -> None:
     elif run.program == "gh" and run.words[1:3] == ("pr", "checkout"):
         run.effects.switches = True
     elif run.program not in _READERS and not note_formatter(run):
-        run.may_write()
+        run.may_write(is_check=is_test_run(run))
 
 
 def is_test_run(run: Invocation) -> bool:

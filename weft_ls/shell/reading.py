@@ -29,7 +29,7 @@ def effects_of(command: str, folder: str, disk: Disk) -> Effects:
     try:
         _Reader(findings).script(command, _Shell(folder, {"HOME": disk.home}))
     except (RecursionError, _TooLong):
-        findings.effects.opaque = True
+        findings.effects.opaque, findings.effects.only_checks = True, False
     return findings.effects
 
 

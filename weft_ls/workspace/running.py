@@ -27,6 +27,9 @@ class Command:
     """The files in which git evidently discards work, or brings its holder's own back."""
     shuffles: bool = False
     """It has git move existing work about, which is nobody's write."""
+    only_checks: bool = False
+    """It is a test, lint or type run."""
+    turn_began_at: float | None = None
     git_stamps: dict[Path, object] = field(default_factory=dict)
     """As it began, of the files that change when anyone moves HEAD, merges or uses the stash."""
     spared_by_git: set[File] = field(default_factory=set)
@@ -56,6 +59,8 @@ class Written:
 class RunningCommands:
     def __init__(self) -> None:
         self.all: list[Command] = []
+        self.late_edits: dict[object, Callable[[File], bool]] = {}
+        """For each edit that may yet come without its lock, whether a file's change on disk is that edit."""
         self.on_written: Callable[[Written], None] = lambda written: None
 
     def author_of(self, file: File) -> tuple[str, int | None] | None:
@@ -69,7 +74,7 @@ class RunningCommands:
 
     def _candidates(self, file: File) -> list[Command]:
         running = [command for command in self.all if file.tree in command.trees]
-        if not running:
+        if not running or any(explains(file) for explains in self.late_edits.values()):
             return []
         with contextlib.suppress(OSError):
             changed_by = file.location.stat().st_ctime + COARSEST_CLOCK_SECONDS

@@ -135,3 +135,91 @@ async def test_resuming_on_another_branch_tells_the_cards(scene):
     scene.shell("git switch -qc other")
     await desk.resume()
     assert "switched from main to other" in agent.heard()
+
+
+@pytest.mark.parametrize(
+    "command", ["git reset --hard HEAD~1", "git reset HEAD~1", "git commit --amend -m x", "git add -A"]
+)
+async def test_a_pause_keeps_agents_from_git_s_history_and_index(scene, command):
+    scene.workspace.holds.set_paused(True)
+    agent = scene.agent("Git", waits=False)
+    assert "paused" in await agent.begin(command)
+    assert await agent.run("git status && git log") is None
+
+
+async def test_a_stash_and_its_pop_under_a_running_card_take_its_live_claim_and_bring_it_back(scene):
+    agent = scene.agent("Tax")
+    await agent.edit(*TAXED)
+    scene.shell("git stash")
+    assert await scene.live(agent) == set()
+    assert "Cart.total in shop/cart.py has left the work tree" in agent.heard()
+    scene.shell("git stash pop")
+    assert await scene.live(agent) == {(CART, "Cart.total")}
+    assert "in the work tree again" in agent.heard()
+
+    scene.shell("git commit -qam Tax")
+    assert (await scene.live(agent), agent.heard()) == (set(), "")
+    await agent.end_turn()
+    scene.shell("git reset -q HEAD~1")
+    assert (await scene.live(agent), await scene.resting(agent)) == (set(), {(CART, "Cart.total")})
+
+
+async def test_the_person_s_revert_during_a_test_run_is_not_that_card_s(scene):
+    holder, tester = scene.agent("holder"), scene.agent("tester")
+    await holder.edit(*TAXED)
+    call = await tester.begin("uv run pytest -q | tail")
+    scene.shell(f"git checkout -- {CART}; echo 'SNAPSHOT = 1' >> other.py")
+    await tester.gate.finish(call, True)
+    assert await scene.live(tester) == {("other.py", "SNAPSHOT")}
+    assert (tester.heard(), scene.workspace.prompts.all()) == ("", [])
+
+
+async def test_a_command_that_takes_back_the_person_s_save_is_offered_for_restoring(scene, person):
+    agent = scene.agent("Tidy")
+    await agent.script("true")
+    person.shows(CART_TEXT)
+    person.saves(TYPED)
+    await agent.run(f"sed -i 's/0.25 /0.25 * 1 /' {CART}")
+    assert scene.workspace.prompts.all() == []
+
+    person.shows(scene.read())
+    person.saves(saved := scene.read().replace("sum(self.items)", "sum(self.items) + fee"))
+    await agent.run(f"sed -i 's/ + fee//; s/Total:/Sum:/' {CART}")
+    assert "where the person was working" in agent.heard()
+    await merge_back(scene, agent)
+    assert scene.read() == saved.replace("Total:", "Sum:")
+    assert (CART, "Cart.total") not in await scene.resting(agent)
+
+
+async def test_an_edit_that_comes_after_a_long_prompt_is_not_put_down_to_a_running_command(scene):
+    asking, tester = scene.agent("asking", waits=False, lease_seconds=0), scene.agent("tester")
+    change = {"old_string": TAXED[0], "new_string": TAXED[1]}
+    await asking.gate.write(write_intent("call", "Edit", str(scene.folder / CART), change))
+    await tester.edit("len(self.items)", "len(self.items) or None")
+    call = await tester.begin("pytest")
+    (scene.folder / CART).write_text(scene.read().replace(*TAXED))
+    await tester.gate.finish(call, True)
+    await asking.gate.finish("call", True)
+    assert await scene.resting(asking) == {(CART, "Cart.total")}
+    assert (tester.heard(), scene.workspace.prompts.all()) == ("", [])
+
+
+async def test_an_offer_ends_when_the_agent_has_redone_its_lines(scene, person):
+    agent = scene.agent("Tax")
+    person.shows(CART_TEXT)
+    await agent.edit(*TAXED)
+    person.saves(TYPED)
+    await scene.prompt(agent)
+    for change, offers in (("len(self.items)", "len(self.items) or 0"), 1), (TAXED, 0):
+        await agent.edit(*change)
+        await scene.live(agent)
+        assert len(scene.workspace.prompts.all()) == offers
+
+
+async def test_an_edit_after_a_commit_does_not_bring_back_a_command_s_claim_on_the_whole_file(scene):
+    agent = scene.agent("Tax")
+    await agent.run(f"sed -i s/Total/Sum/ {CART}")
+    scene.shell("git commit -qam Sum")
+    assert await scene.live(agent) == set()
+    await agent.edit(*TAXED)
+    assert await scene.live(agent) == {(CART, "Cart.total")}
