@@ -33,6 +33,8 @@ async def test_undo_brings_back_the_uncommitted_line_that_the_card_wrote_over(be
         (bench.folder / APP).write_text(theirs)
     else:
         await bench.write(author, APP, theirs)
+    await bench.see(APP)
+    bench.git("commit", "--allow-empty", "--message", "Before")
     await bench.edit(2, APP, "    return 'one'\n", replacement)
     bench.git("commit", "--allow-empty", "--message", "Elsewhere")
     await bench.undo(2)

@@ -4,6 +4,7 @@ For what needs hundreds of edits. The end-to-end tests take the same paths with 
 """
 
 import base64
+import contextlib
 import os
 import subprocess
 import time
@@ -23,6 +24,7 @@ from weft_ls.system.address import find_repository
 from weft_ls.system.parsing import Parser
 from weft_ls.system.store import Store
 from weft_ls.workspace.cards import holder_key
+from weft_ls.workspace.running import Command
 from weft_ls.workspace.workspace import Workspace
 
 
@@ -37,6 +39,7 @@ class Bench:
         store = Store(root / "store", schema.REPOSITORY)
         self.workspace = Workspace(find_repository(self.folder), store, Parser())
         self.gatehouse = Gatehouse(self.workspace)
+        self.workspace.running.on_written = lambda written: None
         self._committer = Committer(self.workspace)
         for title in ("One", "Two", "Three"):
             times = dict.fromkeys(("created_at", "updated_at", "moved_at"), time.time())
@@ -100,6 +103,24 @@ class Bench:
         assert self.read(path).count(old) == 1, (old, self.read(path))
         await self.write(who, path, self.read(path).replace(old, new), turn)
 
+    async def see(self, *paths):
+        """The ledger looks at these files."""
+        for path in paths:
+            await self.workspace.ledger.reconcile(File(str(self.folder), path))
+            await self.workspace.resting.refresh(File(str(self.folder), path))
+
+    async def begin_as(self, path, content):
+        await self.workspace.ledger.begin(File(str(self.folder), path), content)
+
+    @contextlib.contextmanager
+    def command_of(self, card):
+        """What the ledger sees meanwhile is inferred to be this card's."""
+        self.workspace.running.all.append(
+            Command(holder_key(card), 1, "a command", {str(self.folder)}, began_at=0)
+        )
+        yield
+        self.workspace.running.all.pop()
+
     async def commit(self, *cards, **options):
         return await self._committer.commit(Order(list(cards), self.environment, **options))
 
@@ -110,6 +131,9 @@ class Bench:
             return frozenset(layer for layer in changed.by(authors) if turn in (None, layer.turn))
 
         return await undoing.undo(self.gatehouse, authors, choose, inferred=True)
+
+    async def reject(self, card, hunk):
+        return (await undoing.reject(self.gatehouse, holder_key(card), hunk))[0]
 
     async def redo(self, card):
         await undoing.redo(self.gatehouse, holder_key(card))

@@ -104,14 +104,20 @@ class Stack:
             for layer in stretch.layers:
                 links[layer].add(first)
         pieces: list[Piece] = []
+        placed: set[Layer] = set()
         for stretch in stretches:
-            piece = stretch._replace(layers=_closure(stretch.layers, links))
+            if pieces and stretch.layers <= pieces[-1].layers:
+                piece = stretch._replace(layers=pieces[-1].layers)
+            else:
+                piece = stretch._replace(layers=_closure(stretch.layers, links))
             # What lies between two parts of one piece goes with it, so that pieces never overlap.
-            while any(earlier.layers & piece.layers for earlier in pieces):
+            while not placed.isdisjoint(piece.layers):
                 last = pieces.pop()
+                placed -= last.layers
                 span = last.span._replace(old_end=piece.span.old_end, new_end=piece.span.new_end)
                 piece = Piece(last.layers | piece.layers, span, last.line)
             pieces.append(piece)
+            placed |= piece.layers
         return pieces
 
     def _stretches(self, before: frozenset[Layer], after: frozenset[Layer]) -> Iterator[Piece]:

@@ -9,7 +9,7 @@ from weft_ls.protocol import review as r
 from weft_ls.protocol.cards import Card
 from weft_ls.protocol.errors import Misuse, Refused
 from weft_ls.protocol.messages import CardParams
-from weft_ls.review import diffs, undoing
+from weft_ls.review import undoing
 from weft_ls.review.committing import Order
 from weft_ls.review.files import ChangedFile
 from weft_ls.workspace import phrases
@@ -73,29 +73,13 @@ async def undo(call: Call, params: r.UndoParams) -> r.Undone:
 
 @handles(r.REJECT)
 async def reject(call: Call, params: r.RejectParams) -> r.Undone:
-    author = holder_key(call.card(params.card).id)
-    rejected: list[str] = []
-
-    def choose(changed: ChangedFile) -> frozenset[Layer]:
-        try:
-            _, hunk = diffs.find_hunk(call.workspace, [changed], author, params.hunk)
-        except Refused:
-            return frozenset()
-        rejected.append(hunk.diff)
-        return hunk.layers
-
-    # The person has this very hunk before them, inferred or not.
-    undone = await undoing.undo(call.gatehouse, [author], choose, inferred=True)
-    if not rejected:
-        diffs.find_hunk(call.workspace, [], author, params.hunk)
-    if not undone.paths:
-        raise Refused(" ".join(["That hunk cannot be undone.", *undone.notes]))
+    undone, rejected = await undoing.reject(
+        call.gatehouse, holder_key(call.card(params.card).id), params.hunk
+    )
     text = f"The person rejected a change to {undone.paths[0]}" + (
         f": {params.reason}" if params.reason else "."
     )
-    _tell(
-        call, params.card, text, f"It is undone. Do not make it again.\n{wording.fenced(rejected[0][:4000])}"
-    )
+    _tell(call, params.card, text, f"It is undone. Do not make it again.\n{wording.fenced(rejected[:4000])}")
     return undone
 
 

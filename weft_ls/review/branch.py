@@ -1,13 +1,13 @@
 """Puts a commit on the checked-out branch, and tells the index, without taking back anything of anyone's."""
 
+import contextlib
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Self
 
-from weft_ls.authorship import merge_lines
 from weft_ls.protocol.errors import Refused
-from weft_ls.review.git_writing import Blob, Git
+from weft_ls.review.git_writing import Blobs, Git
 from weft_ls.review.scratch import Ran, run_program
-from weft_ls.review.separating import merge
 from weft_ls.system.git import GitError
 from weft_ls.workspace.workspace import Workspace
 
@@ -40,7 +40,17 @@ class Branch:
         name = await git.line("symbolic-ref", "--quiet", "HEAD", allow=1)
         return cls(git, name, await git.line("rev-parse", "--quiet", "--verify", "HEAD", allow=1) or None)
 
-    async def advance(self, workspace: Workspace, tree: str, message: bytes, paths: list[str]) -> str | None:
+    @property
+    def label(self) -> str:
+        return self.name.removeprefix("refs/heads/") or "a detached HEAD"
+
+    async def advance(
+        self,
+        tree: str,
+        message: bytes,
+        paths: list[str],
+        restaged: Callable[[Blobs, Blobs, Blobs], Awaitable[Blobs]],
+    ) -> str | None:
         """The new commit, or None where HEAD has moved meanwhile. `paths` are those that it changes."""
         git = self.git
         signed = await git.line("config", "--type=bool", "commit.gpgSign", allow=1) == "true"
@@ -48,12 +58,13 @@ class Branch:
         commit = await git.line("commit-tree", *options, tree, text=message)
         old, new = await git.blobs_in(self.head, paths), await git.blobs_in(tree, paths)
         staged = await git.staged(paths)
-        learnt = {
-            path: await self._with_commit(workspace, path, old[path], staged[path], new[path])
-            for path in paths
-        }
-        if await self.read(git) != self:
-            return None
+        while True:
+            learnt = await restaged(old, staged, new)
+            if await self.read(git) != self:
+                return None
+            staged, earlier = await git.staged(paths), staged
+            if staged == earlier:
+                break
         # The index first: a commit by the person in between then holds these lines and cannot revert them.
         await git.stage(learnt)
         subject = message.partition(b"\n")[0].decode(errors="replace")
@@ -69,6 +80,9 @@ class Branch:
             if now == self:
                 raise
             return None
+        # Until then, git's plumbing takes these files for changed.
+        with contextlib.suppress(GitError):
+            await git.run("update-index", "-q", "--unmerged", "--refresh", allow=1)
         return commit
 
     async def push(self, workspace: Workspace) -> Ran:
@@ -79,19 +93,3 @@ class Branch:
         command = ["git", "push", "--no-mirror", "--", remote, f"{self.name}:{self.name}"]
         environment = {**self.git.environment, "GIT_TERMINAL_PROMPT": "0"}
         return await run_program(workspace, command, self.git.folder, environment, _PUSH_SECONDS)
-
-    async def _with_commit(
-        self, workspace: Workspace, path: str, old: Blob | None, staged: Blob | None, new: Blob | None
-    ) -> Blob | None:
-        """What the person had staged, on top of the new commit. Where they overlap, theirs stays."""
-        if staged in (old, new):
-            return new
-        if staged is None or new is None:
-            return staged
-        base, ours, theirs = [await self.git.read(blob) for blob in (old, staged, new)]
-        merged = await merge(workspace, path, base, ours, theirs) or merge_lines(base, ours, theirs, None)
-        if merged is None:
-            return staged
-        mode = new.mode if old and staged.mode == old.mode else staged.mode
-        text = merged.content or b""
-        return Blob(mode, await self.git.line("hash-object", "-w", "--no-filters", "--stdin", text=text))

@@ -14,13 +14,16 @@ from weft_ls.protocol.errors import Misuse, Refused
 from weft_ls.protocol.review import ChangelogEntry, Commit, Committed
 from weft_ls.review.branch import Branch
 from weft_ls.review.files import changed_files, read_changed
-from weft_ls.review.git_writing import Blob, Git
+from weft_ls.review.git_writing import Git
 from weft_ls.review.hooks import Hooks, Troubled
+from weft_ls.review.index import Restaging
 from weft_ls.review.planning import Plan, Planned, draft_message, plan_commit
 from weft_ls.review.retelling import keep_credits
 from weft_ls.review.separating import merge
+from weft_ls.review.storing import stored
 from weft_ls.symbols import decode
 from weft_ls.system.git import GitError, WorkTree
+from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import card_of, holder_key
 from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.resting import with_endings_of
@@ -38,10 +41,12 @@ class Order:
     without_inferred: bool = False
     check: str | None = None
     progress: Callable[[str], None] = field(default=lambda step: None)
+    outsider: str | None = None
+    """The key of an agent outside Weft, in place of cards."""
 
     @property
     def authors(self) -> list[str]:
-        return list(map(holder_key, self.cards))
+        return [self.outsider] if self.outsider else list(map(holder_key, self.cards))
 
 
 class Committer:
@@ -53,16 +58,20 @@ class Committer:
         """No commits, where there is nothing to commit. A `Troubled` is also put on the cards."""
         if order.message is not None and (not order.message.strip() or "\0" in order.message):
             raise Misuse("The commit message is empty, or is not text. Say what the commit does.")
+        reviews = self._workspace.reviews
         async with self._one_at_a_time:
+            reviews.committing = frozenset(order.authors)
             try:
                 committed = await self._commit(order)
             except (GitError, OSError) as error:
                 trouble = Trouble(kind="git", text="Git could not make the commit.", output=str(error))
-                self.show(order.cards, trouble)
+                self._refused(order, trouble)
                 raise Troubled(trouble) from error
             except Troubled as error:
-                self.show(order.cards, error.trouble)
+                self._refused(order, error.trouble)
                 raise
+            finally:
+                reviews.committing = frozenset()
         self.show(order.cards, None)
         return committed
 
@@ -73,19 +82,33 @@ class Committer:
                 if trouble:
                     self._workspace.transcript.add(card, "problem", str(Troubled(trouble)))
 
+    def _refused(self, order: Order, trouble: Trouble) -> None:
+        self.show(order.cards, trouble)
+        if order.message and len(order.cards) == 1 and self._workspace.cards.find(order.cards[0]):
+            with self._workspace.reviews.changing(order.cards[0]) as review:
+                review.message = order.message
+
     async def _commit(self, order: Order) -> Committed:
         commits: dict[WorkTree, Commit] = {}
         notes: list[str] = []
         attempts_left = _ATTEMPTS
+        branches: dict[WorkTree, Branch] = {}
         while attempts_left:
-            branches = await self._branches(order)
+            earlier, branches = branches, await self._branches(order)
+            for tree in earlier.keys() & branches.keys():
+                if earlier[tree].name != branches[tree].name:
+                    move = f"from {earlier[tree].label} to {branches[tree].label}"
+                    raise Refused(
+                        f"{tree.folder} went {move} meanwhile, so nothing was committed. Try again."
+                    )
             plan = await self._plan(order)
             notes = [*notes, *plan.notes] if commits else plan.notes
             by_checkout: dict[WorkTree, dict[str, Planned]] = defaultdict(dict)
             for planned in plan.files:
                 if (checkout := planned.changed.checkout) and checkout[0] not in commits:
                     by_checkout[checkout[0]][checkout[1]] = planned
-            for tree, files in by_checkout.items():
+            # The outermost first, so that its check refuses before a submodule has a commit.
+            for tree, files in sorted(by_checkout.items(), key=lambda pair: pair[0].folder):
                 commit = (
                     await self._commit_on(branches[tree], files, order, notes) if tree in branches else None
                 )
@@ -93,7 +116,8 @@ class Committer:
                     break
                 commits[tree] = commit
             else:
-                return Committed(commits=list(commits.values()), notes=list(dict.fromkeys(notes)))
+                made = [commit for commit in commits.values() if commit.paths]
+                return Committed(commits=made, notes=list(dict.fromkeys(notes)))
             attempts_left -= 1
         raise Refused("Other commits kept arriving, so this one was not made. Try again.")
 
@@ -125,27 +149,44 @@ class Committer:
     async def _commit_on(
         self, branch: Branch, files: dict[str, Planned], order: Order, notes: list[str]
     ) -> Commit | None:
-        """None where HEAD moved meanwhile."""
+        """None where HEAD moved meanwhile. It has no paths where git's filters leave no change."""
         workspace, git = self._workspace, branch.git
         at_head = await git.blobs_in(branch.head, [*files, CHANGELOG])
-        blobs = {path: await _stored(git, path, planned, at_head[path]) for path, planned in files.items()}
+        blobs = {
+            path: await stored(git, each.changed, each.content, each.layers, at_head[path])
+            for path, each in files.items()
+        }
+        if all(blob == at_head[path] for path, blob in blobs.items()):
+            return Commit(id=branch.head or "", folder=str(git.folder), paths=[])
         planned_tree = tree = await git.tree_with(branch.head, blobs)
+        is_submodule = workspace.trees.tree_of(git.folder) not in (git.folder, None)
         entries = self._entries(order) if workspace.settings.current.changelog else []
         if entries and workspace.trees.tree_of(git.folder) == git.folder:
             old = blobs.get(CHANGELOG, at_head[CHANGELOG])
             text = _with_entries(await git.read(old, as_path=CHANGELOG), entries)
             tree = await git.tree_with(tree, {CHANGELOG: await git.store(CHANGELOG, text, old, None)})
         hooks = Hooks(workspace, git, branch.head, branch.name)
-        if order.check:
+        if order.check and is_submodule:
+            notes.append(f"The project's check does not cover the submodule {git.folder.name}.")
+        elif order.check:
             order.progress("Running the check")
             await hooks.check(order.check, tree)
         order.progress("Committing")
         draft = order.message or draft_message(workspace, list(map(workspace.cards.get, order.cards)))
         tree, message = await hooks.before_commit(tree, await git.run("stripspace", text=draft.encode()))
         paths = await git.differing(branch.head or await git.tree_with(None, {}), tree)
-        commit = await branch.advance(workspace, tree, message, paths)
+        if not paths or not message:
+            left = "no message" if paths else "nothing to commit"
+            raise Troubled(Trouble(kind="hook", text=f"The repository's hooks left {left}."))
+        restaging = Restaging(workspace, git, files)
+        commit = await branch.advance(tree, message, paths, restaging.over)
         if commit is None:
             return None
+        if restaging.overlapping:
+            notes.append(
+                f"What you had staged in {phrases.listed(sorted(restaging.overlapping))} overlaps this "
+                "commit and stays staged in its place. See `git diff --cached` before your next commit."
+            )
 
         self._announce(order, commit, message)
         amended = await git.differing(planned_tree, tree)
@@ -203,20 +244,11 @@ class Committer:
         subject = message.partition(b"\n")[0].decode(errors="replace")
         for card in filter(self._workspace.cards.find, order.cards):
             with self._workspace.reviews.changing(card) as review:
-                review.kept = []
+                review.kept, review.message = [], None
                 review.changelog = [
                     entry.model_copy(update={"commit": entry.commit or commit}) for entry in review.changelog
                 ]
                 self._workspace.transcript.add(card, "note", f"Committed as {commit[:8]}: {subject}")
-
-
-async def _stored(git: Git, path: str, planned: Planned, at_head: Blob | None) -> Blob | None:
-    changed, content = planned.changed, planned.content
-    if content != changed.on_disk and at_head:
-        # Where someone has converted the work tree's line endings, that is not the card's to commit.
-        content = with_endings_of(await git.read(at_head, as_path=path), content)
-    trusted = await git.line("config", "--type=bool", "core.fileMode", allow=1) != "false"
-    return await git.store(path, content, at_head, changed.executable(planned.layers) if trusted else None)
 
 
 def _lines_by_author(planned: Planned, committed: bytes | None, default: str) -> dict[str, list[bytes]]:

@@ -14,9 +14,11 @@ from weft_ls.review.files import ChangedFile
 from weft_ls.review.git_writing import Blob, Git
 from weft_ls.review.hunks import Scope, Shown, ShownHunk, latest_turn, show
 from weft_ls.review.separating import Parted, alone
+from weft_ls.review.storing import stored
 from weft_ls.symbols import WHOLE_FILE, decode, label
 from weft_ls.workspace.cards import card_of
 from weft_ls.workspace.disk import is_secret
+from weft_ls.workspace.saving import is_linked
 from weft_ls.workspace.workspace import Workspace
 
 _HUNK_CHARACTERS = 200_000
@@ -92,7 +94,7 @@ async def patch(workspace: Workspace, files: list[Shown], environment: Mapping[s
     text = b""
     for shown in files:
         changed = shown.changed
-        if is_secret(changed.file.path):
+        if is_secret(changed.file.path) or is_linked(changed.file.location):
             continue
         texts = await _texts(workspace, shown)
         if changed.checkout is None:
@@ -104,7 +106,7 @@ async def patch(workspace: Workspace, files: list[Shown], environment: Mapping[s
         at_head = (await git.blobs_in(await tree.head(), [path]))[path]
         applied = shown.applied_before, shown.applied_after
         for side, content, layers in zip(sides[tree.folder, prefix], texts, applied, strict=True):
-            side[path] = await git.store(path, content, at_head, changed.executable(layers))
+            side[path] = await stored(git, changed, content, layers, at_head)
     for (folder, prefix), (old, new) in sides.items():
         git = Git(folder, environment)
         trees = [await git.tree_with(None, blobs) for blobs in (old, new)]

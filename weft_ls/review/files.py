@@ -1,23 +1,23 @@
 """One file's uncommitted changes at one moment, in layers."""
 
-import asyncio
 import contextlib
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Set
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from weft_ls.authorship import is_single_unit, split_lines
-from weft_ls.authorship.layering import Heads
+from weft_ls.authorship import is_single_unit
 from weft_ls.authorship.stack import Layer, Stack
 from weft_ls.claims import File
 from weft_ls.system.git import WorkTree
 from weft_ls.workspace.contents import content_hash
 from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.journal import Entry, Journal
+from weft_ls.workspace.resting import with_endings_of
+from weft_ls.workspace.saving import is_linked
 from weft_ls.workspace.workspace import Workspace
 
-_EARLIER_HEADS = 20
 _EXECUTABLE = b"100755"
 
 
@@ -34,6 +34,9 @@ class ChangedFile:
     net: Stack
     existence: Layer | None
     mode_change: Layer | None
+    endings_change: Layer | None
+    """All texts here have the present line endings. This stands for their conversion from `unconverted`."""
+    unconverted: bytes | None
     entries: list[Entry]
     """One for each serial."""
     latest: Entry
@@ -44,8 +47,12 @@ class ChangedFile:
         return is_secret(self.file.path) or is_single_unit(self.head) or is_single_unit(self.current)
 
     @property
+    def lineless(self) -> frozenset[Layer]:
+        return frozenset(filter(None, (self.mode_change, self.endings_change)))
+
+    @property
     def layers(self) -> frozenset[Layer]:
-        return self.raw.layers | ({self.mode_change} if self.mode_change else set())
+        return self.raw.layers | self.lineless
 
     def by(self, authors: Iterable[str]) -> frozenset[Layer]:
         authors = set(authors)
@@ -62,7 +69,7 @@ class ChangedFile:
             if line.startswith(b"\0"):
                 digest = line[1:].decode()
                 return self.head if digest == content_hash(self.head) else self.journal.content(digest)
-        return b"".join(lines)
+        return _joined(lines)
 
     def executable(self, applied: Set[Layer]) -> bool | None:
         """None for as at HEAD."""
@@ -73,7 +80,7 @@ class ChangedFile:
     def effective(self, layers: Iterable[Layer]) -> frozenset[Layer]:
         """Less those that have left no trace."""
         traced = {layer for row in self.net.rows for layer in (row.born, row.killed)}
-        return frozenset(layers) & (traced | {self.existence, self.mode_change})
+        return frozenset(layers) & (traced | {self.existence, *self.lineless})
 
     def credits(self, applied: Set[Layer], but: Set[Layer] = frozenset()) -> Counter[tuple[str, bytes]]:
         """Who has which lines, where these layers are applied."""
@@ -114,10 +121,9 @@ async def read_changed(workspace: Workspace, file: File) -> ChangedFile:
     every_entry = workspace.ledger.journal.entries(file)
     head = await workspace.resting.base(file, history, known)
     checkout = checkout if known.committable else None
-    differs = head != history.content or len({entry.head for entry in every_entry}) == 1
-    heads = await _heads(checkout, every_entry if differs else [])
-    layering = history.layers(head, heads)
-    await asyncio.sleep(0)
+    layering = await workspace.resting.layers(file, history, head, known)
+    entries = [next(same) for _, same in groupby(every_entry, lambda entry: entry.hash)]
+    unconverted = await workspace.resting.unconverted(file, history, known)
     return ChangedFile(
         file=file,
         checkout=checkout,
@@ -128,7 +134,9 @@ async def read_changed(workspace: Workspace, file: File) -> ChangedFile:
         net=layering.net,
         existence=layering.existence,
         mode_change=await _mode_change(checkout, every_entry) if head is not None else None,
-        entries=[next(same) for _, same in groupby(every_entry, lambda entry: entry.hash)],
+        endings_change=_endings_change(workspace.ledger.journal, entries) if unconverted else None,
+        unconverted=unconverted,
+        entries=entries,
         latest=every_entry[-1],
         journal=workspace.ledger.journal,
     )
@@ -137,25 +145,38 @@ async def read_changed(workspace: Workspace, file: File) -> ChangedFile:
 async def _files_of(workspace: Workspace, authors: list[str]) -> list[File]:
     """In one order, so that two callers that lock them all cannot wait for each other."""
     files = workspace.ledger.journal.files_by(authors)
-    paths: dict[WorkTree, list[str]] = {}
-    for checkout, path in filter(None, map(workspace.trees.checkout, files)):
-        paths.setdefault(checkout, []).append(path)
-    for checkout, listed in paths.items():
-        await checkout.blobs(listed)
+    by_checkout: dict[WorkTree, dict[str, File]] = {}
+    for file in files:
+        if found := workspace.trees.checkout(file):
+            by_checkout.setdefault(found[0], {})[found[1]] = file
+    for checkout, by_path in by_checkout.items():
+        untracked = [path for path, blob in (await checkout.blobs(by_path)).items() if blob is None]
+        # The rules of what git ignores can change while the file does not. Git answers for no linked path.
+        ignored = await checkout.ignored_among([p for p in untracked if not is_linked(by_path[p].location)])
+        for path in untracked:
+            known = workspace.resting.files.get(by_path[path])
+            if known and known.committable == (path in ignored):
+                workspace.resting.forget(by_path[path])
     return files
 
 
-async def _heads(checkout: tuple[WorkTree, str] | None, entries: list[Entry]) -> Heads:
-    if checkout is None:
-        return Heads(None, {entry.head: frozenset[bytes]() for entry in entries})
-    tree, path = checkout
-    now = await tree.head()
-    earlier: dict[str | None, frozenset[bytes]] = {None: frozenset()}
-    for head in list(dict.fromkeys(entry.head for entry in entries if entry.head != now))[-_EARLIER_HEADS:]:
-        if head:
-            content = await tree.run("cat-file", "--filters", f"{head}:{path}", allow=128)
-            earlier[head] = frozenset(line.rstrip(b"\r\n") for line in split_lines(content))
-    return Heads(now, earlier)
+def _joined(lines: list[bytes]) -> bytes:
+    """A last line without an ending needs one, once it is no longer the last."""
+    text = b"".join(lines)
+    ending = b"\r\n" if b"\r\n" in text else b"\n"
+    ended = (line if line.endswith((b"\n", b"\r")) else line + ending for line in lines[:-1])
+    return b"".join([*ended, *lines[-1:]])
+
+
+def _endings_change(journal: Journal, entries: list[Entry]) -> Layer:
+    current = journal.content(entries[-1].hash)
+
+    def is_converted(entry: Entry) -> bool:
+        content = journal.content(entry.hash)
+        return with_endings_of(current, content) == content
+
+    serial = min(bisect_left(entries, True, key=is_converted), len(entries) - 1)
+    return Layer(entries[serial].author, entries[serial].turn, bool(entries[serial].inferred), serial)
 
 
 async def _mode_change(checkout: tuple[WorkTree, str] | None, entries: list[Entry]) -> Layer | None:

@@ -1,7 +1,9 @@
 """Git as the person would run it: in their environment, with their identity, filters and signing."""
 
 import asyncio
+import contextlib
 import os
+import signal
 import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -12,6 +14,7 @@ from weft_ls.system.git import GitError
 
 _REGULAR, _EXECUTABLE = "100644", "100755"
 _PATHS_PER_COMMAND = 500
+_GIT_SECONDS = 600
 _LOCK_ATTEMPTS = 40
 _LOCK_SECONDS = 0.05
 
@@ -50,7 +53,15 @@ class Git:
             )
         except OSError as error:
             raise GitError(f"git could not be run in {self.folder}: {error.strerror}") from error
-        output, complaint = await process.communicate(text)
+        try:
+            async with asyncio.timeout(_GIT_SECONDS):
+                output, complaint = await process.communicate(text)
+        except TimeoutError:
+            raise GitError(f"git {arguments[0]} was stopped, as a filter or signing took too long.") from None
+        finally:
+            if process.returncode is None:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGTERM)
         if process.returncode not in (0, allow):
             raise GitError(f"git {arguments[0]} failed: {complaint.decode(errors='replace').strip()}")
         return output
@@ -86,16 +97,12 @@ class Git:
         """Through the path's filters. `like` is the file at HEAD, whose mode it keeps unless told."""
         if content is None:
             return None
-        mode = (
-            (like.mode if like else _REGULAR)
-            if executable is None
-            else _EXECUTABLE
-            if executable
-            else _REGULAR
-        )
+        if executable is None:
+            executable = like is not None and like.mode == _EXECUTABLE
+        mode = _EXECUTABLE if executable else _REGULAR
         # `git add` leaves the endings of a file committed with CRLF alone, which `hash-object` does not.
         as_it_is = like is not None and b"\r\n" in content and b"\r\n" in await self.read(like)
-        how = "--no-filters" if as_it_is else f"--path={path}"
+        how = "--no-filters" if as_it_is and not await self._is_filtered(path) else f"--path={path}"
         return Blob(mode, await self.line("hash-object", "-w", how, "--stdin", text=content))
 
     async def read(self, blob: Blob | None, *, as_path: str | None = None) -> bytes:
@@ -129,6 +136,10 @@ class Git:
     async def differing(self, old: str, new: str) -> list[str]:
         listed = await self.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
         return [os.fsdecode(path) for path in listed.split(b"\0") if path]
+
+    async def _is_filtered(self, path: str) -> bool:
+        told = await self.run("check-attr", "-z", "filter", "ident", "working-tree-encoding", "--", path)
+        return not {b"unspecified", b"unset"}.issuperset(told.split(b"\0")[2::3])
 
     async def _listed(self, command: list[str], paths: list[str]) -> list[tuple[list[str], str]]:
         records = []

@@ -59,12 +59,16 @@ def show(changed: ChangedFile, scope: Scope) -> Shown | None:
     after = changed.net.with_beneath(wanted | earlier)
     before = after - changed.net.with_above(wanted)
     texts = changed.content(changed.net, before), changed.content(changed.net, after)
-    seen: Counter[str] = Counter()
+    parts = list(_parts(changed, before, after, texts))
+    above = _committed_lines_above(changed)
+    version = changed.latest.hash if changed.opaque else ""
+    keys = [f"{changed.file}{scope.author}{above[piece.line]!r}{diff}{version}" for piece, diff, *_ in parts]
+    alike = Counter(keys)
     hunks = []
-    for piece, diff, added, removed in _parts(changed, before, after, texts):
-        key = f"{changed.file}{scope.author}{diff}{changed.latest.hash if changed.opaque else ''}"
-        seen[key] += 1
-        digest = hashlib.sha256(f"{key}{seen[key]}".encode(errors="backslashreplace")).hexdigest()
+    for key, (piece, diff, added, removed) in zip(keys, parts, strict=True):
+        # When one of several twins goes, no other may inherit its id.
+        place = f"{alike[key]} {piece.line}" if alike[key] > 1 else ""
+        digest = hashlib.sha256(f"{key}{place}".encode(errors="backslashreplace")).hexdigest()
         own = frozenset(layer for layer in piece.layers if layer in wanted)
         hunks.append(ShownHunk(digest[:_ID_LENGTH], own, piece.span, piece.line, diff, added, removed))
     return Shown(changed, before, after, *texts, hunks) if hunks else None
@@ -72,6 +76,18 @@ def show(changed: ChangedFile, scope: Scope) -> Shown | None:
 
 def latest_turn(layers: frozenset[Layer]) -> int | None:
     return oldest_first(layers)[-1].turn if layers else None
+
+
+def _committed_lines_above(changed: ChangedFile) -> list[tuple[bytes, ...]]:
+    """For each place in the present text, the nearest two, which tell apart hunks that look alike."""
+    nearest: tuple[bytes, ...] = ()
+    above = [nearest]
+    for row in changed.net.rows:
+        if row.born is None and row.text.strip():
+            nearest = (*nearest[-1:], row.text.strip())
+        if row.killed is None:
+            above.append(nearest)
+    return above
 
 
 def _parts(
@@ -84,12 +100,20 @@ def _parts(
     if changed.mode_change in shown:
         words = "executable" if changed.latest.executable else "not executable"
         yield Piece(shown & {changed.mode_change}, nowhere, 0), f"The file is made {words}.\n", 0, 0
+    if changed.endings_change in shown:
+        words = "CRLF" if b"\r\n" in (changed.current or b"") else "LF"
+        yield (
+            Piece(shown & {changed.endings_change}, nowhere, 0),
+            f"The line endings are made {words}.\n",
+            0,
+            0,
+        )
     if texts[0] == texts[1]:
         return
     pieces = [] if changed.opaque else changed.net.pieces(before, after)
     if not pieces:
         outcome = "added" if texts[0] is None else "deleted" if texts[1] is None else "changed"
-        yield Piece(shown - {changed.mode_change}, nowhere, 0), f"The file is {outcome}.\n", 0, 0
+        yield Piece(shown - changed.lineless, nowhere, 0), f"The file is {outcome}.\n", 0, 0
     old, new = map(split_lines, texts)
     for piece in pieces:
         if changed.existence in shown and len(pieces) == 1 and changed.existence:

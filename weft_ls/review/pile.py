@@ -34,12 +34,15 @@ async def pile(workspace: Workspace, tree: Path) -> Pile:
     for path, count in (await _by_git(checkout)).items() if checkout else ():
         if path not in known:
             counts[UNKNOWN][path] = count
+    total = _tally(item for own in counts.values() for item in own.items())
+    for path, resting in known.items():
+        for author, count in resting.covered.items() if resting.committable or checkout is None else ():
+            counts[author][path] = count
     authors = sorted(counts, key=lambda author: (card_of(author) is None, card_of(author) or 0, author))
     shares = [
         Share(author=author, holder=workspace.holders.get(author), changes=_tally(counts[author].items()))
         for author in authors
     ]
-    total = _tally(item for own in counts.values() for item in own.items())
     cards = [card for card in map(card_of, authors) if card and workspace.cards.find(card)]
     return Pile(total=total, shares=shares, order=await _safe_order(workspace, cards))
 

@@ -52,6 +52,14 @@ async def retell(
     left = oldest_first(was.raw.layers - committed - undone)
     to_come = frozenset(left)
     versions = [Dated(Version(now.head, UNKNOWN, head=head), first_mode, was.entries[0].at)]
+    if now.unconverted and now.endings_change:
+        versions.insert(0, versions[0]._replace(version=Version(now.unconverted, UNKNOWN, head=head)))
+        converter = was.endings_change or now.endings_change
+        versions[1] = Dated(
+            version(now.head, converter),
+            first_mode,
+            was.time_of(converter) if was.endings_change else now.latest.at,
+        )
     for _, layers in groupby(left, lambda layer: (layer.author, layer.turn, layer.inferred)):
         run = list(layers)
         to_come = to_come.difference(run)

@@ -35,7 +35,10 @@ async def check_out(workspace: Workspace, git: Git, tree: str, head: str) -> Git
     (folder / ".git" / "commondir").write_bytes(os.fsencode(common.resolve()) + b"\n")
     (folder / ".git" / "HEAD").write_bytes(os.fsencode(head) + b"\n")
     (folder / ".git" / "index.lock").unlink(missing_ok=True)
-    scratch = Git(folder, git.environment)
+    # Git would otherwise follow a shared `core.worktree`, and reset and clean the person's own files.
+    own_settings = folder / ".git" / "config.worktree"
+    own_settings.write_text("[core]\nbare = false\nworktree = ..\n")
+    scratch = Git(folder, {**git.environment, "GIT_DIR": str(folder / ".git"), "GIT_WORK_TREE": str(folder)})
     await scratch.run("-c", "submodule.recurse=false", "read-tree", "--reset", "-u", tree)
     await scratch.run("clean", "-ffdxq")
     for linked in workspace.settings.current.scratch_links:

@@ -28,7 +28,7 @@ class Tangled:
 
 async def alone(workspace: Workspace, changed: ChangedFile, wanted: frozenset[Layer]) -> Parted | Tangled:
     """HEAD with only these layers."""
-    rest = changed.effective(changed.layers) - wanted - {changed.mode_change}
+    rest = changed.effective(changed.layers) - wanted - changed.lineless
     moved_away = {row.born for row in changed.raw.rows if row.killed in wanted and changed.current is None}
     if others := frozenset(layer for layer in moved_away if layer and layer not in wanted):
         # The lines of a deleted file may live on in one that the card made, as its own.
@@ -41,6 +41,11 @@ async def alone(workspace: Workspace, changed: ChangedFile, wanted: frozenset[La
     others = frozenset(host for layer in wanted for host in hosts[layer]) - wanted
     if changed.head is None and changed.existence and changed.existence not in wanted:
         others |= {layer for layer in rest if layer.serial == changed.existence.serial}
+    # What is written into a file that someone had deleted does not go on top of the deleted text.
+    newest = max((layer.serial for layer in changed.effective(wanted)), default=0)
+    others |= {
+        layer for layer in rest if layer.serial < newest and changed.entries[layer.serial].hash is None
+    }
     if others:
         return Tangled(others)
     return await cooked(workspace, changed, changed.net, changed.net.only(wanted & changed.net.layers))
@@ -92,6 +97,7 @@ async def _hosts(workspace: Workspace, changed: ChangedFile) -> dict[Layer, set[
         while name and not name.startswith("<"):
             extents[name].update(range(region.start, min(region.end, len(rows))))
             name = name.rpartition(".")[0]
+    reworking = {row.killed for row in changed.net.rows if row.born is None}
     for name, lines in extents.items():
         writers = {rows[line].born for line in lines if rows[line].text.strip()}
         if len(writers) < 2 or None in writers or not (spans := outline.spans(name)):
@@ -99,7 +105,7 @@ async def _hosts(workspace: Workspace, changed: ChangedFile) -> dict[Layer, set[
         founder = rows[spans[0].name_line].born
         # One that replaced lines of HEAD has only reworked a definition.
         founding = changed.net.with_beneath([founder] if founder else [])
-        if not any(row.born is None and row.killed in founding for row in changed.net.rows):
+        if reworking.isdisjoint(founding):
             for writer in filter(None, writers - founding):
                 hosts[writer] |= {layer for layer in founding if layer.serial < writer.serial}
     return hosts

@@ -10,14 +10,18 @@ from weft_ls.claims import File
 from weft_ls.gate import Gatehouse
 from weft_ls.protocol.errors import Refused
 from weft_ls.protocol.review import Undone
+from weft_ls.review.diffs import find_hunk
 from weft_ls.review.files import ChangedFile, locked_files, read_changed
+from weft_ls.review.index import is_still_staged
 from weft_ls.review.planning import place_of
 from weft_ls.review.retelling import keep_credits
-from weft_ls.review.separating import Tangled, merge, without
+from weft_ls.review.separating import Parted, Tangled, merge, without
 from weft_ls.symbols import decode
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import card_of
 from weft_ls.workspace.disk import is_secret
+from weft_ls.workspace.resting import with_endings_of
+from weft_ls.workspace.saving import is_linked
 from weft_ls.workspace.undos import Step
 from weft_ls.workspace.workspace import Workspace
 
@@ -34,6 +38,7 @@ async def undo(
     """`choose` picks among the authors' layers. `inferred` confirms those that are."""
     workspace = gatehouse.workspace
     async with locked_files(workspace, authors) as files:
+        refuse_while_committing(workspace, authors)
         planned: list[tuple[ChangedFile, frozenset[Layer], list[Step]]] = []
         notes, obstacles, unconfirmed = [], [], []
         for changed in files:
@@ -41,6 +46,8 @@ async def undo(
             if not layers:
                 continue
             parted = await without(workspace, changed, layers)
+            if isinstance(parted, Parted) and changed.endings_change in layers:
+                parted = Parted(with_endings_of(changed.unconverted, parted.content))
             if isinstance(parted, Tangled):
                 who, place = (
                     workspace.holders.who(*parted.authors),
@@ -56,6 +63,11 @@ async def undo(
                 )
                 unconfirmed += [path] if any(layer.inferred for layer in layers) and not inferred else []
                 planned.append((changed, layers, _steps_back(changed, layers, parted.content)))
+        obstacles += [
+            f"{changed.file.path} changed just now; try again."
+            for changed, _, _ in planned
+            if not workspace.ledger.is_up_to_date(changed.file)
+        ]
         if obstacles:
             raise Refused(f"Nothing was undone. {' '.join(obstacles)}")
         if unconfirmed:
@@ -66,10 +78,44 @@ async def undo(
             )
         if planned:
             workspace.undos.add({changed.file: steps for changed, _, steps in planned})
-        for changed, layers, steps in planned:
-            await _write(gatehouse, changed.file, changed.current, steps[:1])
+        # Removals first, since a file may come back where a folder of the card's stands.
+        for changed, _, steps in sorted(planned, key=lambda each: each[2][0].version.content is not None):
+            await _write(workspace, changed.file, steps[:1])
+        staged = []
+        for changed, layers, (left, *_) in planned:
+            await _announce(gatehouse, changed.file, changed.current, left.version)
             await keep_credits(workspace, changed, await read_changed(workspace, changed.file), undone=layers)
+            staged += [changed.file.path] if await is_still_staged(changed, left.version.content) else []
+    if staged:
+        notes.append(f"What was undone is still staged in git: {phrases.listed(staged)}.")
     return Undone(paths=[changed.file.path for changed, _, _ in planned], notes=notes)
+
+
+def refuse_while_committing(workspace: Workspace, authors: list[str]) -> None:
+    """A commit has taken its lines before its check and its hooks run."""
+    if busy := workspace.reviews.committing.intersection(authors):
+        raise Refused(f"The work of {workspace.holders.who(*busy)} is being committed. Wait for that to end.")
+
+
+async def reject(gatehouse: Gatehouse, author: str, hunk: str) -> tuple[Undone, str]:
+    """With the hunk's lines."""
+    rejected: list[str] = []
+
+    def choose(changed: ChangedFile) -> frozenset[Layer]:
+        try:
+            _, found = find_hunk(gatehouse.workspace, [changed], author, hunk)
+        except Refused:
+            return frozenset()
+        rejected.append(found.diff)
+        return found.layers
+
+    # The person has this very hunk before them, inferred or not.
+    undone = await undo(gatehouse, [author], choose, inferred=True)
+    if not rejected:
+        find_hunk(gatehouse.workspace, [], author, hunk)
+    if not undone.paths:
+        raise Refused(" ".join(["That hunk cannot be undone.", *undone.notes]))
+    return undone, rejected[0]
 
 
 async def redo(gatehouse: Gatehouse, author: str) -> tuple[Undone, set[str]]:
@@ -98,14 +144,18 @@ async def redo(gatehouse: Gatehouse, author: str) -> tuple[Undone, set[str]]:
             if obstacles := await _obstacles(workspace, list(authors), file, current, merged[-1].content):
                 raise Refused(f"Nothing was put back. {' '.join(obstacles)}")
             moved = [
-                Step(replace(s.version, content=m.content), s.mode)
+                Step(
+                    replace(s.version, content=m.content), None if current and s.mode == left.mode else s.mode
+                )
                 for s, m in zip(steps, merged, strict=True)
                 if m
             ]
             planned.append((file, current, moved))
-        for file, current, moved in planned:
-            await _write(gatehouse, file, current, moved)
+        for file, _, moved in sorted(planned, key=lambda each: each[2][-1].version.content is not None):
+            await _write(workspace, file, moved)
         workspace.undos.drop(batch)
+        for file, current, moved in planned:
+            await _announce(gatehouse, file, current, moved[-1].version)
     return Undone(paths=[file.path for file, _, _ in planned], notes=[]), authors
 
 
@@ -133,6 +183,8 @@ async def _obstacles(
     workspace: Workspace, authors: list[str], file: File, before: bytes | None, after: bytes | None
 ) -> list[str]:
     """What the gate would hold an agent's write for. The person is refused instead."""
+    if is_linked(file.location):
+        return [f"{file.path} is now a symbolic link, or behind one; remove the link first."]
     if workspace.buffers.unsaved(file):
         return [f"{file.path} has unsaved text in an editor; save or revert it first."]
     symbols = await workspace.parser.touched(file.path, decode(before), decode(after))
@@ -144,19 +196,22 @@ async def _obstacles(
     ]
 
 
-async def _write(gatehouse: Gatehouse, file: File, before: bytes | None, steps: list[Step]) -> None:
-    workspace, after = gatehouse.workspace, steps[-1].version
+async def _write(workspace: Workspace, file: File, steps: list[Step]) -> None:
     try:
         await workspace.ledger.write(file, *(step.version for step in steps), mode=steps[-1].mode)
     except OSError as error:
         raise Refused(
             f"{file.path} cannot be written: {error.strerror}. `weft redo` puts back the rest."
         ) from error
-    if after.content is None:
+    if steps[-1].version.content is None:
         with contextlib.suppress(OSError):
             for folder in file.location.relative_to(file.tree).parents[:-1]:
                 (file.tree / folder).rmdir()
     workspace.follower.follow(file)
+
+
+async def _announce(gatehouse: Gatehouse, file: File, before: bytes | None, after: Version) -> None:
+    workspace = gatehouse.workspace
     await workspace.resting.refresh(file)
     symbols = await workspace.parser.touched(file.path, decode(before), decode(after.content))
     gatehouse.ripples.wrote(after.author, file, before, after.content, symbols)

@@ -77,6 +77,10 @@ class Journal:
         query = "SELECT tree, path FROM files WHERE id IN (SELECT file FROM versions WHERE author = ?)"
         return sorted({File(*row) for author in authors for row in self._store.rows(query, author)})
 
+    def authors_after(self, file: File, version: int) -> set[str]:
+        query = "SELECT DISTINCT author FROM versions WHERE file = ? AND id > ?"
+        return set(self._store.values(query, self._find(file), version))
+
     def keep(self, file: File, content: bytes | None) -> str | None:
         """Store a content that is close to the file's latest, and return its hash."""
         latest = self.latest(file)

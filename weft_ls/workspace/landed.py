@@ -61,7 +61,14 @@ class Landed:
         ]
 
     async def head_moved(
-        self, file: File, checkout: WorkTree, history: History, old: bytes | None, new: bytes | None
+        self,
+        file: File,
+        checkout: WorkTree,
+        history: History,
+        old: bytes | None,
+        new: bytes | None,
+        *,
+        prune: bool,
     ) -> None:
         """`old` and `new` are the file at HEAD, before and after."""
         hunks = history.hunks(old)
@@ -77,7 +84,7 @@ class Landed:
         head = await checkout.head()
         with self._store.transaction(durable=False):
             self.record(file, head, lines)
-        if history.content != new:
+        if history.content != new or not prune:
             return
         entries = self._ledger.journal.entries(file)
         # Stashed work is known again by the versions that had it, so those stay while there is a stash.

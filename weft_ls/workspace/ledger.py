@@ -5,6 +5,7 @@ Whoever enters a version holds the file's lock.
 
 import asyncio
 import contextlib
+import errno
 import stat
 import time
 from collections import OrderedDict
@@ -18,6 +19,7 @@ from weft_ls.workspace.disk import is_secret, read_disk
 from weft_ls.workspace.events import Events
 from weft_ls.workspace.journal import Dated, Journal, content_hash, is_executable
 from weft_ls.workspace.running import RunningCommands
+from weft_ls.workspace.saving import save as save_file
 from weft_ls.workspace.trees import Trees
 
 _CACHED_HISTORIES = 64
@@ -49,7 +51,7 @@ class Ledger:
     async def reconcile(self, file: File) -> bytes | None:
         """The file's bytes on disk. A difference is entered as a save, a command's, or unknown."""
         head = await self._head(file)
-        content = read_disk(file.location)
+        content = _on_disk(file)
         if save := self._buffers.save_behind(file, content):
             self._enter_save(save, head)
         elif (latest := self.journal.latest(file)) and (candidate := self._running.author_of(file)):
@@ -73,19 +75,24 @@ class Ledger:
     async def write(self, file: File, *versions: Version, mode: int | None = None) -> None:
         """Weft's own write, of the last version. The others say who wrote which part. Reconcile first."""
         head = await self._head(file)
-        last, path = versions[-1], file.location
-        if last.content is None:
-            path.unlink(missing_ok=True)
-        else:
+        last = versions[-1]
+        if last.content is not None:
             self.intend(file, last.content, last.author, last.turn)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(last.content)
-            if mode is not None:
-                path.chmod(mode)
+        try:
+            # No lock holds back an editor or a command.
+            if not self.is_up_to_date(file):
+                raise OSError(errno.EAGAIN, "it changed just now")
+            save_file(file.location, last.content, mode)
+        except OSError:
+            self.journal.drop_intent(file)
+            raise
         with self._store.transaction():
             for version in versions:
                 self._enter(file, replace(version, head=head))
             self.journal.drop_intent(file)
+
+    def is_up_to_date(self, file: File) -> bool:
+        return not self._differs(file, _on_disk(file))
 
     def rewrite(self, file: File, versions: list[Dated]) -> None:
         """Tell the file's past anew, more briefly or with other authors. It must end as it did."""
@@ -188,3 +195,9 @@ class Ledger:
     async def _head(self, file: File) -> str | None:
         checkout = self._trees.checkout(file)
         return await checkout[0].head() if checkout else None
+
+
+def _on_disk(file: File) -> bytes | None:
+    """What a link leads to is another file's content."""
+    location = file.location
+    return None if location.is_symlink() else read_disk(location)

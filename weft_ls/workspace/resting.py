@@ -1,12 +1,14 @@
 """Resting claims: the symbols in which a holder has uncommitted changes, worked out from the ledger."""
 
+import asyncio
 import contextlib
 import time
-from collections import OrderedDict, defaultdict
+from collections import Counter, OrderedDict, defaultdict
 
 from pydantic import BaseModel
 
-from weft_ls.authorship import UNKNOWN, History, Hunk
+from weft_ls.authorship import UNKNOWN, History, Hunk, split_lines
+from weft_ls.authorship.layering import Heads, Layering
 from weft_ls.claims import File
 from weft_ls.protocol.cards import Tally
 from weft_ls.symbols import decode
@@ -18,11 +20,13 @@ from weft_ls.workspace.events import Events
 from weft_ls.workspace.landed import Landed
 from weft_ls.workspace.ledger import Ledger, as_recorded
 from weft_ls.workspace.locks import FileLocks
+from weft_ls.workspace.saving import is_linked
 from weft_ls.workspace.trees import Trees
 
 # A file stays followed this long after an agent's last write, so that stashed work is known when it returns.
 _FOLLOWED_SECONDS = 7 * 24 * 3600
 _CACHED_BASES = 64
+_EARLIER_HEADS = 20
 
 
 class RestingFile(BaseModel):
@@ -35,6 +39,12 @@ class RestingFile(BaseModel):
     """By author."""
     counts: dict[str, tuple[int, int]] = {}
     """Lines added and removed, by author, the unknown one included."""
+    covered: dict[str, tuple[int, int]] = {}
+    """The same for the cards whose every line someone else has written over."""
+
+    @property
+    def shares(self) -> dict[str, tuple[int, int]]:
+        return self.counts | self.covered
 
 
 class RestingClaims:
@@ -99,7 +109,7 @@ class RestingClaims:
 
     def tally(self, author: str) -> Tally | None:
         """The author's uncommitted lines."""
-        counts = [self.files[file].counts[author] for file in self._by_author.get(author, ())]
+        counts = [self.files[file].shares[author] for file in self._by_author.get(author, ())]
         if not counts:
             return None
         added, removed = map(sum, zip(*counts, strict=True))
@@ -117,7 +127,7 @@ class RestingClaims:
 
             version, history = await self._ledger.history(file)
             committable = checkout is not None and (
-                blob is not None or not await checkout[0].ignores(checkout[1])
+                blob is not None or not (is_linked(file.location) or await checkout[0].ignores(checkout[1]))
             )
             fresh = RestingFile(version=version, blob=blob, committable=committable)
             base = await self.base(file, history, fresh)
@@ -130,6 +140,9 @@ class RestingClaims:
                     removed + hunk.old_end - hunk.old_start,
                 )
                 fresh.counts[hunk.author] = added, removed
+            writers = {*known.shares, *self._ledger.journal.authors_after(file, known.version)}
+            if hunks and (hidden := set(filter(card_of, writers - set(fresh.counts)))):
+                fresh.covered = _counted(await self.layers(file, history, base, fresh), hidden)
             # A correction to the journal meanwhile has asked for all this again.
             if self.files[file] is known:
                 self._keep(file, fresh)
@@ -137,13 +150,39 @@ class RestingClaims:
                 # Git may have pruned the old blob, after an amend for one.
                 with contextlib.suppress(GitError):
                     old = await self.base(file, history, known)
-                    await self._landed.head_moved(file, checkout[0], history, old, base)
+                    is_converted = await self.unconverted(file, history, fresh) is not None
+                    await self._landed.head_moved(
+                        file, checkout[0], history, old, base, prune=not is_converted
+                    )
 
     async def base(self, file: File, history: History, known: RestingFile) -> bytes | None:
         """What the file is compared with: HEAD, or for a file that no commit can hold, its first version."""
+        return with_endings_of(history.content, await self._as_it_was(file, known))
+
+    async def unconverted(self, file: File, history: History, known: RestingFile) -> bytes | None:
+        """The base with its own line endings, where the journal saw someone convert them."""
+        base = await self._as_it_was(file, known)
+        if with_endings_of(history.content, base) == base:
+            return None
+        first = self._ledger.journal.first_content(file)
+        return None if with_endings_of(history.content, first) == first else base
+
+    async def layers(self, file: File, history: History, base: bytes | None, known: RestingFile) -> Layering:
+        visited = list(dict.fromkeys(entry.head for entry in self._ledger.journal.entries(file)))
+        heads = Heads(None, dict.fromkeys(visited, frozenset[bytes]()))
+        if known.committable and (checkout := self._trees.checkout(file)):
+            now = await checkout[0].head()
+            earlier: dict[str | None, frozenset[bytes]] = {None: frozenset()}
+            asked = [head for head in visited if head and head != now]
+            for head in asked[-_EARLIER_HEADS:]:
+                content = await checkout[0].run("cat-file", "--filters", f"{head}:{checkout[1]}", allow=128)
+                earlier[head] = frozenset(line.rstrip(b"\r\n") for line in split_lines(content))
+            heads = Heads(now, earlier)
+        return await asyncio.to_thread(history.layers, base, heads)
+
+    async def _as_it_was(self, file: File, known: RestingFile) -> bytes | None:
         first = self._ledger.journal.first_content
-        base = await self._at_head(file, known.blob) if known.committable else first(file)
-        return with_endings_of(history.content, base)
+        return await self._at_head(file, known.blob) if known.committable else first(file)
 
     async def _changed_symbols(
         self, file: File, history: History, base: bytes | None, every_hunk: tuple[Hunk, ...]
@@ -177,17 +216,28 @@ class RestingClaims:
             self._store.write("UPDATE files SET resting = ? WHERE tree = ? AND path = ?", stored, *file)
             if fresh.symbols != self.files[file].symbols:
                 self._events.publish("file", str(file.location))
-            changed = {author for author, _ in fresh.counts.items() ^ self.files[file].counts.items()}
+            changed = {author for author, _ in fresh.shares.items() ^ self.files[file].shares.items()}
             self._index(file, fresh)
             for card in filter(None, map(card_of, changed)):
                 self._events.publish("card", card)
 
     def _index(self, file: File, resting: RestingFile) -> None:
-        for author in self.files.get(file, resting).counts:
+        for author in self.files.get(file, resting).shares:
             self._by_author[author].discard(file)
         self.files[file] = resting
-        for author in resting.counts:
+        for author in resting.shares:
             self._by_author[author].add(file)
+
+
+def _counted(layering: Layering, authors: set[str]) -> dict[str, tuple[int, int]]:
+    added: Counter[str] = Counter()
+    removed: Counter[str] = Counter()
+    for row in layering.net.rows:
+        writer, remover = (layer.author if layer else "" for layer in (row.born, row.killed))
+        if writer != remover:
+            added[writer] += 1
+            removed[remover] += 1
+    return {author: (added[author], removed[author]) for author in authors if added[author]}
 
 
 def with_endings_of(content: bytes | None, base: bytes | None) -> bytes | None:

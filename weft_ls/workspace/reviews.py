@@ -19,6 +19,8 @@ class Review(BaseModel):
     """When the person last looked at the diff, and the time before."""
     comments: list[Comment] = []
     last_comment: int = 0
+    message: str | None = None
+    """What was written for a commit that was refused."""
     changelog: list[ChangelogEntry] = []
 
 
@@ -28,6 +30,8 @@ class Reviews:
         self._cards = cards
         self.closing: dict[int, str] = {}
         """What each card that is on its way to Done is waiting for."""
+        self.committing: frozenset[str] = frozenset()
+        """The authors whose lines are being committed."""
 
     def of(self, card: int) -> Review:
         stored = self._store.value("SELECT record FROM reviews WHERE card = ?", card)

@@ -1,0 +1,46 @@
+"""Writes a file of the work tree whole or not at all, and never through a link."""
+
+import errno
+import os
+import stat
+import uuid
+from pathlib import Path
+
+
+def is_linked(path: Path) -> bool:
+    """The ledger names files by their real paths, so this one, or a folder above it, has become a link."""
+    return os.path.realpath(path) != str(path)
+
+
+def save(path: Path, content: bytes | None, mode: int | None) -> None:
+    """None removes the file. Without a mode it keeps the one that it has."""
+    if is_linked(path):
+        raise OSError(errno.ELOOP, "it is behind a symbolic link now")
+    if content is None:
+        path.unlink(missing_ok=True)
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    status = path.stat() if path.exists() else None
+    if status and not _can_be_replaced(path, status):
+        path.write_bytes(content)
+        if mode not in (None, stat.S_IMODE(status.st_mode)):
+            path.chmod(mode or 0)
+        return
+    # Named like an editor's backup, which no command is credited with.
+    draft = path.with_name(f".weft-{uuid.uuid4().hex[:8]}~")
+    try:
+        with draft.open("xb") as opened:
+            if permissions := mode or (status and stat.S_IMODE(status.st_mode)):
+                draft.chmod(permissions)
+            opened.write(content)
+            opened.flush()
+            os.fsync(opened.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _can_be_replaced(path: Path, status: os.stat_result) -> bool:
+    """A new file would lose its other names and its owner, and would get round a lack of permission."""
+    is_own = (status.st_nlink, status.st_uid, status.st_gid) == (1, os.geteuid(), os.getegid())
+    return is_own and os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
