@@ -150,6 +150,11 @@ class _RealDisk:
     def matches(self, pattern: str, folder: str) -> list[str]:
         return sorted(itertools.islice(glob.iglob(pattern, root_dir=folder), _MOST_MATCHES))  # noqa: PTH207
 
+    def git_setting(self, name: str, folder: str) -> str | None:
+        with contextlib.suppress(GitError, ValueError):
+            return WorkTree(Path(folder)).setting(name)
+        return None
+
     def text(self, path: str) -> str | None:
         with contextlib.suppress(OSError):
             if Path(path).is_file() and 0 < Path(path).stat().st_size <= _LONGEST_TEXT_BYTES:

@@ -22,6 +22,8 @@ class Disk(Protocol):
 
     def text(self, path: str) -> str | None: ...
 
+    def git_setting(self, name: str, folder: str) -> str | None: ...
+
 
 @dataclass(frozen=True)
 class Target:

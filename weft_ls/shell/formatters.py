@@ -100,6 +100,9 @@ def note_formatter(run: Invocation) -> bool:
     if given.has(sparing) or Arguments(given.operands).has(sparing):
         return True
     if formatter.writes_with and not given.has(formatter.writes_with):
+        # Ruff also fixes where the project's settings say `fix = true`.
+        if formatter is _RUFF_CHECK:
+            run.may_write(is_check=True)
         return True
     run.may_write()
     kept = [word for word in run.words if word not in given.operands]

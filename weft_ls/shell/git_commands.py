@@ -1,5 +1,7 @@
 """What git commands do to uncommitted work."""
 
+import re
+import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Literal
@@ -49,6 +51,8 @@ _LEAVES_FILES_ALONE = frozenset(
         "version",
     ]
 )
+_ALIAS = re.compile(r"[A-Za-z][A-Za-z0-9-]*")
+_DEEPEST_ALIAS = 8
 _COMMIT_VALUED = (
     "-m --message -F --file -C -c --reuse-message --reedit-message --author --date --fixup --squash "
     "-t --template --trailer --cleanup --pathspec-from-file"
@@ -56,6 +60,35 @@ _COMMIT_VALUED = (
 
 
 def note_git(run: Invocation) -> None:
+    run = _past_options(run)
+    words = run.words[1:]
+    if not words or words[0] in _LEAVES_FILES_ALONE or "--help" in words:
+        return
+    _SUBCOMMANDS.get(words[0], Invocation.may_write)(replace(run, words=words))
+
+
+def without_alias(run: Invocation) -> Invocation:
+    """What git runs in the end: one of its own commands, or a shell."""
+    for _ in range(_DEEPEST_ALIAS):
+        run = _past_options(run)
+        name, *rest = run.words[1:] or [""]
+        # An alias cannot hide one of git's own commands.
+        is_own = name in _SUBCOMMANDS or name in _LEAVES_FILES_ALONE
+        meaning = None if is_own or not _ALIAS.fullmatch(name) else run.git_setting(f"alias.{name.lower()}")
+        if meaning is None or "--help" in rest:
+            break
+        if meaning.startswith("!"):
+            script = " ".join([meaning[1:], *(f'"${{{at + 1}}}"' for at in range(len(rest)))])
+            return replace(run, words=("sh", "-c", script, name, *rest), folder=run.git_top())
+        try:
+            run = replace(run, words=("git", *shlex.split(meaning), *rest))
+        except ValueError:
+            break
+    return run
+
+
+def _past_options(run: Invocation) -> Invocation:
+    """Those that stand before the subcommand."""
     words = list(run.words[1:])
     while words and words[0].startswith("-"):
         option, equals, value = words.pop(0).partition("=")
@@ -63,9 +96,10 @@ def note_git(run: Invocation) -> None:
             value = words.pop(0)
         if option in ("-C", "--work-tree"):
             run = replace(run, folder=run.resolve(value))
-    if not words or words[0] in _LEAVES_FILES_ALONE or "--help" in words:
-        return
-    _SUBCOMMANDS.get(words[0], Invocation.may_write)(replace(run, words=tuple(words)))
+        elif option == "-c":
+            name, equals, setting = value.partition("=")
+            run = replace(run, git_options={**run.git_options, name.lower(): setting if equals else "true"})
+    return replace(run, words=("git", *words))
 
 
 def _reach(
@@ -194,10 +228,23 @@ def _integrate(run: Invocation) -> None:
     given = Arguments(run.words[1:], "-m -X -s --onto")
     run.effects.shuffles = True
     run.effects.switches |= run.program in ("rebase", "bisect")
-    if given.has("--autostash"):
-        run.effects.reaches.append(_reach(run, "stash", _TRACKED))
-    elif given.has("--abort --skip"):
+    if given.has("--abort --skip"):
         _discards(run, _TRACKED if run.program in ("rebase", "am") else ["staged"])
+    elif given.has("--autostash") or _stashes_by_setting(run, given):
+        run.effects.reaches.append(_reach(run, "stash", _TRACKED))
+
+
+def _stashes_by_setting(run: Invocation, given: Arguments) -> bool:
+    def is_on(name: str) -> bool:
+        return (run.git_setting(name) or "false").lower() not in ("false", "no", "off", "0")
+
+    if run.program not in ("merge", "rebase", "pull") or given.has("--no-autostash --continue --quit"):
+        return False
+    way = run.program
+    if way == "pull" and run.git_setting("pull.autostash") is None:
+        rebases = given.has("-r --rebase") or (is_on("pull.rebase") and not given.has("--no-rebase"))
+        way = "rebase" if rebases else "merge"
+    return is_on(f"{way}.autostash")
 
 
 def _remove(run: Invocation) -> None:

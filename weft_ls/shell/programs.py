@@ -1,6 +1,5 @@
 """Which kind of program a run is, and so what it writes and prints."""
 
-import posixpath
 import re
 from dataclasses import replace
 
@@ -120,10 +119,7 @@ def printed(run: Invocation) -> str | None:
             texts = [run.text(name) for name in Arguments(rest).operands] or [run.stdin]
             return None if None in texts else "".join(filter(None, texts))
         case "git" if rest == ("rev-parse", "--show-toplevel") and UNKNOWN not in run.folder:
-            folder = posixpath.normpath(run.folder)
-            while folder.strip("/") and not run.findings.disk.exists(f"{folder}/.git"):
-                folder = posixpath.dirname(folder)
-            return folder
+            return run.git_top()
     return None
 
 

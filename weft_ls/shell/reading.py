@@ -11,6 +11,7 @@ from tree_sitter import Language, Node, Parser
 
 from weft_ls.shell.arguments import Arguments
 from weft_ls.shell.effects import Disk, Effects
+from weft_ls.shell.git_commands import without_alias
 from weft_ls.shell.invocation import Findings, Invocation
 from weft_ls.shell.launchers import launched
 from weft_ls.shell.programs import is_test_run, note_program, printed
@@ -25,7 +26,7 @@ _OWN_PROCESS = ("subshell", "command_substitution", "process_substitution")
 
 def effects_of(command: str, folder: str, disk: Disk) -> Effects:
     """Whatever cannot be read makes the result opaque; nothing is refused here."""
-    findings = Findings(disk)
+    findings = Findings(disk, folder)
     try:
         _Reader(findings).script(command, _Shell(folder, {"HOME": disk.home}))
     except (RecursionError, _TooLong):
@@ -164,6 +165,7 @@ class _Reader:
             output = self._walk(body, shell, fed)
             shell.functions[run.words[0]] = body
             return output
+        run = without_alias(run) if run.program == "git" else run
         if run.program in _SHELLS or run.program == "eval":
             return self._inner_script(run, shell)
         if run.program in ("cd", "pushd", "popd"):

@@ -7,8 +7,7 @@ import threading
 import time
 from pathlib import Path
 
-# `watchfiles.watch` polls, and cannot say when it has caught up.
-from watchfiles._rust_notify import RustNotify
+import watchfiles
 
 _CATCH_UP_SECONDS = 1.0
 
@@ -22,8 +21,20 @@ class FolderWatch:
         # macOS watches a whole tree at the price of one folder. Linux pays for each, ignored ones too.
         whole = sys.platform == "darwin"
         watched = [os.path.realpath(self._marks.name), *([top] if whole else folders)]
+        self._batches = watchfiles.watch(
+            *watched,
+            watch_filter=None,
+            debounce=1,
+            step=1,
+            rust_timeout=1,
+            yield_on_timeout=True,
+            force_polling=False,
+            recursive=whole,
+            ignore_permission_denied=False,
+        )
         try:
-            self._notify = RustNotify(watched, False, False, 0, whole, False)
+            # The watch begins with the first step.
+            self._early = self._next_batch()
         except BaseException:
             self._marks.cleanup()
             raise
@@ -32,21 +43,25 @@ class FolderWatch:
         """Events come in order, so all earlier ones are in once a mark that is made now has been seen."""
         marks = os.path.realpath(self._marks.name)
         mark = Path(marks, str(time.monotonic_ns()))
-        changed: set[str] = set()
         deadline = time.monotonic() + _CATCH_UP_SECONDS
         with self._in_use:
+            changed, self._early = self._early, set()
             mark.touch()
             try:
                 while str(mark) not in changed:
                     if time.monotonic() > deadline:
                         raise TimeoutError("The file watcher has fallen behind.")
-                    found = self._notify.watch(1, 1, 1, None)
-                    changed |= set() if isinstance(found, str) else {path for _, path in found}
+                    changed |= self._next_batch()
             finally:
                 mark.unlink()
         return {path for path in changed if not path.startswith(marks)}
 
     def close(self) -> None:
         with self._in_use:
-            self._notify.close()
+            self._batches.close()
             self._marks.cleanup()
+
+    def _next_batch(self) -> set[str]:
+        if (batch := next(self._batches, None)) is None:
+            raise RuntimeError("The file watcher has ended.")
+        return {path for _, path in batch}

@@ -149,6 +149,10 @@ class WorkTree:
             self._git_folders = [(self.folder / os.fsdecode(line)).resolve() for line in listed.splitlines()]
         return self._git_folders
 
+    def setting(self, name: str) -> str | None:
+        """From git's configuration. It blocks."""
+        return os.fsdecode(self._run(("config", "--null", "--get", name), 1, {})).removesuffix("\0") or None
+
     async def run(self, *arguments: str, allow: int = 0, variables: Mapping[str, str] = {}) -> bytes:
         """The command's output. Raises `GitError` on any exit status but 0 and `allow`."""
         return await asyncio.to_thread(self._run, arguments, allow, variables)

@@ -9,6 +9,18 @@ import pytest
 from weft_ls.shell import effects_of
 
 FILES = ["a.py", "b.py", "x y.py", "fix.diff", "src/c.py", "src/d.py", "src/e.md", ".git"]
+GIT_SETTINGS = {
+    "alias.co": "checkout",
+    "alias.undo": "co --",
+    "alias.lg": "log --format='%h %s'",
+    "alias.nuke": "!git reset --hard && git clean -fd",
+    "alias.save": '!f() { git commit -am "$1"; }; f',
+    "alias.zap": "!rm",
+    "alias.loop": "loop",
+    "alias.again": "!git again",
+    "alias.broken": "reset '--hard",
+    "alias.status": "reset --hard",
+}
 CASES = [
     line.replace("⏎", "\n").split(" =>")
     for line in Path(__file__).with_name("cases.txt").read_text().splitlines()
@@ -31,6 +43,9 @@ class Disk:
 
     def text(self, path):
         return "--- a/src/c.py\t1970\n+++ b/src/c.py\n@@ -1 +1 @@\n" if path == "/p/fix.diff" else None
+
+    def git_setting(self, name, folder):
+        return GIT_SETTINGS.get(name)
 
 
 def short(path):
