@@ -59,6 +59,16 @@ def test_a_hidden_write_on_a_live_claim_is_told_and_can_be_restored(project):
     assert "of #2 shell changed Cart.total" in told.heard
     assert project.claims() == {(holder, "Cart.total", False), (card, "TAX_RATE", False)}
 
+    project.write("notes.txt", "The person's own\n")
+    before = project.read()
+    wiper, _ = project.start("wiper", bash(f"git show HEAD:{CART} > {CART}; rm notes.txt"), mode="yolo")
+    finish(project, wiper)
+    assert "discarded uncommitted work by #1 holder and #2 shell" in project.wait_for_prompt(holder)["text"]
+    for asked in (holder, wiper):
+        assert project.weft("answer", asked, "allow").returncode == 0
+    assert (project.read(), project.read("notes.txt")) == (before, "The person's own\n")
+    assert project.claims() == {(holder, "Cart.total", False), (card, "TAX_RATE", False)}
+
 
 def test_only_the_person_lets_git_discard_others_work_and_can_get_it_back(project):
     other, _ = project.start("other", project.mark("Cart.total", "resting"))
@@ -69,7 +79,8 @@ def test_only_the_person_lets_git_discard_others_work_and_can_get_it_back(projec
         write(project.path("own.py"), "OWN = 1\n"),
         bash("git add -A && git commit -m All"),
         bash("git commit -m Own -- own.py"),
-        bash("git reset --hard && git clean -fd"),
+        bash("git config alias.nuke '!git reset --hard && git clean -fd'"),
+        bash("git nuke"),
         mode="yolo",
     )
     prompt = project.wait_for_prompt(card)

@@ -74,11 +74,7 @@ def _files_of_all(
         if target.manner == "remove" and os.path.islink(target.path):  # noqa: PTH114 - it never raises
             continue
         for file in _files_of(workspace, target, in_use):
-            if (
-                ".git" not in file.path.split("/")
-                and is_nameable(file.path)
-                and _size(file) <= LARGEST_FILE_BYTES
-            ):
+            if ".git" not in file.path.split("/") and is_nameable(file.path) and _can_be_kept(file):
                 found.append((file, target.manner))
     return found
 
@@ -132,10 +128,12 @@ async def _drop_uncared_for(workspace: Workspace, targets: dict[File, Manner]) -
             del targets[files[path]]
 
 
-def _size(file: File) -> int:
-    with contextlib.suppress(OSError):
-        return file.location.stat().st_size
-    return 0
+def _can_be_kept(file: File) -> bool:
+    """A name that the system rejects is the command's to complain of."""
+    try:
+        return file.location.stat().st_size <= LARGEST_FILE_BYTES
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
 
 
 class _RealDisk:

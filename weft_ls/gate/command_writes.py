@@ -1,18 +1,22 @@
 """What follows from a command's write once it is in the ledger: claims, a diff, and word to those it hit."""
 
 import asyncio
+import contextlib
 import textwrap
 from collections.abc import Iterable
 
 from weft_ls.authorship import PERSON, UNKNOWN, diff_lines, is_single_unit, split_lines, unified_diff
 from weft_ls.claims import File
 from weft_ls.gate.arbiter import Arbiter
+from weft_ls.gate.command_discards import Discarded, discarded_by
+from weft_ls.gate.command_moves import is_among_targets
 from weft_ls.gate.offers import Offers
 from weft_ls.gate.ripples import Ripples
 from weft_ls.gate.staleness import shortened_diff
 from weft_ls.gate.taking_back import person_s_lines_back
 from weft_ls.symbols import WHOLE_FILE, covers, decode, overlap
 from weft_ls.system.background import Background
+from weft_ls.system.git import GitError
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import card_of
 from weft_ls.workspace.disk import is_secret
@@ -20,6 +24,7 @@ from weft_ls.workspace.running import Command, Written
 from weft_ls.workspace.workspace import Workspace
 
 _FILES_SHOWN = 20
+_MOST_OFFERS = 5
 _QUOTED_CHARACTERS = 60
 
 
@@ -37,24 +42,36 @@ class CommandWrites:
         self._in_order = asyncio.Lock()
 
     def take(self, written: Written) -> None:
+        if not written.candidates:
+            return
         # Read now: by the time that this write is followed up, claims may have lapsed because of it.
         live = self._workspace.live.rules.live_in(written.file)
-        self._following.start(self._follow_up(written, live, self._workspace.resting.standing(written.file)))
+        resting = self._workspace.resting.standing(written.file)
+        self._following.start(self._follow_up(written, self._as_found(written), live, resting))
 
     async def drain(self) -> None:
         await self._following.drain()
 
+    def _as_found(self, written: Written) -> bytes | None:
+        """The file before the command, or git under it, began to change it: since anyone else last wrote."""
+        journal, began_at = self._workspace.ledger.journal, written.candidates[-1].began_at
+        for entry in reversed(journal.entries(written.file)[:-1]):
+            is_own = entry.inferred and entry.author == written.version.author
+            if entry.at < began_at or not (is_own or entry.author == UNKNOWN):
+                return journal.content(entry.hash)
+        return written.before
+
     async def _follow_up(
-        self, written: Written, live: dict[str, set[str]], resting: dict[str, frozenset[str]]
+        self,
+        written: Written,
+        found: bytes | None,
+        live: dict[str, set[str]],
+        resting: dict[str, frozenset[str]],
     ) -> None:
-        if not written.candidates:
-            return
         workspace, file, author = self._workspace, written.file, written.version.author
         command, after = written.candidates[-1], written.version.content
         async with self._in_order:
-            symbols = frozenset({WHOLE_FILE})
-            if not is_secret(file.path):
-                symbols = await workspace.parser.touched(file.path, decode(written.before), decode(after))
+            symbols = await self._lasting_change(written, found)
             # Of an evident target's claims, the gate has dealt with all but those that it wipes.
             is_gated = file in command.targets and author != PERSON
             met = command.wipes.get(file, {}) if is_gated else live
@@ -63,46 +80,112 @@ class CommandWrites:
                 for holder, held in met.items()
                 if holder != author and (shared := _shared(symbols, held))
             }
+            is_agents = author not in (UNKNOWN, PERSON)
+            is_unasked = is_agents and not (command.approved or hit or after == found)
+            discarded = await self._discarded(written, command) if is_unasked else None
             if author != UNKNOWN:
-                self._show(command, written)
-            if author not in (UNKNOWN, PERSON) and command.may_claim():
+                self._show(command, written, found)
+            if is_agents and command.may_claim():
                 # Landing on a claim gives no share in it.
                 taken = [symbol for shared in hit.values() for symbol in shared]
                 own = frozenset(symbol for symbol in symbols if not _shared([symbol], taken))
-                others = {holder: held for holder, held in resting.items() if holder not in hit}
+                told = {*hit, *(discarded.owners if discarded else ())}
+                others = {holder: held for holder, held in resting.items() if holder not in told}
                 with workspace.store.transaction(durable=False):
                     self._arbiter.notices.wrote(author, file, symbols, {} if command.approved else others)
                     self._arbiter.wrote(author, file, frozenset({WHOLE_FILE}) if is_gated else own)
+                    if not is_gated:
+                        command.claimed.setdefault(file, set()).update(own - live.get(author, set()))
                     if not is_secret(file.path):
                         self._ripples.wrote(author, file, written.before, after, symbols)
             if not command.approved:
                 for holder, shared in hit.items():
                     restored = await self._with_text_back(file, written.before, after, shared)
                     await self._report(written, holder, shared, restored)
-                if author not in (UNKNOWN, PERSON) and not hit:
-                    await self._report_taking_back(written, command)
+            if is_unasked and not await self._report_taking_back(written, command) and discarded:
+                await self._report_discard(written, command, discarded)
             workspace.follower.follow(file)
 
-    def _show(self, command: Command, written: Written) -> None:
+    async def _lasting_change(self, written: Written, found: bytes | None) -> frozenset[str]:
+        """What a command puts back as it found it, as after a hook or a trial, it has not changed."""
+        file, after, parser = written.file, written.version.content, self._workspace.parser
+        if is_secret(file.path):
+            return frozenset({WHOLE_FILE})
+        symbols = await parser.touched(file.path, decode(written.before), decode(after))
+        if found == written.before:
+            return symbols
+        lasting = await parser.touched(file.path, decode(found), decode(after))
+        command = written.candidates[-1]
+        claimed = command.claimed.get(file, set())
+        for symbol in [symbol for symbol in claimed if not _shared([symbol], lasting)]:
+            claimed.remove(symbol)
+            self._arbiter.release(command.holder, file, symbol)
+        return frozenset(_shared(symbols, lasting))
+
+    async def _discarded(self, written: Written, command: Command) -> Discarded | None:
+        if written.before is None or written.file in command.found_clean:
+            command.found_clean.discard(written.file)
+            return None
+        # What git evidently discards, the gate has judged.
+        if written.file in command.reached or is_secret(written.file.path):
+            return None
+        if written.version.content is None and is_among_targets(written.before or b"", command):
+            return None
+        with contextlib.suppress(GitError):
+            return await discarded_by(self._workspace, written)
+        return None
+
+    async def _report_discard(self, written: Written, command: Command, discarded: Discarded) -> None:
+        workspace, notices, owners = self._workspace, self._arbiter.notices, sorted(discarded.owners)
+        what = f"The command {quoted(command.text)} of {workspace.holders.who(command.holder)} discarded"
+        writer = card_of(command.holder)
+        command.discards += 1
+        if writer and command.discards > _MOST_OFFERS:
+            text = f"{what} uncommitted work in more files. `weft undo {writer}` brings it all back."
+            for holder in (command.holder, *owners):
+                notices.tell(holder, text, lasting=holder != command.holder)
+            return
+        text = f"{what} uncommitted work by {workspace.holders.who(*owners)} in {written.file.path}."
+        notices.tell(command.holder, text, advice="Unless that was your task, tell the person.")
+        for owner in owners:
+            notices.tell(owner, text, lasting=True)
+        cards = [workspace.cards.find(card_of(holder) or 0) for holder in (*owners, command.holder)]
+        if asked := next(filter(None, cards), None):
+            # Lines that return as nobody's write go back to their several authors.
+            author, turn = (
+                (owners[0], cards[0].turn if cards[0] else None) if len(owners) == 1 else (UNKNOWN, None)
+            )
+            await self._offers.make(
+                asked.id,
+                f"{text} Restore it?",
+                written.file,
+                without=written.version.content,
+                restored=discarded.restored,
+                author=author,
+                turn=turn,
+            )
+
+    def _show(self, command: Command, written: Written, found: bytes | None) -> None:
         file = written.file
         if is_secret(file.path) or (len(command.diffs) >= _FILES_SHOWN and file not in command.diffs):
             return
-        first = command.diffs.get(file, (written.before,))[0]
+        first = command.diffs.get(file, (found,))[0]
         command.diffs[file] = first, written.version.content
         diffs = [unified_diff(one.path, *contents) for one, contents in sorted(command.diffs.items())]
         command.show_diff(shortened_diff("".join(diffs)))
 
-    async def _report_taking_back(self, written: Written, command: Command) -> None:
+    async def _report_taking_back(self, written: Written, command: Command) -> bool:
         """An edit would have been held for this, but what a command removes is known only afterwards."""
         file, after = written.file, written.version.content
         if command.turn_began_at is None or is_secret(file.path):
-            return
+            return False
         if found := await person_s_lines_back(
             self._workspace, file, (written.before, after), command.holder, command.turn_began_at
         ):
             victim, restored = found
             symbols = await self._workspace.parser.touched(file.path, decode(after), decode(restored))
             await self._report(written, victim, set(symbols), restored)
+        return found is not None
 
     async def _report(self, written: Written, victim: str, symbols: set[str], restored: bytes | None) -> None:
         workspace, file, notices = self._workspace, written.file, self._arbiter.notices

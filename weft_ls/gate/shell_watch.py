@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import os
 import stat
 import time
 from collections import defaultdict
@@ -12,6 +13,7 @@ from pathlib import Path
 from weft_ls.authorship import PERSON, UNKNOWN, Version
 from weft_ls.claims import File
 from weft_ls.gate.arbiter import Arbiter
+from weft_ls.gate.command_moves import carry_history, moved_away
 from weft_ls.gate.command_reading import Plan, read_command
 from weft_ls.gate.command_writes import CommandWrites
 from weft_ls.gate.lapses import Lapses
@@ -173,13 +175,27 @@ class ShellWatch:
             text = f"A command changed {len(new)} more files. The ledger takes {MOST_NEW_FILES} of them."
             for command in commands:
                 self._notices.tell(command.holder, text)
-        for difference in [*known, *new[:MOST_NEW_FILES]]:
+        made = {
+            one for one in new[:MOST_NEW_FILES] if one.before is None and os.path.lexists(one.file.location)
+        }
+        await self._enter_each(
+            [*known, *(one for one in new[:MOST_NEW_FILES] if one not in made)], commands, {}
+        )
+        if made:
+            sources = await moved_away(self._workspace, commands)
+            await self._enter_each([one for one in new if one in made], commands, sources)
+
+    async def _enter_each(
+        self, differences: list[Difference], commands: list[Command], sources: dict[str, File]
+    ) -> None:
+        for difference in differences:
             try:
-                await self._enter(difference, commands)
+                await self._enter(difference, commands, sources)
             except (GitError, OSError) as error:
                 _log.warning("%s could not be entered: %s", difference.file.path, error)
 
-    async def _enter(self, difference: Difference, commands: list[Command]) -> None:
+    async def _enter(self, difference: Difference, commands: list[Command], sources: dict[str, File]) -> None:
+        """`sources` are the files that it may have been moved from, by their hashes."""
         workspace, file = self._workspace, difference.file
         before, mode, ledger = difference.before, difference.mode, workspace.ledger
         latest = ledger.journal.latest(file)
@@ -196,6 +212,8 @@ class ShellWatch:
         if needs_before and difference.clean_at:
             checkout, commit, path = difference.clean_at
             before, mode = await checkout.file_at(commit, path)
+            for command in commands:
+                command.found_clean.add(file)
         async with self._locked(file) as is_locked:
             if not is_locked:
                 return
@@ -205,7 +223,12 @@ class ShellWatch:
                 return
             # An edit may have entered it meanwhile.
             is_behind = latest is None or latest.hash != content_hash(as_recorded(file, now))
-            if needs_before and is_behind and latest == ledger.journal.latest(file):
+            source = (
+                sources.get(content_hash(as_recorded(file, now)) or "") if now and before is None else None
+            )
+            if source and ledger.journal.latest(file) is None:
+                carry_history(workspace, source, file)
+            elif needs_before and is_behind and latest == ledger.journal.latest(file):
                 earlier = Version(as_recorded(file, before), UNKNOWN, head=head)
                 with workspace.store.transaction(durable=False):
                     ledger.journal.append(file, earlier, mode, _LONG_AGO)
@@ -239,7 +262,8 @@ class ShellWatch:
 
 def command_for(plan: Plan, holder: str, turn: int | None, text: str) -> Command:
     shuffles = plan.effects.shuffles or bool(plan.effects.unstashes)
-    only_checks = plan.effects.opaque and plan.effects.only_checks and not plan.effects.reaches
+    only_commits = all(reach.verb == "commit" for reach in plan.effects.reaches)
+    only_checks = plan.effects.opaque and plan.effects.only_checks and only_commits
     return Command(
         holder, turn, text, plan.trees, set(plan.targets), shuffles=shuffles, only_checks=only_checks
     )

@@ -62,7 +62,7 @@ class WriteGate:
 
     async def write(self, intent: WriteIntent) -> Verdict:
         real = Path(os.path.realpath(intent.path))
-        file = self._workspace.trees.locate(real)
+        file = self._governed(real)
         lock = self._workspace.locks.of(real)
         write = _Write(intent, file or File(str(real.parent), real.name), file is not None, lock)
         self._writes[intent.call] = write
@@ -92,7 +92,7 @@ class WriteGate:
 
     async def made(self, intent: WriteIntent) -> None:
         """The write has happened, and this host never judged it: the last one did, or none could start."""
-        if file := self._workspace.trees.locate(intent.path):
+        if file := self._governed(intent.path):
             latest = self._workspace.ledger.journal.latest(file)
             lock = self._workspace.locks.of(file.location)
             write = _Write(intent, file, True, lock, version=latest.version - 1 if latest else 0)
@@ -117,6 +117,11 @@ class WriteGate:
     def diff_of(self, call: str | None) -> str | None:
         write = self._writes.get(call or "")
         return shown_diff(write.file, write.judged) if write and write.judged else None
+
+    def _governed(self, path: str | Path) -> File | None:
+        """No commit could ever settle a claim on one of git's own files, such as a hook."""
+        file = self._workspace.trees.locate(path)
+        return None if file is None or ".git" in file.path.split("/") else file
 
     async def _admit(self, write: _Write) -> Verdict:
         try:
@@ -198,7 +203,10 @@ class WriteGate:
         file, workspace = write.file, self._workspace
         if not self._actor.turn().active:
             return "Weft refused this edit, because your turn has ended."
-        before = await workspace.ledger.reconcile(file) if write.governed else read_disk(file.location)
+        try:
+            before = await workspace.ledger.reconcile(file) if write.governed else read_disk(file.location)
+        except OSError as error:
+            return f"Weft wrote nothing, because it cannot read {file.path}: {error.strerror}."
         if write.judged and (
             refusal := await self._sight.changed_while_held(
                 file, write.judged, before, whole=write.intent.whole

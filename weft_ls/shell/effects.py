@@ -71,7 +71,7 @@ class Effects:
     opaque: bool = False
     """It may write more than is listed here."""
     only_checks: bool = True
-    """Whatever makes it opaque is a test, lint or type run."""
+    """Whatever makes it opaque is a test, lint or type run, or a commit's hooks."""
     stages: bool = False
     """It changes git's index or moves HEAD, and may leave the files alone."""
     shuffles: bool = False

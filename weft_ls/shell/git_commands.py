@@ -138,7 +138,7 @@ def _commit(run: Invocation) -> None:
         return
     run.effects.stages = True
     # Its hooks may format.
-    run.may_write()
+    run.may_write(is_check=True)
     findings, reaches, named = run.findings, run.effects.reaches, _pathspecs(given)
     if named:
         adds_new = any("untracked" in added.kinds for added in findings.added)

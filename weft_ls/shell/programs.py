@@ -83,7 +83,7 @@ _READERS = frozenset(
 )
 _CHECKS = re.compile(
     r"(pytest|py\.test|unittest|tox|nox|mypy|pyright|flake8|pylint|ruff check|jest|vitest|mocha|tsc|eslint|"
-    r"rspec|phpunit|ctest|busted|coverage run|playwright test|"
+    r"pre-commit run|prek run|lint-staged|rspec|phpunit|ctest|busted|coverage run|playwright test|"
     r"(npm|pnpm|yarn|bun|deno|cargo|go|make|just|mvnw?|gradlew?|dotnet|rake|mix)( run)? "
     r"(tests?|check|lint|vet|clippy|nextest|typecheck))\b"
 )

@@ -28,7 +28,7 @@ class Command:
     shuffles: bool = False
     """It has git move existing work about, which is nobody's write."""
     only_checks: bool = False
-    """It is a test, lint or type run."""
+    """It is a test, lint or type run, or a commit. Their hooks may put unstaged work aside for a while."""
     turn_began_at: float | None = None
     git_stamps: dict[Path, object] = field(default_factory=dict)
     """As it began, of the files that change when anyone moves HEAD, merges or uses the stash."""
@@ -41,11 +41,27 @@ class Command:
     approved: bool = False
     """The person has let it discard others' work."""
     diffs: dict[File, tuple[bytes | None, bytes | None]] = field(default_factory=dict)
+    claimed: dict[File, set[str]] = field(default_factory=dict)
+    """The live claims that its holder owes to its writes alone."""
+    found_clean: set[File] = field(default_factory=set)
+    """The files that were as committed before the change that is being entered."""
+    discards: int = 0
+    """The files in which it took away others' resting work."""
     show_diff: Callable[[str], object] = lambda diff: None
     may_claim: Callable[[], bool] = lambda: False
 
     def git_has_moved(self) -> list[Path]:
         return [path for path, stamp in self.git_stamps.items() if file_stamp(path) != stamp]
+
+    def git_may_have_written(self, file: File) -> bool:
+        if self.shuffles:
+            return True
+        moved = [] if file in self.spared_by_git else self.git_has_moved()
+        if [path.name for path in moved] == ["index"]:
+            # Git writes the index after the files that it restores.
+            with contextlib.suppress(OSError):
+                return moved[0].stat().st_ctime_ns >= file.location.stat().st_ctime_ns
+        return bool(moved)
 
 
 @dataclass(frozen=True)
@@ -82,6 +98,6 @@ class RunningCommands:
         if aimed := [command for command in running if file in command.targets]:
             return aimed
         running = [command for command in running if file in command.reached] or running
-        if any(one.shuffles or (file not in one.spared_by_git and one.git_has_moved()) for one in running):
+        if any(one.git_may_have_written(file) for one in running):
             return []
         return running
