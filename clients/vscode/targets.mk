@@ -1,7 +1,7 @@
 VSCODE := clients/vscode
 VSCODE_INSTALLED := $(VSCODE)/node_modules/.package-lock.json
 VSCODE_SOURCES := $(shell find $(addprefix $(VSCODE)/,src webview media walkthrough) -type f) \
-	$(addprefix $(VSCODE)/,build.mjs tsconfig.json README.md .vscodeignore)
+	$(addprefix $(VSCODE)/,package.json build.mjs tsconfig.json README.md .vscodeignore)
 VSCODE_WHEEL := $(VSCODE)/server/.built
 
 .PHONY: vsix lint-vscode format-vscode
@@ -23,6 +23,6 @@ $(VSCODE_WHEEL): pyproject.toml $(shell find weft_ls -type f -not -name '*.pyc')
 	$(BIN)/python -m pip wheel $(PIP_FLAGS) --no-deps --wheel-dir $(@D) .
 	@touch $@
 
-$(VSCODE_INSTALLED): $(VSCODE)/package.json $(VSCODE)/package-lock.json
+$(VSCODE_INSTALLED): $(VSCODE)/package-lock.json
 	@command -v npm >/dev/null || { echo "The VS Code client needs Node 20 or newer, with npm." >&2; exit 1; }
 	cd $(VSCODE) && npm ci --loglevel=error

@@ -18,6 +18,7 @@ _SETTINGS = {
     "workbench.reduceMotion": "on",
     "workbench.tips.enabled": False,
     "chat.disableAIFeatures": True,
+    "comments.openView": "never",
     "editor.minimap.enabled": False,
     "extensions.ignoreRecommendations": True,
     "files.autoSave": "off",

@@ -30,7 +30,8 @@ async def diff(call: Call, params: r.DiffParams) -> r.Diff:
     if params.path is not None:
         folder = workspace.cards.get(card).folder if card else None
         files = [changed for changed in files if changed.file == call.file(params.path, folder)]
-    scope = Scope(author, params.turn, review.looks[0] if params.unseen and review.looks else 0.0)
+    since = next(iter(review.looks), 0.0) if params.unseen else params.since
+    scope = Scope(author, params.turn, since or 0.0)
     shown = [found for changed in files if (found := show(changed, scope))]
     layers = [layer for changed in files for layer in changed.effective(changed.by([author]))]
     result = r.Diff(
@@ -39,6 +40,7 @@ async def diff(call: Call, params: r.DiffParams) -> r.Diff:
             for each in shown
         ],
         turns=sorted({layer.turn for layer in layers if layer.turn}),
+        since=since,
         tangles=(await plan_commit(workspace, files, [author])).tangles,
         comments=review.comments,
         message=draft_message(workspace, [workspace.cards.get(card)]) if card else None,

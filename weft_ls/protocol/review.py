@@ -82,6 +82,8 @@ class DiffParams(AuthorParams):
     turn: Id | None = None
     unseen: bool = False
     """Only what changed since the last diff with `look`."""
+    since: Annotated[float, Field(ge=0)] | None = None
+    """Instead of `unseen`: the `since` of an earlier diff, to read that one again after a look."""
     look: bool = False
     """The person is looking at it now."""
     path: str | None = None
@@ -93,6 +95,8 @@ class Diff(Model):
     files: list[FileDiff]
     turns: list[int]
     """Those that have uncommitted changes."""
+    since: float | None = None
+    """With `unseen`: the time of the last look."""
     tangles: list[Tangle]
     comments: list[Comment]
     message: str | None = None

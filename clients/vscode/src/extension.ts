@@ -1,6 +1,6 @@
 // Wires the extension together. The host decides everything; the rest of src/ draws it.
 
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import { notifyOutOfSight, showStatus } from "./board/attention";
 import { Boards } from "./board/boards";
 import { showBoard } from "./board/tree";
@@ -10,6 +10,10 @@ import { firstRunCommands } from "./commands/first-run";
 import { drawBadges } from "./editor/badges";
 import { drawGutter } from "./editor/gutter";
 import { offerThreadsOnCode } from "./editor/selection";
+import { Changes } from "./review/changes";
+import { reviewCommands } from "./review/commands";
+import { drawComments } from "./review/comments";
+import { ReviewDocuments } from "./review/documents";
 import { Threads } from "./thread/threads";
 
 let boards: Boards | undefined;
@@ -17,9 +21,19 @@ let boards: Boards | undefined;
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   boards = new Boards();
   const threads = new Threads(boards, context);
+  const changes = new Changes();
+  const documents = new ReviewDocuments(boards);
   context.subscriptions.push(
     threads,
-    showBoard(boards),
+    documents,
+    boards.events.claimsChanged.event(() => changes.filesChanged()),
+    boards.events.cardRemoved.event(({ card }) => changes.forget(card.uid)),
+    // The host announces only the files that it keeps a ledger of, and the pile counts them all.
+    vscode.workspace.onDidSaveTextDocument(() => changes.filesChanged()),
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && changes.filesChanged()),
+    drawComments(documents),
+    reviewCommands(boards, threads, changes, documents),
+    showBoard(boards, changes),
     showStatus(boards),
     notifyOutOfSight(boards, (ref) => threads.isInSight(ref)),
     drawGutter(boards, context.extension),

@@ -249,6 +249,8 @@ export interface Diff {
   files: FileDiff[];
   /** Those that have uncommitted changes. */
   turns: number[];
+  /** With `unseen`: the time of the last look. */
+  since?: number;
   tangles: Tangle[];
   comments: Comment[];
   /** A draft of the commit message. */
@@ -264,6 +266,8 @@ export interface DiffParams {
   turn?: number;
   /** Only what changed since the last diff with `look`. */
   unseen?: boolean;
+  /** Instead of `unseen`: the `since` of an earlier diff, to read that one again after a look. */
+  since?: number;
   /** The person is looking at it now. */
   look?: boolean;
   /** Only this file, with its two texts. */

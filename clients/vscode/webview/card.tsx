@@ -3,9 +3,10 @@
 import type { Action, Card } from "../src/protocol.generated";
 import { cardColour, cost, dotted, holderName, standing } from "../src/shared/wording";
 import { call } from "./extension";
-import { Fold, Icon, IconButton, Linked } from "./parts";
+import { Code, Fold, Icon, IconButton, Linked } from "./parts";
 
-const IN_THE_MENU = ["archive", "delete"];
+const ON_TROUBLE = ["send-trouble", "done-tangled", "close"];
+const IN_THE_MENU = ["archive", "delete", "redo", ...ON_TROUBLE];
 const TODO_ICONS: Record<string, string> = { done: "pass-filled", active: "arrow-circle-right" };
 
 export function Header({ card }: { card: Card }) {
@@ -38,6 +39,17 @@ export function Activity({ card }: { card: Card }) {
   const blocked = card.blocks?.map(holderName).join(", ");
   return (
     <>
+      {card.trouble && (
+        <div class="problem trouble" role="alert">
+          <span class="plain">
+            <Linked text={card.trouble.text} />
+          </span>
+          {card.trouble.output && <Code text={card.trouble.output} />}
+          <div class="choices">
+            <Buttons actions={card.actions.filter(({ id }) => ON_TROUBLE.includes(id))} />
+          </div>
+        </div>
+      )}
       {blocked && (
         <div class="note">
           <Icon name="lock" /> <span>Waiting for this card: {blocked}</span>
@@ -51,9 +63,9 @@ export function Activity({ card }: { card: Card }) {
           </span>
           <Buttons actions={card.actions.filter(({ method }) => method === "weft/answer")} />
         </div>
-      ) : card.state === "working" ? (
+      ) : card.state === "working" || card.closing ? (
         <div class="note">
-          <Icon name="loading~spin" /> Working…
+          <Icon name="loading~spin" /> {card.closing ?? "Working"}…
         </div>
       ) : (
         card.remaining && (

@@ -9,12 +9,13 @@ import { render } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Card, Options } from "../src/protocol.generated";
 import { Activity, Header, LinedUp } from "./card";
+import { ChangesBar } from "./changes";
 import { call, listen, showError } from "./extension";
 import { Folder, Icon, IconButton } from "./parts";
 import { PromptView } from "./prompt";
 import { Reply } from "./reply";
 import { Scroller } from "./scroller";
-import { Transcript } from "./transcript";
+import { type Row, Transcript } from "./transcript";
 
 interface PageState {
   transcript: Transcript;
@@ -35,13 +36,13 @@ function Page() {
   const requested = useRef<{ transcript: Transcript; cursor: string } | undefined>(undefined);
 
   useLayoutEffect(() => {
-    const stop = listen((event) => setState((now) => after(now, event)));
+    const stop = listen((event) => setState((now) => withoutEcho(after(now, event))));
     void call("ready");
     return stop;
   }, []);
 
   useEffect(() => {
-    const box = document.querySelector("textarea");
+    const box = document.querySelector<HTMLTextAreaElement>(".reply textarea");
     // Someone who has begun to type must not have a digit taken for an answer.
     const isTyping = document.activeElement === box && box?.value;
     const prompt =
@@ -66,7 +67,7 @@ function Page() {
         <Welcome />
       ) : (
         <Scroller
-          rows={transcript.rows}
+          rows={rowsAbove(card, transcript.rows)}
           loadOlder={cursor ? () => loadOlder(cursor) : undefined}
           jumps={jumps}
           isAsking={Boolean(card?.pending.length)}
@@ -79,6 +80,7 @@ function Page() {
       )}
       <footer>
         {card && <LinedUp card={card} />}
+        <ChangesBar card={card} />
         {notice && (
           <div class="note notice" role="status">
             <Icon name="debug-disconnect" /> {notice}
@@ -109,6 +111,18 @@ function Welcome() {
       </p>
     </main>
   );
+}
+
+/** A refused commit comes as a row, as the call's error, and as the card's trouble, which has the buttons. */
+function rowsAbove(card: Card | undefined, rows: Row[]): Row[] {
+  const last = rows.at(-1)?.entries[0].item;
+  const isEcho = card?.trouble && last?.kind === "problem" && last.text.includes(card.trouble.text);
+  return isEcho ? rows.slice(0, -1) : rows;
+}
+
+function withoutEcho(state: PageState): PageState {
+  const trouble = state.card?.trouble;
+  return trouble && state.error?.includes(trouble.text) ? { ...state, error: undefined } : state;
 }
 
 function after(now: PageState, event: Parameters<Parameters<typeof listen>[0]>[0]): PageState {

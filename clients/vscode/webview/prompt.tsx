@@ -33,7 +33,8 @@ export function PromptView({ prompt, card, rivals }: { prompt: Prompt; card: Car
     setBusy(true);
     const hadFocus = document.activeElement?.closest(".prompt");
     if (await call("answer", { prompt: prompt.id, ...params })) {
-      if (hadFocus && document.hasFocus()) document.querySelector("textarea")?.focus();
+      if (hadFocus && document.hasFocus())
+        document.querySelector<HTMLTextAreaElement>(".reply textarea")?.focus();
     }
     setBusy(false);
   };
@@ -42,7 +43,7 @@ export function PromptView({ prompt, card, rivals }: { prompt: Prompt; card: Car
 
   const onKeyDown = (event: KeyboardEvent) => {
     const target = event.target as HTMLElement;
-    if (event.key === "Escape") document.querySelector("textarea")?.focus();
+    if (event.key === "Escape") document.querySelector<HTMLTextAreaElement>(".reply textarea")?.focus();
     if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || !/^[1-9]$/.test(event.key)) return;
     if (target instanceof HTMLInputElement) return;
     const whole = event.currentTarget as HTMLElement;

@@ -4,9 +4,10 @@ import { memo } from "preact/compat";
 import type { Item } from "../src/protocol.generated";
 import { oneLine, promptIcon } from "../src/shared/wording";
 import { readDiff } from "./diff";
+import { call } from "./extension";
 import { languageOf } from "./highlight";
 import { Markdown, Typed } from "./markdown";
-import { Code, Diff, Fold, Icon, Linked, Picture } from "./parts";
+import { Code, Diff, Fold, Icon, IconButton, Linked, Picture } from "./parts";
 import { PromptDetail } from "./prompt";
 import { type Entry, isSameRow, type Row } from "./transcript";
 
@@ -61,6 +62,11 @@ function EntryView({ entry }: { entry: Entry }) {
         <article class="user" aria-label="You">
           <Typed text={item.text} />
           <Pictures item={item} />
+          <IconButton
+            icon="discard"
+            label="Rewind to before this message"
+            onClick={() => call("rewind", item)}
+          />
         </article>
       );
     case "text":

@@ -191,6 +191,7 @@
 ---@class weft.Diff
 ---@field files weft.FileDiff[]
 ---@field turns integer[] # Those that have uncommitted changes.
+---@field since? number # With `unseen`: the time of the last look.
 ---@field tangles weft.Tangle[]
 ---@field comments weft.Comment[]
 ---@field message? string # A draft of the commit message.
@@ -201,6 +202,7 @@
 ---@field author? string # Instead of a card: the `author` of one of the pile's shares, such as `person` or `unknown`.
 ---@field turn? integer
 ---@field unseen? boolean # Only what changed since the last diff with `look`.
+---@field since? number # Instead of `unseen`: the `since` of an earlier diff, to read that one again after a look.
 ---@field look? boolean # The person is looking at it now.
 ---@field path? string # Only this file, with its two texts.
 ---@field patch? boolean

@@ -10,6 +10,8 @@ import {
   type Holder,
   type OutsideAgent,
 } from "../protocol.generated";
+import type { Changes } from "../review/changes";
+import { changeNodes, pileNodes, type Spot } from "../review/nodes";
 import * as words from "../shared/wording";
 import type { Board } from "./board";
 
@@ -28,12 +30,13 @@ export interface Node {
   card?: Card;
   /** What its buttons and menu can run. */
   actions?: Action[];
+  spot?: Spot;
   children?: Node[];
 }
 
 export type Shows = (board: Board, card: Card) => boolean;
 
-export function folderNode(board: Board, shows: Shows | undefined): Node {
+export function folderNode(board: Board, shows: Shows | undefined, changes: Changes): Node {
   const item = new vscode.TreeItem(board.folder.name, Expanded);
   item.id = board.key;
   item.iconPath = new vscode.ThemeIcon("repo");
@@ -41,17 +44,17 @@ export function folderNode(board: Board, shows: Shows | undefined): Node {
   item.description = words.dotted(status !== "ready" && status, board.overview.paused && "paused");
   item.tooltip = problem ?? board.folder.uri.fsPath;
   item.accessibilityInformation = { label: words.dotted(board.folder.name, item.description) };
-  return { item, board, children: columnNodes(board, shows) };
+  return { item, board, children: columnNodes(board, shows, changes) };
 }
 
-export function columnNodes(board: Board, shows: Shows | undefined): Node[] {
+export function columnNodes(board: Board, shows: Shows | undefined, changes: Changes): Node[] {
   const columns = new Map(COLUMNS.map(({ id, title }) => [id, title]));
   for (const { column } of board.cards.values()) if (!columns.has(column)) columns.set(column, column);
-  return [...columns].map(([column, title]) => {
+  const rows = [...columns].map(([column, title]): Node => {
     const cards = board.column(column).filter((card) => shows?.(board, card) ?? true);
     const outside = column === "running" && !shows ? board.overview.outside : [];
     const children = [
-      ...cards.map((card) => cardNode(board, card)),
+      ...cards.map((card) => cardNode(board, card, changes)),
       ...outside.map((it) => outsideNode(board, it)),
     ];
     const item = new vscode.TreeItem(title, column === "done" && !shows ? Collapsed : Expanded);
@@ -61,6 +64,7 @@ export function columnNodes(board: Board, shows: Shows | undefined): Node[] {
     item.accessibilityInformation = { label: `${title}, ${children.length}` };
     return { item, board, column, children };
   });
+  return [...rows, ...pileNodes(changes, board)];
 }
 
 /** The card in a line, for pickers too. */
@@ -74,10 +78,10 @@ export function summary(card: Card): string {
   );
 }
 
-function cardNode(board: Board, card: Card): Node {
+function cardNode(board: Board, card: Card, changes: Changes): Node {
   // VS Code remembers folding by id, and a card that leaves Backlog should open.
   const id = `${board.key} ${card.column} ${card.uid}`;
-  const children = details(board, card, id);
+  const children = [...details(board, card, id), ...changeNodes(changes, { board, card }, id)];
   const { icon, tone } = words.standing(card);
   const isAtRest = card.column === "done" || card.column === "backlog";
   const folding = isAtRest ? Collapsed : Expanded;
@@ -106,6 +110,7 @@ function cardNode(board: Board, card: Card): Node {
     "card",
     card.starred ? "starred" : "unstarred",
     card.unread ? "unread" : "read",
+    card.changes ? "changed" : "unchanged",
   );
   item.command = opening(board, card.id);
   return { item, board, card, column: card.column, actions: card.actions, children };
@@ -149,6 +154,10 @@ function details(board: Board, card: Card, parent: string): Node[] {
     const text = detail ? `${prompt.text}\n${prompt.detail}` : prompt.text;
     add(`prompt ${prompt.id}`, words.promptIcon(prompt), text, { actions });
   }
+  const offered = (...ids: string[]) => ({ actions: card.actions.filter(({ id }) => ids.includes(id)) });
+  if (card.trouble)
+    add("trouble", "warning", card.trouble.text, offered("send-trouble", "done-tangled", "close"));
+  if (card.comments) add("comments", "comment", `Comments to send: ${card.comments}`, offered("send-review"));
   if (card.problem) add("problem", "info", `${card.problem.text} ${card.problem.advice}`);
   if (!card.pending.some((prompt) => prompt.kind === "clash")) {
     if (card.waiting?.text) add("waiting", "arrow-right", card.waiting.text, { opens: card.waiting.on?.[0] });

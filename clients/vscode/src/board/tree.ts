@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import { coalesced } from "../coalesce";
 import { command, showError } from "../messages";
+import type { Changes } from "../review/changes";
 import { inert } from "../shared/wording";
 import type { Boards } from "./boards";
 import { Filter } from "./filter";
@@ -13,7 +14,7 @@ const VIEW = "weft.cards";
 const DRAGGED = `application/vnd.code.tree.${VIEW}`;
 const AGE_REFRESH_MS = 60_000;
 
-export function showBoard(boards: Boards): vscode.Disposable {
+export function showBoard(boards: Boards, changes: Changes): vscode.Disposable {
   const filter = new Filter(boards);
   const redrawn = new vscode.EventEmitter<Node[] | undefined>();
   const shown: Node[] = [];
@@ -31,13 +32,16 @@ export function showBoard(boards: Boards): vscode.Disposable {
     const tooltip = count === 1 ? "1 card needs you" : `${count} cards need you`;
     view.badge = count ? { value: count, tooltip } : undefined;
     view.message = inert(message(boards, filter)) || undefined;
-    const stale = reconcile(shown, roots(boards, filter));
+    if (!view.visible) return;
+    const stale = reconcile(shown, roots(boards, filter, changes));
     if (stale?.length !== 0) redrawn.fire(stale);
   });
   const clock = setInterval(redraw, AGE_REFRESH_MS);
   return vscode.Disposable.from(
     view,
     new vscode.Disposable(() => clearInterval(clock)),
+    view.onDidChangeVisibility(redraw),
+    changes.changed.event(redraw),
     filter.changed.event(redraw),
     boards.events.changed.event(redraw),
     boards.events.changed.event(filter.refresh),
@@ -47,11 +51,11 @@ export function showBoard(boards: Boards): vscode.Disposable {
 }
 
 /** With no rows, VS Code shows the welcome text for the window's state. */
-function roots(boards: Boards, filter: Filter): Node[] {
+function roots(boards: Boards, filter: Filter, changes: Changes): Node[] {
   if (isBlank(boards)) return [];
   const shown = boards.distinct;
   return shown.flatMap((board) =>
-    shown.length > 1 ? folderNode(board, filter.shows) : columnNodes(board, filter.shows),
+    shown.length > 1 ? folderNode(board, filter.shows, changes) : columnNodes(board, filter.shows, changes),
   );
 }
 

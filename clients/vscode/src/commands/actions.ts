@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Board } from "../board/board";
+import { tell } from "../messages";
 import type { Action } from "../protocol.generated";
 
 /** Returns quietly if the person backs out. */
@@ -12,6 +13,11 @@ export async function runActions(runs: { board: Board; action: Action }[]): Prom
     const detail = "The thread is deleted for good. Its edits stay.";
     if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Delete"))) return;
   }
-  for (const { board, action } of runs)
-    await board.connection.running.sendRequest(action.method, action.params);
+  for (const { board, action } of runs) {
+    const { notes } = await board.connection.running.sendRequest<{ notes?: string[] }>(
+      action.method,
+      action.params,
+    );
+    if (notes?.length) void tell(notes.join(" "));
+  }
 }

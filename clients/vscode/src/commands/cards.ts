@@ -17,6 +17,11 @@ interface Target {
 }
 
 const ACTION_PREFIX = "weft.action.";
+const ON_CHANGES = [
+  { label: "Review changes…", id: "weft.review.scope" },
+  { label: "Commit…", id: "weft.review.commit" },
+  { label: "Undo…", id: "weft.review.undo" },
+];
 const EDITS = [
   { label: "Rename…", id: "weft.card.rename" },
   { label: "Edit tags…", id: "weft.card.tag" },
@@ -50,8 +55,10 @@ export function cardCommands(
   const actionIds = contributed.flatMap((it) => it.command.split(ACTION_PREFIX)[1] ?? []);
 
   return vscode.Disposable.from(
-    ...actionIds.map((id) =>
-      command(`weft.action.${id}`, async (target?: Target, selected?: Target[]) => {
+    ...actionIds.map((name) =>
+      command(`weft.action.${name}`, async (target?: Target, selected?: Target[]) => {
+        // A second title for one action is a second command: `done.commit`.
+        const id = name.split(".")[0];
         const first = target ?? threads.active;
         // An answer goes only to the row that was clicked: the others may be asking something else.
         const isAnswer = first && actionsOf(first).some((it) => it.id === id && it.method === "weft/answer");
@@ -104,7 +111,7 @@ async function pickAction(target: Target): Promise<void> {
   const star = card?.starred
     ? { label: "Remove star", id: "weft.card.unstar" }
     : { label: "Star", id: "weft.card.star" };
-  const edits = (card ? [...EDITS, star] : []).map(({ label, id }) => ({
+  const edits = (card ? [...(card.changes ? ON_CHANGES : []), ...EDITS, star] : []).map(({ label, id }) => ({
     label,
     run: () => vscode.commands.executeCommand(id, target),
   }));

@@ -4,7 +4,10 @@ import type {
   Action,
   AnswerParams,
   Card,
+  CommitParams,
+  Diff,
   Image,
+  Item,
   Options,
   Selection,
   ThreadChanged,
@@ -40,6 +43,10 @@ export interface PageCalls {
   openFile(place: { path: string; line?: number }): void;
   openCard(card: number): void;
   showActions(): void;
+  review(command: "open" | "undo"): void;
+  diff(): Diff;
+  commit(params: Omit<CommitParams, "cards">): void;
+  rewind(item: Pick<Item, "id" | "turn" | "text" | "images">): void;
   copy(text: string): void;
 }
 
@@ -56,6 +63,7 @@ export type PageEvent =
   | { type: "selection"; selection: Selection }
   | { type: "card"; card: Card; rivals: Card[] }
   | { type: "options"; options: Options }
+  | { type: "commit" }
   | { type: "reset" }
   | { type: "page"; page: ThreadPage }
   | { type: "changed"; change: ThreadChanged }

@@ -1,6 +1,6 @@
 // Cards in words, for the board and the thread's page alike.
 
-import type { Card, Holder, Prompt } from "../protocol.generated";
+import type { Card, Holder, Prompt, Tally } from "../protocol.generated";
 
 export const HOLDER_COLOURS = 6;
 
@@ -29,6 +29,7 @@ export function standing(card: Card): Standing {
   if (prompt && card.column === "needs-you") {
     return { text: ASKING[prompt.kind]?.[0] ?? "needs you", icon: promptIcon(prompt), tone: "attention" };
   }
+  if (card.closing) return { text: card.closing.toLowerCase(), icon: "loading~spin", tone: "active" };
   if (card.state === "failed") return { text: "failed", icon: "error", tone: "error" };
   if (card.column === "needs-you") return { text: "needs you", icon: "bell", tone: "attention" };
   if (card.waiting) {
@@ -37,6 +38,12 @@ export function standing(card: Card): Standing {
     return { text, icon: "watch", tone: "active" };
   }
   if (card.state === "working") return { text: "working", icon: "loading~spin", tone: "active" };
+  if (card.trouble)
+    return {
+      text: card.trouble.kind === "push" ? "not pushed" : "not committed",
+      icon: "warning",
+      tone: "attention",
+    };
   if (card.archived) return { text: "archived", icon: "archive", tone: "quiet" };
   if (card.column === "done") return { text: "done", icon: "pass", tone: "quiet" };
   const text = card.state === "new" ? "not started" : card.state;
@@ -87,6 +94,14 @@ export function cost(card: Card): string | undefined {
   const dollars = card.usage.costUsd;
   if (!dollars) return undefined;
   return dollars < 0.005 ? "<$0.01" : `$${dollars.toFixed(2)}`;
+}
+
+export function plusMinus({ added, removed }: Pick<Tally, "added" | "removed">): string {
+  return [added && `+${added}`, removed && `−${removed}`].filter(Boolean).join(" ");
+}
+
+export function tally(changes: Tally): string {
+  return dotted(plusMinus(changes), `${changes.files} ${changes.files === 1 ? "file" : "files"}`);
 }
 
 export function dotted(...parts: (string | false | undefined)[]): string {

@@ -4,8 +4,9 @@ import * as vscode from "vscode";
 import type { Board, CardRef } from "../board/board";
 import type { Boards } from "../board/boards";
 import { runActions } from "../commands/actions";
-import { logError } from "../messages";
-import type { Card, Selection } from "../protocol.generated";
+import { logError, tell } from "../messages";
+import type { Card, Image, Selection } from "../protocol.generated";
+import { rewind } from "../review/undoing";
 import type { Address, Draft, PageCall, PageCalls, PageEvent, Tuning } from "../shared/bridge";
 import { cardName, messageOf, oneLine } from "../shared/wording";
 import { type Drafts, EMPTY_DRAFT } from "./drafts";
@@ -41,6 +42,15 @@ export class ThreadTab {
       await vscode.commands.executeCommand("weft.card.open", { board: this.board, card });
     },
     showActions: () => vscode.commands.executeCommand("weft.card.actions", this.ref),
+    review: (name) => vscode.commands.executeCommand(`weft.review.${name}`, this.ref),
+    diff: () => this.board.request("weft/diff", { card: this.id }),
+    commit: async (params) => {
+      const { commits, notes } = await this.board.request("weft/commit", { ...params, cards: [this.id] });
+      void tell([`Committed ${commits.map(({ id }) => id.slice(0, 7)).join(", ")}.`, ...notes].join(" "));
+    },
+    rewind: async (item) => {
+      if (this.ref && (await rewind(this.ref, item))) this.addToDraft(item.text, item.images);
+    },
     copy: (text) => vscode.env.clipboard.writeText(text),
   };
 
@@ -78,6 +88,14 @@ export class ThreadTab {
 
   get draftKey(): string {
     return this.address.card?.uid ?? this.address.folder;
+  }
+
+  addToDraft(text: string, images: Image[] = []): void {
+    const draft = this.drafts.read(this.draftKey);
+    draft.text = [draft.text, text].filter(Boolean).join("\n");
+    draft.images = [...draft.images, ...images];
+    this.drafts.keep(this.draftKey, draft);
+    this.post({ type: "draft", draft });
   }
 
   attach(selection: Selection): void {

@@ -56,12 +56,7 @@ export class Threads implements vscode.Disposable {
   /** What was typed in the palette joins whatever draft the tab already holds. */
   compose(board: Board, text = "", selection?: Selection): void {
     const tab = this.reveal({ folder: board.key }, "New thread");
-    if (text) {
-      const draft = this.drafts.read(tab.draftKey);
-      draft.text = [draft.text, text].filter(Boolean).join("\n");
-      this.drafts.keep(tab.draftKey, draft);
-      tab.post({ type: "draft", draft });
-    }
+    if (text) tab.addToDraft(text);
     if (selection) tab.attach(selection);
     tab.post({ type: "focus", on: "reply" });
   }
