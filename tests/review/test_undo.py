@@ -93,3 +93,36 @@ async def test_undo_goes_through_the_gate_and_touches_nothing_if_one_file_is_bar
     with pytest.raises(Refused, match=obstacle):
         await bench.undo(1)
     assert "'one'" in bench.read(APP) and bench.read("a_first.txt") == "new\n"
+
+
+@pytest.mark.parametrize("replacement", ["    return 'one'\n", ""])
+@pytest.mark.parametrize("is_committed", [True, False])
+async def test_undoing_a_command_that_reverted_another_card_leaves_the_file_as_it_was(
+    bench, replacement, is_committed
+):
+    bench.begin({APP: TEXT if is_committed else TEXT.replace("return 1", "return 0")})
+    await bench.write(3, APP, TEXT)
+    await bench.edit(1, APP, "    return 1\n", replacement)
+    theirs, changes = bench.read(APP), await bench.changes(1)
+    with bench.command_of(2):
+        (bench.folder / APP).write_text(TEXT)
+        await bench.see(APP)
+    bench.git("commit", "--allow-empty", "--message", "Elsewhere")
+    await bench.undo(2)
+    assert (bench.read(APP), await bench.changes(1)) == (theirs, changes)
+
+
+@pytest.mark.parametrize("by_command", [False, True])
+async def test_the_first_write_after_a_commit_elsewhere_is_undone_like_any_other(bench, by_command):
+    bench.begin({APP: TEXT})
+    await bench.edit(PERSON, APP, "return 1", "return 'mine'")
+    mine = bench.read(APP)
+    bench.git("commit", "--allow-empty", "--message", "Elsewhere")
+    if by_command:
+        with bench.command_of(2):
+            (bench.folder / APP).write_text(mine.replace("mine", "two"))
+            await bench.see(APP)
+    else:
+        await bench.edit(2, APP, "mine", "two")
+    await bench.undo(2)
+    assert bench.read(APP) == mine

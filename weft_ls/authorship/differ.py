@@ -29,13 +29,12 @@ class Difference(NamedTuple):
 
 def diff_lines(old: list[bytes], new: list[bytes]) -> list[Difference]:
     """The differences in order, with at least one equal line between any two."""
-    differences: list[Difference] = []
-    for gap in gaps_between(_equal_runs(old, new, 0, 0, 0), len(old), len(new)):
-        while differences and (joined := _joined(differences[-1], gap, old, new)):
-            differences.pop()
-            gap = joined
-        differences.append(gap)
-    return differences
+    return _differences(_equal_runs(old, new, 0, 0, 0), old, new)
+
+
+def diff_around_unique_lines(old: list[bytes], new: list[bytes]) -> list[Difference]:
+    """As `diff_lines`, but it keeps the lines that occur once on each side, whatever that costs."""
+    return _differences(_runs_around(unique_anchors(old, new), old, new, 1), old, new)
 
 
 def gaps_between(matches: Iterable[Difference], old_length: int, new_length: int) -> Iterator[Difference]:
@@ -65,6 +64,16 @@ def unique_anchors(old: list[bytes], new: list[bytes]) -> list[tuple[int, int]]:
         if length == len(tails) - len(anchors) - 1:
             anchors.append(pair)
     return anchors[::-1]
+
+
+def _differences(runs: list[Difference], old: list[bytes], new: list[bytes]) -> list[Difference]:
+    differences: list[Difference] = []
+    for gap in gaps_between(runs, len(old), len(new)):
+        while differences and (joined := _joined(differences[-1], gap, old, new)):
+            differences.pop()
+            gap = joined
+        differences.append(gap)
+    return differences
 
 
 def _equal_runs(old: list[bytes], new: list[bytes], old_at: int, new_at: int, depth: int) -> list[Difference]:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from weft_ls.authorship.differ import Difference, diff_lines, gaps_between
+from weft_ls.authorship.aligning import aligned
+from weft_ls.authorship.differ import Difference, gaps_between
 from weft_ls.authorship.formatting import has_words, reformatted_stretches
 from weft_ls.authorship.model import UNKNOWN
 from weft_ls.authorship.weave import Edit, Line, Stamp, Weave
@@ -22,7 +23,7 @@ class Change(NamedTuple):
 
 def changes_to(weave: Weave, new: list[bytes], author: str | None) -> list[Change]:
     old = weave.present_texts
-    return with_formatting_apart(_placed(diff_lines(old, new), weave, old, new, author), old, new)
+    return with_formatting_apart(_placed(aligned(old, new), weave, old, new, author), old, new)
 
 
 def with_formatting_apart(differences: list[Difference], old: list[bytes], new: list[bytes]) -> list[Change]:

@@ -36,7 +36,7 @@ def layering(
     """`found` is the position of each line of `head` in the weave."""
     rows = list(_rows(weave, head, found, heads))
     existence = Layer(maker.author, maker.turn, maker.inferred, maker.serial) if maker else None
-    layers = {layer for row in rows for layer in (row.born, row.killed, existence) if layer}
+    layers = {layer for row in rows for layer in (row.born, row.killed, *(row.revival or ())) if layer}
     layers.update([existence] if existence else [])
     surviving, heirs = _fates(rows)
     raw = Stack(rows, layers, lambda row: row.killed in surviving)
@@ -73,7 +73,10 @@ def _rows(weave: Weave, head: list[bytes], found: list[int], heads: Heads) -> It
     for position, line in enumerate(weave.lines):
         if position not in settled:
             born = None if position in in_head else layer(line.writer)
-            yield Row(line.text, born, layer(line.remover or line.died) if line.died else None)
+            row = Row(line.text, born, layer(line.remover or line.died) if line.died else None)
+            if line.revival and (born or not _is_revival_committed(line, *line.revival, heads)):
+                row = row._replace(revival=(layer(line.revival[0]), layer(line.revival[1])))
+            yield row
             block += position in in_head
         yield from (Row(text, None, layer(None)) for text in never_seen.get(position, ()))
 
@@ -95,11 +98,23 @@ def _settled(weave: Weave, in_head: set[int], heads: Heads) -> set[int]:
     return settled
 
 
+def _is_revival_committed(line: Line, removal: Edit, revival: Edit, heads: Heads) -> bool:
+    """Of a line in HEAD: whether one commit took it out and another brought it back."""
+    then = revival.stamp.head
+    if then in (removal.stamp.head, heads.now):
+        return False
+    return line.text.rstrip(b"\r\n") not in heads.earlier.get(then, ())
+
+
 def _was_in_head(line: Line, killer: Stamp, heads: Heads) -> bool:
     writer = line.writer.stamp
     if writer.author != UNKNOWN and writer.head == killer.head:
         return False
-    return killer.head not in heads.earlier or line.text.rstrip(b"\r\n") in heads.earlier[killer.head]
+    text = line.text.rstrip(b"\r\n")
+    if killer.head == heads.now and killer.author != UNKNOWN:
+        # The first write since HEAD moved. An agent's edit is never git's doing; a command or a save may be.
+        return killer.may_revive and any(text in lines for lines in heads.earlier.values())
+    return killer.head not in heads.earlier or text in heads.earlier[killer.head]
 
 
 def _fates(rows: list[Row]) -> tuple[set[Layer], dict[Layer, Layer]]:
@@ -124,7 +139,7 @@ def _net_rows(rows: list[Row], surviving: set[Layer], heirs: dict[Layer, Layer])
         return row.born is not None and row.born.author == killer.author == heirs.get(killer, killer).author
 
     for _, group in groupby(rows, lambda row: row.born is None and row.killed is None):
-        block = list(group)
+        block = [row._replace(revival=None) if row.revival else row for row in group]
         in_head = [row.text for row in block if row.born is None]
         if in_head == [row.text for row in block if row.killed is None]:
             yield from map(Row, in_head)

@@ -108,6 +108,8 @@ def _revived(line: Line, edit: Edit) -> Line:
     was_settled = born.head != died.head or born.author == UNKNOWN
     if was_settled and not died.is_unexplained and died.head != edit.stamp.head:
         return line._replace(died=None, writer=edit, sources=(), formatting_depth=0)
+    if edit.stamp.inferred and edit.stamp.author != UNKNOWN:
+        line = line._replace(revival=(line.remover or line.died, edit))
     # A stash removes uncommitted lines, and that removal is no hunk to be revived in its turn.
     was_shelved = died.is_unexplained and not was_settled
     return line._replace(died=None, remover=None if was_shelved else line.remover)

@@ -25,8 +25,12 @@ class Row(NamedTuple):
     text: bytes
     born: Layer | None = None
     killed: Layer | None = None
+    revival: tuple[Layer, Layer] | None = None
+    """An earlier remover, and the command that brought the line back."""
 
     def shows(self, applied: Set[Layer]) -> bool:
+        if self.revival and self.revival[0] in applied and self.revival[1] not in applied:
+            return False
         return (self.born is None or self.born in applied) and self.killed not in applied
 
 
@@ -53,12 +57,21 @@ class Stack:
         """`binding` says whether the removal of an uncommitted row ties its two layers together."""
         self.rows = rows
         self.layers = frozenset(layers)
+        self._binding = binding
         self._beneath: dict[Layer, set[Layer]] = defaultdict(set)
         self._above: dict[Layer, set[Layer]] = defaultdict(set)
         for row in rows:
             if row.born and row.killed and binding(row):
                 self._beneath[row.killed].add(row.born)
                 self._above[row.born].add(row.killed)
+
+    def tied(self, pairs: Iterable[tuple[Layer, Layer]]) -> "Stack":
+        """The same, where the first layer of each pair also rests on the second."""
+        stack = Stack(self.rows, self.layers, self._binding)
+        for upper, lower in pairs:
+            stack._beneath[upper].add(lower)
+            stack._above[lower].add(upper)
+        return stack
 
     def lines(self, applied: Set[Layer]) -> list[bytes]:
         return [row.text for row in self.rows if row.shows(applied)]
@@ -71,6 +84,23 @@ class Stack:
 
     def with_above(self, layers: Iterable[Layer]) -> frozenset[Layer]:
         return _closure(layers, self._above)
+
+    def amid_replacements(self, applied: Set[Layer]) -> Iterator[tuple[Layer, Layer]]:
+        """Pairs of an applied layer and one left out, in the midst of whose replacement it wrote.
+
+        At the top level, as among imports, the exact place does not matter.
+        """
+        replacing = {row.killed for row in self.rows if row.text.strip()} - {None, *applied}
+        last = {row.born: at for at, row in enumerate(self.rows) if row.born in replacing}
+        around: set[Layer] = set()
+        seen: set[Layer] = set()
+        for at, row in enumerate(self.rows):
+            if row.born and row.born in last:
+                around = around | {row.born} if at < last[row.born] else around - {row.born}
+            elif row.born and row.born not in seen and row.text.strip() and row.shows(applied):
+                seen.add(row.born)
+                if row.text[:1].isspace():
+                    yield from ((row.born, layer) for layer in around if layer.serial < row.born.serial)
 
     def only(self, wanted: frozenset[Layer]) -> Recipe:
         """HEAD with these layers and no others."""

@@ -62,6 +62,8 @@ class Line(NamedTuple):
     remover: Edit | None = None
     sources: tuple["Line", ...] = ()
     formatting_depth: int = 0
+    revival: tuple[Edit, Edit] | None = None
+    """A removal, and the edit by which a card's command took it back."""
 
 
 @dataclass(frozen=True)

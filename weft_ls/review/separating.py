@@ -1,15 +1,19 @@
 """Parting some layers of a file from the rest, or saying what they are tangled with."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
 from weft_ls.authorship import is_single_unit
+from weft_ls.authorship.nesting import Stray, strays
 from weft_ls.authorship.stack import Layer, Recipe, Stack
 from weft_ls.review.files import ChangedFile
 from weft_ls.symbols import decode
 from weft_ls.symbols.names import definition_of
 from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.workspace import Workspace
+
+_IMPORT = re.compile(rb"\s*(from \S+ import|import( type)?) *[({]")
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,12 @@ async def alone(workspace: Workspace, changed: ChangedFile, wanted: frozenset[La
     }
     if others:
         return Tangled(others)
-    return await cooked(workspace, changed, changed.net, changed.net.only(wanted & changed.net.layers))
+    own = wanted & changed.net.layers
+    stack = _tied(changed.net, own)
+    applied = stack.with_beneath(own)
+    if others := frozenset(layer for stray in strays(stack, applied) for layer in _behind(stray)) - applied:
+        return Tangled(others)
+    return await cooked(workspace, changed, stack, stack.only(own))
 
 
 async def without(workspace: Workspace, changed: ChangedFile, unwanted: frozenset[Layer]) -> Parted | Tangled:
@@ -56,7 +65,14 @@ async def without(workspace: Workspace, changed: ChangedFile, unwanted: frozense
     hosts = await _hosts(workspace, changed)
     if guests := frozenset(layer for layer in hosts if layer not in unwanted and hosts[layer] & unwanted):
         return Tangled(guests)
-    return await cooked(workspace, changed, changed.raw, changed.raw.without(unwanted & changed.raw.layers))
+    stack = _tied(changed.raw, changed.raw.layers - unwanted)
+    recipe = stack.without(unwanted & stack.layers)
+    if (
+        guests := frozenset(layer for stray in strays(stack, recipe.start) for layer in _behind(stray))
+        - unwanted
+    ):
+        return Tangled(guests)
+    return await cooked(workspace, changed, stack, recipe)
 
 
 async def merge(
@@ -82,6 +98,23 @@ async def cooked(
             return Tangled(recipe.others)
         parted = merged
     return parted
+
+
+def _tied(stack: Stack, applied: frozenset[Layer]) -> Stack:
+    """Only a merge can place a line that stands amid a rewrite, or in an import that was wrapped."""
+    pairs = [
+        (row.born, header.born)
+        for row, header, _ in strays(stack, applied)
+        if row.born and header and header.born and _IMPORT.match(header.text)
+    ]
+    pairs += stack.amid_replacements(applied)
+    return stack.tied(pairs) if pairs else stack
+
+
+def _behind(stray: Stray) -> set[Layer]:
+    row, home, stranger = stray
+    layers = [row.born, home and home.born, stranger and stranger.killed]
+    return {layer for layer in (*layers, home and home.killed, stranger and stranger.born) if layer}
 
 
 async def _hosts(workspace: Workspace, changed: ChangedFile) -> dict[Layer, set[Layer]]:
