@@ -4,6 +4,7 @@ import json
 
 from tests.support.editor import Editor
 from tests.support.project import CART, CART_TEXT
+from tests.support.terminal import HookSession
 from weft_ls.demo.model import Say, Use, bash, edit, write
 
 LINE = CART_TEXT.splitlines().index("        return subtotal") + 1
@@ -93,9 +94,12 @@ def test_what_a_command_did_is_committed_and_undone_only_once_confirmed(project)
     project.write("run.sh", "true\n")
     project.write("tool.sh", "echo a tool\n")
     project.path("tool.sh").chmod(0o755)
+    project.path("latest").symlink_to("run.sh")
     project.commit()
     command = f"mv {CART} shop/basket.py && chmod +x run.sh && rm tool.sh && printf '\\0\\1' > logo.bin"
+    command += " && ln -s shop store && ln -sf logo.bin latest"
     card, _ = finished(project, "Rearrange", bash(command), mode="yolo")
+    assert "a link to logo.bin" in out(project, "review", card)
     refused = project.weft("undo", card)
     assert (refused.returncode, "--inferred" in refused.stderr, project.path().exists()) == (1, True, False)
     out(project, "undo", card, "--inferred")
@@ -135,6 +139,27 @@ def test_an_agent_commits_its_own_lines_with_a_changelog_entry(project):
     )
     assert "# other" not in project.git("show")
     assert "Totals include tax." in out(project, "changelog")
+
+
+def test_an_agent_s_shell_commits_its_own_lines_and_has_no_say_over_others(project):
+    other, _ = finished(project, "Other", project.mark("Cart.count", "other"))
+    _, script = finished(
+        project,
+        "Add tax",
+        project.mark("Cart.total", "tax"),
+        bash(f"weft commit {other} -m Theirs; weft undo {other}; weft commit -m Tax"),
+        mode="yolo",
+    )
+    assert "only your own lines" in script.heard and "Only the person can undo" in script.heard
+    assert "# tax" in project.git("show") and "# other" not in project.git("show")
+
+    terminal = HookSession(project, "terminal")
+    assert terminal.edit(project.mark("receipt", "outside")) is None
+    shell = project.environment | {"CLAUDE_CODE_SESSION_ID": terminal.id}
+    for arguments, code in (([str(other), "-m", "Theirs"], 1), ([], 2), (["-m", "Outside"], 0)):
+        assert project.run("weft", "commit", *arguments, env=shell).returncode == code
+    assert project.git("log", "--format=%s") == "Outside\nTax\nAdd the cart\n"
+    assert "# outside" in project.git("show") and "+        # other" in project.git("diff")
 
 
 def test_done_checks_commits_and_pushes_after_sending_a_failure_back(project):

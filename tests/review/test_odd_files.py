@@ -1,5 +1,7 @@
 """Files and changes that are not plain edits of plain text."""
 
+import subprocess
+
 import pytest
 
 from tests.review.test_commit import APP, TEXT, three_authors
@@ -54,32 +56,47 @@ async def test_a_file_that_git_has_since_been_told_to_ignore_is_not_committed(be
     assert (await bench.commit(1)).commits[0].paths == [".gitignore", "build/out.js"]
 
 
-async def test_a_file_that_became_a_link_is_never_written_through_or_committed_as_text(bench):
-    bench.begin({APP: TEXT, "other.py": "other\n"})
-    await bench.see(APP)
+@pytest.mark.parametrize(
+    ("command", "paths"),
+    [
+        ("ln -s nowhere new", ["new"]),
+        ("ln -s ../.. new", ["new"]),
+        ("ln -sf run.sh link", ["link"]),
+        ("rm link", ["link"]),
+        ("rm link; printf other.py > link", ["link"]),
+        ("ln -sf other.py run.sh", ["run.sh"]),
+        ("mv lib src; ln -s src lib", ["lib", "lib/a.py", "src/a.py"]),
+    ],
+)
+async def test_links_are_undone_and_committed_as_links_and_never_written_through(bench, command, paths):
+    (bench.folder / "link").symlink_to("other.py")
+    (bench.folder / "run.sh").touch(0o755)
+    bench.begin({"other.py": "other\n", "run.sh": "true\n", "lib/a.py": "a\n"})
+    await bench.see(*paths)
     with bench.command_of(1):
-        (bench.folder / APP).unlink()
-        (bench.folder / APP).symlink_to("other.py")
-        await bench.see(APP)
-    with pytest.raises(Refused, match="symbolic link"):
-        await bench.undo(1)
-    committed = await bench.commit(1)
-    assert (committed.commits, "symbolic link" in committed.notes[0]) == ([], True)
-    assert bench.read("other.py") == "other\n"
-
-
-async def test_a_link_that_became_a_file_is_committed_as_a_file(bench):
-    (bench.folder / "link.py").symlink_to(APP)
-    bench.begin({APP: TEXT})
-    (bench.folder / "link.py").unlink()
-    with bench.command_of(1):
-        await bench.begin_as("link.py", None)
-        (bench.folder / "link.py").write_text("real\n")
-        await bench.see("link.py")
-    with pytest.raises(Troubled, match="unknown"):
-        await bench.commit(1)
-    await bench.commit(1, with_tangled=True)
+        subprocess.run(command, shell=True, cwd=bench.folder, check=True)
+        await bench.see(*paths)
+    status, patch = bench.git("status", "--short"), await bench.patch(1)
+    await bench.undo(1)
     assert bench.git("status", "--short") == ""
+    bench.git("apply", "--cached", text=patch)
+    patched = bench.git("write-tree")
+    bench.git("reset")
+    await bench.redo(1)
+    assert bench.git("status", "--short") == status
+    assert (await bench.commit(1)).commits[0].paths == paths
+    assert (bench.git("status", "--short"), bench.git("rev-parse", "HEAD^{tree}")) == ("", patched)
+    assert (bench.read("other.py"), await bench.shown(1)) == ("other\n", [])
+
+
+async def test_a_file_is_not_brought_back_through_someone_else_s_link(bench):
+    bench.begin({"lib/a.py": "a\n", "src/b.py": "b\n"})
+    await bench.write(1, "lib/a.py", None)
+    (bench.folder / "lib").rmdir()
+    (bench.folder / "lib").symlink_to("src")
+    with pytest.raises(Refused, match="behind a symbolic link"):
+        await bench.undo(1)
+    assert not (bench.folder / "src/a.py").exists()
 
 
 @pytest.mark.parametrize(("old", "new"), [("tool", "tool/main.py"), ("tool/main.py", "tool")])

@@ -109,9 +109,6 @@ class Bench:
             await self.workspace.ledger.reconcile(File(str(self.folder), path))
             await self.workspace.resting.refresh(File(str(self.folder), path))
 
-    async def begin_as(self, path, content):
-        await self.workspace.ledger.begin(File(str(self.folder), path), content)
-
     @contextlib.contextmanager
     def command_of(self, card):
         """What the ledger sees meanwhile is inferred to be this card's."""

@@ -111,7 +111,7 @@ class GitClash:
         if own := stakes.only_by(holder):
             advice += f" Name only your own files: {_INSTEAD[self._verb].format(arguments_for(own))}"
         if shared := [file.path for file in stakes.others(holder) if holder in stakes.owners[file]]:
-            means = "leave it to the person" if self._verb == "commit" else "take yours back with edits"
+            means = "use `weft commit -m MESSAGE`" if self._verb == "commit" else "take yours back with edits"
             advice += f"\nIn {phrases.listed(shared)} your work is mixed with theirs, so {means}."
         return advice
 

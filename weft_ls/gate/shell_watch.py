@@ -21,7 +21,7 @@ from weft_ls.gate.offers import Offers
 from weft_ls.gate.ripples import Ripples
 from weft_ls.system.git import GitError
 from weft_ls.system.settings import file_stamp
-from weft_ls.workspace.disk import read_disk
+from weft_ls.workspace.disk import read_entry
 from weft_ls.workspace.journal import content_hash
 from weft_ls.workspace.ledger import as_recorded
 from weft_ls.workspace.running import Command
@@ -199,8 +199,6 @@ class ShellWatch:
         workspace, file = self._workspace, difference.file
         before, mode, ledger = difference.before, difference.mode, workspace.ledger
         latest = ledger.journal.latest(file)
-        if file.location.is_symlink():
-            return
         for command in commands:
             if await self._is_spared_by_git(command, file):
                 command.spared_by_git.add(file)
@@ -218,7 +216,7 @@ class ShellWatch:
             if not is_locked:
                 return
             found = workspace.trees.checkout(file)
-            head, now = await found[0].head() if found else None, read_disk(file.location)
+            head, now = await found[0].head() if found else None, read_entry(file)
             if latest is None and before == now and _is_executable(file) == bool((mode or 0) & stat.S_IXUSR):
                 return
             # An edit may have entered it meanwhile.
@@ -242,7 +240,7 @@ class ShellWatch:
             return False
         if await checkout[0].is_merging():
             return False
-        return await checkout[0].committed(checkout[1]) != read_disk(file.location)
+        return await checkout[0].committed(checkout[1]) != read_entry(file)
 
     @contextlib.asynccontextmanager
     async def _locked(self, file: File) -> AsyncIterator[bool]:
@@ -270,4 +268,5 @@ def command_for(plan: Plan, holder: str, turn: int | None, text: str) -> Command
 
 
 def _is_executable(file: File) -> bool:
-    return file.location.is_file() and bool(file.location.stat().st_mode & stat.S_IXUSR)
+    mode = file.location.lstat().st_mode if os.path.lexists(file.location) else 0
+    return stat.S_ISREG(mode) and bool(mode & stat.S_IXUSR)

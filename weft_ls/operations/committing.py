@@ -5,6 +5,7 @@ from collections.abc import Callable
 from weft_ls.authorship.stack import Layer
 from weft_ls.board import wording
 from weft_ls.operations.call import Call, handles
+from weft_ls.operations.callers import agent_behind, require_person
 from weft_ls.protocol import review as r
 from weft_ls.protocol.cards import Card
 from weft_ls.protocol.errors import Misuse, Refused
@@ -13,7 +14,7 @@ from weft_ls.review import undoing
 from weft_ls.review.committing import Order
 from weft_ls.review.files import ChangedFile
 from weft_ls.workspace import phrases
-from weft_ls.workspace.cards import holder_key
+from weft_ls.workspace.cards import card_of, holder_key
 from weft_ls.workspace.mail import Letter
 
 _Choose = Callable[[ChangedFile], frozenset[Layer]]
@@ -21,21 +22,35 @@ _Choose = Callable[[ChangedFile], frozenset[Layer]]
 
 @handles(r.COMMIT)
 async def commit(call: Call, params: r.CommitParams) -> r.Committed:
-    own, environment = call.caller.card, call.caller.environment
+    agent, environment = agent_behind(call), call.caller.environment
     cards = list(dict.fromkeys(params.cards))
+    own = card_of(agent) if agent else None
+    if agent and (cards not in ([], [own]) or params.with_tangled):
+        raise Refused(
+            "You can commit only your own lines, which `weft commit -m MESSAGE` does. "
+            "Ask the person to commit the rest."
+        )
     if own is not None:
-        if cards not in ([], [own]) or params.with_tangled:
-            raise Refused("You can commit only your own lines. Ask the person to commit the rest.")
         if call.card(own).mode == "plan":
             raise Refused("Nothing is committed in plan mode.")
         cards, environment = [own], call.threads.environment(own, environment)
-    if not cards:
+    if not (cards or agent):
         raise Misuse("Name the cards to commit. `weft pile` lists those with changes.")
-    who = call.workspace.holders.who(*(holder_key(call.card(card).id) for card in cards))
+    if not cards and params.message is None:
+        raise Misuse("There is no card to draft a message from. Say what the commit does, with `-m`.")
+    order = Order(
+        [call.card(card).id for card in cards],
+        environment,
+        params.message,
+        params.with_tangled,
+        params.without_inferred,
+        outsider=None if cards else agent,
+        by_agent=agent is not None,
+    )
+    who = call.workspace.holders.who(*order.authors)
     if call.workspace.trees.checkout_around(call.workspace.trees.repository.root) is None:
         raise Refused("This folder is not a git repository, so nothing can be committed. Run `git init`.")
     call.workspace.settings.checked()
-    order = Order(cards, environment, params.message, params.with_tangled, params.without_inferred)
     committed = await call.closer.committer.commit(order)
     if not committed.commits:
         raise Refused(" ".join([f"There are no uncommitted changes by {who}.", *committed.notes]))
@@ -53,6 +68,7 @@ async def send_trouble(call: Call, params: CardParams) -> Card:
 
 @handles(r.UNDO)
 async def undo(call: Call, params: r.UndoParams) -> r.Undone:
+    require_person(call, "undo a card")
     cards = list(dict.fromkeys(params.cards))
     if not cards or (params.turn is not None and len(cards) > 1):
         raise Misuse("Name the cards to undo, or one card and its turn.")
@@ -73,6 +89,7 @@ async def undo(call: Call, params: r.UndoParams) -> r.Undone:
 
 @handles(r.REJECT)
 async def reject(call: Call, params: r.RejectParams) -> r.Undone:
+    require_person(call, "reject a hunk")
     undone, rejected = await undoing.reject(
         call.gatehouse, holder_key(call.card(params.card).id), params.hunk
     )
@@ -85,6 +102,7 @@ async def reject(call: Call, params: r.RejectParams) -> r.Undone:
 
 @handles(r.REDO)
 async def redo(call: Call, params: CardParams) -> r.Undone:
+    require_person(call, "take back an undo")
     undone, authors = await undoing.redo(call.gatehouse, holder_key(call.card(params.card).id))
     for author in authors:
         text = f"The person put back the changes that were undone in {phrases.listed(undone.paths)}."
@@ -94,6 +112,7 @@ async def redo(call: Call, params: CardParams) -> r.Undone:
 
 @handles(r.REWIND)
 async def rewind(call: Call, params: r.RewindParams) -> r.Undone:
+    require_person(call, "rewind a card")
     workspace, card = call.workspace, call.card(params.card).id
     item = workspace.transcript.opening_message(card, params.item)
     memory = workspace.reviews.memory(card, item.turn)

@@ -5,6 +5,7 @@ import time
 from weft_ls.authorship import PERSON, UNKNOWN, split_lines
 from weft_ls.board import wording
 from weft_ls.operations.call import Call, handles
+from weft_ls.operations.callers import is_person, require_person
 from weft_ls.protocol import review as r
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.cards import Card
@@ -29,7 +30,14 @@ async def diff(call: Call, params: r.DiffParams) -> r.Diff:
     files = await changed_files(workspace, [author])
     if params.path is not None:
         folder = workspace.cards.get(card).folder if card else None
-        files = [changed for changed in files if changed.file == call.file(params.path, folder)]
+        # A link is asked for by its own name, which would otherwise lead to another file.
+        links = [
+            changed
+            for changed in files
+            if changed.file.location.is_symlink()
+            and params.path in (changed.file.path, str(changed.file.location))
+        ]
+        files = links or [changed for changed in files if changed.file == call.file(params.path, folder)]
     since = next(iter(review.looks), 0.0) if params.unseen else params.since
     scope = Scope(author, params.turn, since or 0.0)
     shown = [found for changed in files if (found := show(changed, scope))]
@@ -46,7 +54,7 @@ async def diff(call: Call, params: r.DiffParams) -> r.Diff:
         message=draft_message(workspace, [workspace.cards.get(card)]) if card else None,
         patch=await diffs.patch(workspace, shown, call.caller.environment) if params.patch else None,
     )
-    if card and params.look:
+    if card and params.look and is_person(call):
         with workspace.reviews.changing(card) as review:
             review.looks = [began, *review.looks[:1]]
     return result
@@ -54,6 +62,7 @@ async def diff(call: Call, params: r.DiffParams) -> r.Diff:
 
 @handles(r.KEEP)
 async def keep(call: Call, params: r.KeepParams) -> Empty:
+    require_person(call, "keep a hunk")
     workspace, author = call.workspace, holder_key(call.card(params.card).id)
     diffs.find_hunk(workspace, await changed_files(workspace, [author]), author, params.hunk)
     with workspace.reviews.changing(params.card) as review:
@@ -63,6 +72,7 @@ async def keep(call: Call, params: r.KeepParams) -> Empty:
 
 @handles(r.ASSIGN)
 async def assign(call: Call, params: r.AssignParams) -> Empty:
+    require_person(call, "give a hunk to another author")
     workspace, author = call.workspace, _author(call, params)
     number = params.to.removeprefix("#").removeprefix("card:")
     if params.to != PERSON and not (number.isdecimal() and len(number) < 16):

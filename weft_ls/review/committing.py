@@ -5,6 +5,7 @@ import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from weft_ls.authorship import Version, diff_lines, split_lines
 from weft_ls.board.changelog import CHANGELOG, with_entries
@@ -43,6 +44,7 @@ class Order:
     progress: Callable[[str], None] = field(default=lambda step: None)
     outsider: str | None = None
     """The key of an agent outside Weft, in place of cards."""
+    by_agent: bool = False
 
     @property
     def authors(self) -> list[str]:
@@ -140,6 +142,7 @@ class Committer:
             ids = " ".join(map(str, sorted(order.cards + cards)))
             together = f"`weft commit {ids}` commits the cards together; "
             advice = f"{together if cards else ''}`--with-tangled` takes just those lines along."
+            advice = "Leave it uncommitted, and tell the person." if order.by_agent else advice
             reasons = " ".join(tangle.text for tangle in plan.tangles)
             raise Troubled(
                 Trouble(kind="tangled", text=f"This work cannot be committed alone. {reasons} {advice}")
@@ -192,7 +195,9 @@ class Committer:
         amended = await git.differing(planned_tree, tree)
         before, after = await git.blobs_in(planned_tree, amended), await git.blobs_in(tree, amended)
         for path in sorted({*files, *amended}):
-            if file := workspace.trees.locate(git.folder / path):
+            if file := (
+                files[path].changed.file if path in files else _unfollowed(workspace, git.folder / path)
+            ):
                 texts = [
                     blob and await git.read(blob, as_path=path)
                     for blob in (before.get(path), after.get(path))
@@ -249,6 +254,12 @@ class Committer:
                     entry.model_copy(update={"commit": entry.commit or commit}) for entry in review.changelog
                 ]
                 self._workspace.transcript.add(card, "note", f"Committed as {commit[:8]}: {subject}")
+
+
+def _unfollowed(workspace: Workspace, path: Path) -> File | None:
+    """A link stands for itself here."""
+    tree = workspace.trees.tree_of(path.parent)
+    return File(str(tree), path.relative_to(tree).as_posix()) if tree else None
 
 
 def _lines_by_author(planned: Planned, committed: bytes | None, default: str) -> dict[str, list[bytes]]:

@@ -18,7 +18,6 @@ from weft_ls.review.storing import stored
 from weft_ls.symbols import WHOLE_FILE, decode, label
 from weft_ls.workspace.cards import card_of
 from weft_ls.workspace.disk import is_secret
-from weft_ls.workspace.saving import is_linked
 from weft_ls.workspace.workspace import Workspace
 
 _HUNK_CHARACTERS = 200_000
@@ -94,7 +93,7 @@ async def patch(workspace: Workspace, files: list[Shown], environment: Mapping[s
     text = b""
     for shown in files:
         changed = shown.changed
-        if is_secret(changed.file.path) or is_linked(changed.file.location):
+        if is_secret(changed.file.path):
             continue
         texts = await _texts(workspace, shown)
         if changed.checkout is None:

@@ -12,10 +12,9 @@ from weft_ls.authorship.stack import Layer, Stack
 from weft_ls.claims import File
 from weft_ls.system.git import WorkTree
 from weft_ls.workspace.contents import content_hash
-from weft_ls.workspace.disk import is_secret
+from weft_ls.workspace.disk import is_behind_link, is_secret
 from weft_ls.workspace.journal import Entry, Journal
 from weft_ls.workspace.resting import with_endings_of
-from weft_ls.workspace.saving import is_linked
 from weft_ls.workspace.workspace import Workspace
 
 _EXECUTABLE = b"100755"
@@ -152,7 +151,7 @@ async def _files_of(workspace: Workspace, authors: list[str]) -> list[File]:
     for checkout, by_path in by_checkout.items():
         untracked = [path for path, blob in (await checkout.blobs(by_path)).items() if blob is None]
         # The rules of what git ignores can change while the file does not. Git answers for no linked path.
-        ignored = await checkout.ignored_among([p for p in untracked if not is_linked(by_path[p].location)])
+        ignored = await checkout.ignored_among([p for p in untracked if not is_behind_link(by_path[p])])
         for path in untracked:
             known = workspace.resting.files.get(by_path[path])
             if known and known.committable == (path in ignored):
@@ -182,7 +181,7 @@ def _endings_change(journal: Journal, entries: list[Entry]) -> Layer:
 async def _mode_change(checkout: tuple[WorkTree, str] | None, entries: list[Entry]) -> Layer | None:
     present = [entry for entry in entries if entry.hash]
     flips = [new for old, new in pairwise(present) if old.executable != new.executable]
-    if not flips or entries[-1].hash is None:
+    if not flips or entries[-1].mode is None:
         return None
     was_executable = present[0].executable
     if checkout:

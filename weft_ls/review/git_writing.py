@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from weft_ls.system import links
 from weft_ls.system.git import GitError
 
 _REGULAR, _EXECUTABLE = "100644", "100755"
@@ -97,6 +98,10 @@ class Git:
         """Through the path's filters. `like` is the file at HEAD, whose mode it keeps unless told."""
         if content is None:
             return None
+        if target := links.link_target(content):
+            return Blob(
+                links.GIT_MODE, await self.line("hash-object", "-w", "--no-filters", "--stdin", text=target)
+            )
         if executable is None:
             executable = like is not None and like.mode == _EXECUTABLE
         mode = _EXECUTABLE if executable else _REGULAR
@@ -107,6 +112,8 @@ class Git:
 
     async def read(self, blob: Blob | None, *, as_path: str | None = None) -> bytes:
         """With `as_path`, as git would write it there."""
+        if blob and blob.mode == links.GIT_MODE:
+            return links.as_link(await self.run("cat-file", "blob", blob.id))
         how = ["--filters", f"--path={as_path}"] if as_path else ["blob"]
         return await self.run("cat-file", *how, blob.id) if blob else b""
 

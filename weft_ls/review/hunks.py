@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from weft_ls.authorship import Difference, diff_lines, split_lines
 from weft_ls.authorship.stack import Layer, Piece, oldest_first
 from weft_ls.review.files import ChangedFile
+from weft_ls.system.links import link_target
 
 _ID_LENGTH = 8
 
@@ -57,7 +58,8 @@ def show(changed: ChangedFile, scope: Scope) -> Shown | None:
     newest = max(layer.serial for layer in wanted)
     earlier = {layer for layer in changed.by([scope.author]) if layer.serial <= newest}
     after = changed.net.with_beneath(wanted | earlier)
-    before = after - changed.net.with_above(wanted)
+    # Another's layer between two of these stays in both texts, or its lines would show as this author's.
+    before = after - (changed.net.with_above(wanted) & (wanted | earlier))
     texts = changed.content(changed.net, before), changed.content(changed.net, after)
     parts = list(_parts(changed, before, after, texts))
     above = _committed_lines_above(changed)
@@ -113,6 +115,8 @@ def _parts(
     pieces = [] if changed.opaque else changed.net.pieces(before, after)
     if not pieces:
         outcome = "added" if texts[0] is None else "deleted" if texts[1] is None else "changed"
+        if target := link_target(texts[1]):
+            outcome = f"a link to {target.decode(errors='replace')}"
         yield Piece(shown - changed.lineless, nowhere, 0), f"The file is {outcome}.\n", 0, 0
     old, new = map(split_lines, texts)
     for piece in pieces:

@@ -13,6 +13,7 @@ from weft_ls.review.git_writing import Blob, Blobs, Git
 from weft_ls.review.planning import Planned
 from weft_ls.review.separating import Parted, alone, merge
 from weft_ls.review.storing import stored
+from weft_ls.system import links
 from weft_ls.system.git import GitError
 from weft_ls.workspace.resting import with_endings_of
 from weft_ls.workspace.workspace import Workspace
@@ -54,6 +55,8 @@ class Restaging:
         result = merged or by_line
         if not (staged and new and result):
             return staged
+        if links.GIT_MODE in (staged.mode, new.mode):
+            return new if result.content == theirs else staged
         mode = new.mode if old is None or staged.mode == old.mode else staged.mode
         text = result.content or b""
         return Blob(mode, await git.line("hash-object", "-w", "--no-filters", "--stdin", text=text))

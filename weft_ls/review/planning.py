@@ -12,7 +12,6 @@ from weft_ls.review.separating import Tangled, alone
 from weft_ls.symbols import decode
 from weft_ls.workspace import phrases
 from weft_ls.workspace.disk import is_secret
-from weft_ls.workspace.saving import is_linked
 from weft_ls.workspace.workspace import Workspace
 
 _SUBJECT_LENGTH = 72
@@ -41,7 +40,7 @@ async def plan_commit(
     without_inferred: bool = False,
 ) -> Plan:
     plan = Plan()
-    inferred, ignored, linked = [], [], []
+    inferred, ignored = [], []
     chosen = [
         (
             changed,
@@ -63,9 +62,6 @@ async def plan_commit(
             who = workspace.holders.who(*{layer.author for layer in moved})
             plan.notes.append(f"It includes lines by {who} that were moved, from {changed.file.path}.")
         if not changed.effective(own):
-            continue
-        if is_linked(changed.file.location):
-            linked.append(changed.file.path)
             continue
         if changed.checkout is None:
             ignored.append(changed.file.path)
@@ -93,8 +89,6 @@ async def plan_commit(
         plan.notes.append(
             f"It adds what may be a secret, which git does not ignore: {phrases.listed(secret)}."
         )
-    if linked:
-        plan.notes.append(f"Left out, as it is now a symbolic link or behind one: {phrases.listed(linked)}.")
     if ignored:
         plan.notes.append(f"Left out, as git ignores or does not cover it: {phrases.listed(ignored)}.")
     return plan

@@ -19,9 +19,8 @@ from weft_ls.review.separating import Parted, Tangled, merge, without
 from weft_ls.symbols import decode
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import card_of
-from weft_ls.workspace.disk import is_secret
+from weft_ls.workspace.disk import is_behind_link, is_secret
 from weft_ls.workspace.resting import with_endings_of
-from weft_ls.workspace.saving import is_linked
 from weft_ls.workspace.undos import Step
 from weft_ls.workspace.workspace import Workspace
 
@@ -68,6 +67,7 @@ async def undo(
             for changed, _, _ in planned
             if not workspace.ledger.is_up_to_date(changed.file)
         ]
+        obstacles += _behind_links({changed.file: steps[0] for changed, _, steps in planned})
         if obstacles:
             raise Refused(f"Nothing was undone. {' '.join(obstacles)}")
         if unconfirmed:
@@ -151,6 +151,8 @@ async def redo(gatehouse: Gatehouse, author: str) -> tuple[Undone, set[str]]:
                 if m
             ]
             planned.append((file, current, moved))
+        if obstacles := _behind_links({file: moved[-1] for file, _, moved in planned}):
+            raise Refused(f"Nothing was put back. {' '.join(obstacles)}")
         for file, _, moved in sorted(planned, key=lambda each: each[2][-1].version.content is not None):
             await _write(workspace, file, moved)
         workspace.undos.drop(batch)
@@ -183,8 +185,6 @@ async def _obstacles(
     workspace: Workspace, authors: list[str], file: File, before: bytes | None, after: bytes | None
 ) -> list[str]:
     """What the gate would hold an agent's write for. The person is refused instead."""
-    if is_linked(file.location):
-        return [f"{file.path} is now a symbolic link, or behind one; remove the link first."]
     if workspace.buffers.unsaved(file):
         return [f"{file.path} has unsaved text in an editor; save or revert it first."]
     symbols = await workspace.parser.touched(file.path, decode(before), decode(after))
@@ -193,6 +193,16 @@ async def _obstacles(
         f"wait for {'its turn to end' if card_of(rival) else 'it to finish'}."
         for rival, met in workspace.live.rules.rivals(PERSON, file, symbols).items()
         if rival not in authors
+    ]
+
+
+def _behind_links(outcomes: dict[File, Step]) -> list[str]:
+    """A link that goes in the same undo is in nobody's way."""
+    removed = {file.location for file, step in outcomes.items() if step.version.content is None}
+    return [
+        f"{file.path} is behind a symbolic link now; remove the link first."
+        for file in outcomes
+        if is_behind_link(file) and removed.isdisjoint(file.location.parents)
     ]
 
 

@@ -13,7 +13,7 @@ THREAD = "WEFT_THREAD"
 
 def identifying(environment: Mapping[str, str]) -> dict[str, str]:
     """What says who a client is. A card that the client starts is someone else."""
-    names = (SESSION, CLAUDE_SESSION, CLAUDE_PROCESS)
+    names = (SESSION, CLAUDE_SESSION, CLAUDE_PROCESS, THREAD)
     return {name: environment[name] for name in names if environment.get(name)}
 
 

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from weft_ls.system import links
 from weft_ls.system.settings import file_stamp
 
 _PATHS_PER_COMMAND = 500
+_LINK = "link:"
 _OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
 
@@ -65,7 +67,7 @@ class WorkTree:
         return files
 
     async def blobs(self, paths: Iterable[str]) -> dict[str, str | None]:
-        """The id of each path's content at HEAD; None for a path that is not there."""
+        """The id of each path's content at HEAD; None for a path that is not there. A link's is marked."""
         head = await self.head()
         known = self._blobs
         paths = list(paths)
@@ -78,13 +80,16 @@ class WorkTree:
             )
             for entry in filter(None, listed.split(b"\0")):
                 details, _, path = entry.partition(b"\t")
-                _, kind, blob = details.decode().split()
+                mode, kind, blob = details.decode().split()
+                blob = _LINK + blob if mode == links.GIT_MODE else blob
                 found[os.fsdecode(path)] = blob if kind == "blob" else None
             known.update(found)
         return {path: known[path] for path in paths}
 
     async def checked_out(self, blob: str, path: str) -> bytes:
         """The blob as git would write it to this path."""
+        if blob.startswith(_LINK):
+            return links.as_link(await self.run("cat-file", "blob", blob.removeprefix(_LINK)))
         return await self.run("cat-file", "--filters", f"--path={path}", blob)
 
     async def ignores(self, path: str) -> bool:
@@ -116,6 +121,8 @@ class WorkTree:
         """Its content and its permissions."""
         listed = await self.run("--literal-pathspecs", "ls-tree", "-z", commit, "--", path)
         details = listed.partition(b"\t")[0].decode().split()
+        if details[:1] == [links.GIT_MODE]:
+            return await self.checked_out(_LINK + details[2], path), None
         if not details or not stat.S_ISREG(mode := int(details[0], 8)):
             return None, None
         return await self.checked_out(details[2], path), stat.S_IMODE(mode)

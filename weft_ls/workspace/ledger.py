@@ -13,9 +13,10 @@ from dataclasses import replace
 
 from weft_ls.authorship import PERSON, UNKNOWN, History, Version
 from weft_ls.claims import File
+from weft_ls.system.links import link_target
 from weft_ls.system.store import Store
 from weft_ls.workspace.buffers import Buffers, Save
-from weft_ls.workspace.disk import is_secret, read_disk
+from weft_ls.workspace.disk import is_secret, read_disk, read_entry
 from weft_ls.workspace.events import Events
 from weft_ls.workspace.journal import Dated, Journal, content_hash, is_executable
 from weft_ls.workspace.running import RunningCommands
@@ -51,7 +52,7 @@ class Ledger:
     async def reconcile(self, file: File) -> bytes | None:
         """The file's bytes on disk. A difference is entered as a save, a command's, or unknown."""
         head = await self._head(file)
-        content = _on_disk(file)
+        content = read_entry(file)
         if save := self._buffers.save_behind(file, content):
             self._enter_save(save, head)
         elif (latest := self.journal.latest(file)) and (candidate := self._running.author_of(file)):
@@ -92,7 +93,7 @@ class Ledger:
             self.journal.drop_intent(file)
 
     def is_up_to_date(self, file: File) -> bool:
-        return not self._differs(file, _on_disk(file))
+        return not self._differs(file, read_entry(file))
 
     def rewrite(self, file: File, versions: list[Dated]) -> None:
         """Tell the file's past anew, more briefly or with other authors. It must end as it did."""
@@ -133,7 +134,7 @@ class Ledger:
         """Credit the writes that were under way when the last host died."""
         for file, intended, author, turn in self.journal.intents():
             head = await self._head(file)
-            content = read_disk(file.location)
+            content = read_entry(file)
             with self._store.transaction():
                 if content_hash(as_recorded(file, content)) == intended:
                     self._enter(file, Version(content, author, turn, head=head))
@@ -174,10 +175,10 @@ class Ledger:
         """Returns whether the version is new."""
         mode, at = None, time.time()
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-            status = file.location.stat()
+            status = file.location.lstat()
             # A change may be noticed long after it was made.
             mode, at = stat.S_IMODE(status.st_mode), min(at, status.st_ctime + _CLOCK_TICK_SECONDS)
-        mode = None if version.content is None else mode
+        mode = None if version.content is None or link_target(version.content) else mode
         latest = self.journal.latest(file)
         if latest and latest.executable == is_executable(mode) and not self._differs(file, version.content):
             return False
@@ -195,9 +196,3 @@ class Ledger:
     async def _head(self, file: File) -> str | None:
         checkout = self._trees.checkout(file)
         return await checkout[0].head() if checkout else None
-
-
-def _on_disk(file: File) -> bytes | None:
-    """What a link leads to is another file's content."""
-    location = file.location
-    return None if location.is_symlink() else read_disk(location)

@@ -16,11 +16,11 @@ from weft_ls.system.git import GitError
 from weft_ls.system.parsing import Parser
 from weft_ls.system.store import Store
 from weft_ls.workspace.cards import Cards, card_of
+from weft_ls.workspace.disk import is_behind_link
 from weft_ls.workspace.events import Events
 from weft_ls.workspace.landed import Landed
 from weft_ls.workspace.ledger import Ledger, as_recorded
 from weft_ls.workspace.locks import FileLocks
-from weft_ls.workspace.saving import is_linked
 from weft_ls.workspace.trees import Trees
 
 # A file stays followed this long after an agent's last write, so that stashed work is known when it returns.
@@ -127,7 +127,7 @@ class RestingClaims:
 
             version, history = await self._ledger.history(file)
             committable = checkout is not None and (
-                blob is not None or not (is_linked(file.location) or await checkout[0].ignores(checkout[1]))
+                blob is not None or not (is_behind_link(file) or await checkout[0].ignores(checkout[1]))
             )
             fresh = RestingFile(version=version, blob=blob, committable=committable)
             base = await self.base(file, history, fresh)

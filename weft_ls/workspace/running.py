@@ -93,7 +93,7 @@ class RunningCommands:
         if not running or any(explains(file) for explains in self.late_edits.values()):
             return []
         with contextlib.suppress(OSError):
-            changed_by = file.location.stat().st_ctime + COARSEST_CLOCK_SECONDS
+            changed_by = file.location.lstat().st_ctime + COARSEST_CLOCK_SECONDS
             running = [one for one in running if one.began_at < changed_by or file in one.targets]
         if aimed := [command for command in running if file in command.targets]:
             return aimed

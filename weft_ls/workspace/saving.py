@@ -1,4 +1,4 @@
-"""Writes a file of the work tree whole or not at all, and never through a link."""
+"""Writes a file or a link of the work tree whole or not at all, and never through a link."""
 
 import errno
 import os
@@ -6,21 +6,19 @@ import stat
 import uuid
 from pathlib import Path
 
-
-def is_linked(path: Path) -> bool:
-    """The ledger names files by their real paths, so this one, or a folder above it, has become a link."""
-    return os.path.realpath(path) != str(path)
+from weft_ls.system.links import link_target
 
 
 def save(path: Path, content: bytes | None, mode: int | None) -> None:
     """None removes the file. Without a mode it keeps the one that it has."""
-    if is_linked(path):
+    if os.path.realpath(path.parent) != str(path.parent):
         raise OSError(errno.ELOOP, "it is behind a symbolic link now")
     if content is None:
         path.unlink(missing_ok=True)
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    status = path.stat() if path.exists() else None
+    target = link_target(content)
+    status = path.stat() if path.exists() and not (target or path.is_symlink()) else None
     if status and not _can_be_replaced(path, status):
         path.write_bytes(content)
         if mode not in (None, stat.S_IMODE(status.st_mode)):
@@ -29,15 +27,22 @@ def save(path: Path, content: bytes | None, mode: int | None) -> None:
     # Named like an editor's backup, which no command is credited with.
     draft = path.with_name(f".weft-{uuid.uuid4().hex[:8]}~")
     try:
-        with draft.open("xb") as opened:
-            if permissions := mode or (status and stat.S_IMODE(status.st_mode)):
-                draft.chmod(permissions)
-            opened.write(content)
-            opened.flush()
-            os.fsync(opened.fileno())
+        if target:
+            draft.symlink_to(os.fsdecode(target))
+        else:
+            _write_new(draft, content, mode or (status and stat.S_IMODE(status.st_mode)))
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _write_new(path: Path, content: bytes, mode: int | None) -> None:
+    with path.open("xb") as opened:
+        if mode:
+            path.chmod(mode)
+        opened.write(content)
+        opened.flush()
+        os.fsync(opened.fileno())
 
 
 def _can_be_replaced(path: Path, status: os.stat_result) -> bool:

@@ -4,12 +4,12 @@ import asyncio
 import contextlib
 import stat
 import time
-from pathlib import Path
 from typing import NamedTuple
 
 from weft_ls.claims import File
 from weft_ls.system.git import WorkTree
 from weft_ls.workspace.dirt import Dirt, DirtFinder, is_nameable
+from weft_ls.workspace.disk import is_behind_link, read_entry
 from weft_ls.workspace.running import COARSEST_CLOCK_SECONDS
 from weft_ls.workspace.trees import Trees
 
@@ -20,14 +20,15 @@ _REMEMBERED_BYTES = 128 * 1024 * 1024
 class _Stamp(NamedTuple):
     inode: int
     size: int
-    mode: int
+    mode: int | None
+    """None for a link."""
     written_at: int
     changed_at: int
 
 
 class _Seen(NamedTuple):
     stamp: _Stamp | None
-    """None for no regular file."""
+    """None for neither a regular file nor a link."""
     content: bytes | None = None
     kept: bool = True
 
@@ -75,7 +76,7 @@ class Survey:
         differences = []
         for path in sorted(filter(is_nameable, dirt.paths | earlier | also)):
             file, seen = File(self._tree, path), self._seen.get(path)
-            stamp = _stamp(file.location)
+            stamp = _stamp(file)
             if seen and seen.stamp == stamp:
                 continue
             self._remember(file, stamp)
@@ -107,15 +108,16 @@ class Survey:
         seen = _Seen(stamp, kept=stamp is None)
         if stamp and stamp.size <= min(LARGEST_FILE_BYTES, _REMEMBERED_BYTES - self._bytes):
             with contextlib.suppress(OSError):
-                seen = _Seen(stamp, file.location.read_bytes())
+                seen = _Seen(stamp, read_entry(file))
         self._seen[file.path] = seen
         self._bytes += len(seen.content or b"")
 
 
-def _stamp(path: Path) -> _Stamp | None:
+def _stamp(file: File) -> _Stamp | None:
     with contextlib.suppress(OSError):
-        status = path.lstat()
-        if stat.S_ISREG(status.st_mode):
-            mode = stat.S_IMODE(status.st_mode)
+        status = file.location.lstat()
+        is_link = stat.S_ISLNK(status.st_mode)
+        if (is_link or stat.S_ISREG(status.st_mode)) and not is_behind_link(file):
+            mode = None if is_link else stat.S_IMODE(status.st_mode)
             return _Stamp(status.st_ino, status.st_size, mode, status.st_mtime_ns, status.st_ctime_ns)
     return None

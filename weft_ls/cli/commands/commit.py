@@ -32,6 +32,8 @@ def commit(
 ) -> None:
     """Commit exactly these cards' lines, leaving all other work as it is.
 
+    In an agent's shell it takes no id, and commits that agent's own lines.
+
     Args:
         message: By default, a draft from the cards' titles; - reads it from standard input.
         edit: Edit the message first, in git's editor.

@@ -11,6 +11,7 @@ Other agents, and the person, may be editing this repository. Weft keeps track o
 
 - Uncommitted changes that you did not make are someone's work. Never revert, stash or commit them.
 - If Weft denies an edit, do other work first or ask the person. Never get around it with the shell.
+- Claude Code commits exactly its own lines, even in a shared file, with `weft commit -m "message"`.
 - Claude Code's edits, and those of a card on Weft's board, are claimed automatically. Any other agent
   picks a name of its own and passes `--session NAME` to each of these:
   - `weft session start "your task"` first, and `weft session end` last
