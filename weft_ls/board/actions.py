@@ -3,11 +3,12 @@
 from typing import Any
 
 from weft_ls.board.record import CardRecord
-from weft_ls.protocol import operations, review
-from weft_ls.protocol.cards import Action, Choice, Prompt
+from weft_ls.protocol import operations, review, worktrees
+from weft_ls.protocol.cards import Action, Choice, Prompt, Worktree
 
 THIS_FIRST = Choice(id="this-first", title="This first")
 OTHERS_FIRST = Choice(id="others-first", title="Others first")
+WORKTREE = Choice(id="worktree", title="Move to a worktree")
 SAVE = Choice(id="save", title="Save and continue")
 
 _DONE: dict[str, Any] = {"column": "done"}
@@ -23,19 +24,27 @@ def card_actions(
     unsaved: bool = False,
     changed: bool = False,
     undone: bool = False,
+    worktree: Worktree | None = None,
+    has_git: bool = False,
 ) -> list[Action]:
     """`held` says that one of its writes waits for a claim, `unsaved` that one waits for a save.
 
     `changed` says that it has uncommitted changes, `undone` that some were undone.
     """
     actions = [action for prompt in prompts for action in prompt_actions(prompt)]
-    if not any(prompt.kind == "clash" for prompt in prompts):
+    is_clashing = any(prompt.kind == "clash" for prompt in prompts)
+    if not is_clashing:
         actions += [go_first_action(record.id)] if held else []
         actions += [_answer(SAVE.id, SAVE.title, card=record.id, choice=SAVE.id)] if unsaved else []
 
     resting = not record.active and not record.archived
     unfinished = resting and record.rests_in != "done"
     trouble = record.trouble.kind if record.trouble else None
+    can_leave = (
+        has_git and worktree is None and not is_clashing and (record.active or (unfinished and changed))
+    )
+    unlanded = worktree is not None and bool(changed or worktree.unlanded or worktree.saved)
+    done = "Land and move to Done" if unlanded else "Commit and move to Done" if changed else "Move to Done"
     table: list[tuple[bool, str, str, operations.Operation[Any, Any], dict[str, Any]]] = [
         (record.active, "stop", "Stop", operations.STOP, {}),
         (resting and record.state == "new", "run", "Run", operations.RUN, {}),
@@ -49,13 +58,8 @@ def card_actions(
             {},
         ),
         (record.comments > 0, "send-review", "Send review", review.SEND_REVIEW, {}),
-        (
-            unfinished,
-            "done",
-            "Commit and move to Done" if changed else "Move to Done",
-            operations.MOVE,
-            _DONE,
-        ),
+        (bool(record.attempts), "pick", "Keep this attempt", worktrees.PICK, {}),
+        (unfinished, "done", done, operations.MOVE, _DONE),
         (
             unfinished and trouble == "tangled",
             "done-tangled",
@@ -63,7 +67,15 @@ def card_actions(
             operations.MOVE,
             _TANGLED,
         ),
-        (unfinished and changed, "close", "Close without a commit", operations.MOVE, _UNCOMMITTED),
+        (unfinished and unlanded, "close", "Close without landing", operations.MOVE, _UNCOMMITTED),
+        (
+            unfinished and changed and not unlanded,
+            "close",
+            "Close without a commit",
+            operations.MOVE,
+            _UNCOMMITTED,
+        ),
+        (can_leave, "isolate", WORKTREE.title, worktrees.ISOLATE, {}),
         (resting and undone, "redo", "Put back what was undone", review.REDO, {}),
         (resting, "archive", "Archive", operations.ARCHIVE, {}),
         (record.archived, "restore", "Restore", operations.RESTORE, {}),

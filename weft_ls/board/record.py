@@ -51,6 +51,7 @@ class CardRecord(BaseModel):
     trouble: Trouble | None = None
     failed_checks: int | None = None
     """Set while it is being sent back and forth on its way to Done."""
+    attempts: list[int] = []
     comments: int = 0
     stage: str | None = None
     remaining: str | None = None

@@ -34,6 +34,17 @@ Use column=needs-you instead when you cannot go on without the person.
 
 KEPT_CHANGELOG = "\nWeft writes CHANGELOG.md from `recordChange`. Do not edit that file.\n"
 
+IN_A_WORKTREE = """
+This card has a git worktree of its own: {folder}, on the branch {branch}. No other card edits it. Work only
+there, never in the main checkout ({root}), and stay on that branch. Weft commits what you leave, rebases it
+and lands it on {base}. Servers are to use the ports {port} to {last_port} ($PORT is the first), and databases
+and containers the name in $WEFT_WORKTREE_NAME.
+"""
+MOVED_TO_A_WORKTREE = (
+    "The person moved this card out of {old}. Your changes came along, and nobody else's did. If a tool call "
+    "of yours was interrupted, it was for this move: read the file in its new place, and carry on."
+)
+
 CONTINUE = "Continue from where you left off."
 CARRY_ON = (
     "Your turn was cut off because Weft restarted, and so were your subagents and background commands. "
@@ -65,9 +76,17 @@ def with_selection(prompt: str, selection: Selection | None) -> str:
     return "\n\n".join(parts)
 
 
-def about_trouble(trouble: Trouble) -> str:
-    where = "It ran on HEAD plus your changes alone, without anyone else's uncommitted work."
-    parts = [trouble.text, fenced(trouble.output) if trouble.output else "", f"{where} Mend your changes."]
+def about_trouble(trouble: Trouble, *, in_a_worktree: bool) -> str:
+    if trouble.kind == "conflict":
+        advice = "Resolve this so that both sides' intent is kept. Weft lands the card when your turn ends."
+    elif in_a_worktree:
+        advice = "It ran in your worktree, as that is now. Mend your changes."
+    else:
+        advice = (
+            "It ran on HEAD plus your changes alone, without anyone else's uncommitted work. Mend your "
+            "changes."
+        )
+    parts = [trouble.text, fenced(trouble.output) if trouble.output else "", advice]
     return "\n\n".join(filter(None, parts))
 
 

@@ -8,7 +8,18 @@ from cyclopts import App, CycloptsError, Group, Parameter, UnknownOptionError
 from pydantic import ValidationError
 
 from weft_ls import __version__
-from weft_ls.cli.commands import board, cards, commit, host, install, outside, review, setup, threads
+from weft_ls.cli.commands import (
+    board,
+    cards,
+    commit,
+    host,
+    install,
+    outside,
+    review,
+    setup,
+    threads,
+    worktrees,
+)
 from weft_ls.protocol.base import explain
 from weft_ls.protocol.errors import Misuse
 
@@ -41,6 +52,7 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
         review.blame,
         review.changelog,
     ],
+    "Worktrees": [*worktrees.COMMANDS],
     "Cards": [
         cards.move,
         cards.rename,

@@ -1,6 +1,6 @@
 """Keeps one prompt open on each card of every unanswered clash."""
 
-from weft_ls.board.actions import OTHERS_FIRST, THIS_FIRST
+from weft_ls.board.actions import OTHERS_FIRST, THIS_FIRST, WORKTREE
 from weft_ls.protocol.cards import Choice
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import card_of
@@ -31,13 +31,17 @@ def sync_clash_prompts(workspace: Workspace, outcome: str) -> None:
     for clash, (text, held) in wanted.items():
         if card := card_of(clash.this):
             this, others = holders.who(clash.this), holders.who(*clash.others)
+            choices = [_described(THIS_FIRST, this, others), _described(OTHERS_FIRST, others, this)]
+            if workspace.trees.repository.common and card not in workspace.worktrees.present:
+                description = f"{this} takes its changes to a worktree of its own, and neither waits."
+                choices.append(WORKTREE.model_copy(update={"description": description}))
             workspace.prompts.open(
                 card,
                 blocking=held,
                 clash=clash,
                 kind="clash",
                 text=f"{text} Who goes first?",
-                choices=[_described(THIS_FIRST, this, others), _described(OTHERS_FIRST, others, this)],
+                choices=choices,
             )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from weft_ls.authorship import PERSON
 from weft_ls.claims import File, Grant, Wait
+from weft_ls.gate.radar import in_other_trees
 from weft_ls.symbols import overlap
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import card_of
@@ -67,15 +68,13 @@ class Notices:
                 self.tell(holder, text, advice="Keep that work, unless your task is to change it.")
                 self.tell(author, text, lasting=True)
 
-        twins = {held.file for held in rules.holdings() if held.file.path == file.path} - {file}
-        for twin in twins:
-            for rival, shared in rules.rivals(holder, twin, symbols).items():
-                text = (
-                    f"{self._who(holder)} and {self._who(rival)} are both changing "
-                    f"{phrases.where(file, shared)}, in different worktrees. Merging them will conflict."
-                )
-                self.tell(holder, text)
-                self.tell(rival, text)
+        for rival, shared in in_other_trees(self._workspace, holder, file, symbols).items():
+            text = (
+                f"{phrases.sentence(self._workspace.holders.who(holder, rival))} are both changing "
+                f"{phrases.where(file, shared)}, in different worktrees. Merging them may conflict."
+            )
+            self.tell(holder, text, advice="Keep your change there as small as you can.")
+            self.tell(rival, text, lasting=True)
 
     def denial(self, holder: str, file: File, symbols: frozenset[str], rivals: set[str]) -> str:
         """For an agent that cannot wait. A holder's label says what its task is."""

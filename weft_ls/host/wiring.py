@@ -8,6 +8,7 @@ from weft_ls.agents.claude import ClaudeAdapter
 from weft_ls.agents.claude.surroundings import surroundings
 from weft_ls.gate import Gatehouse
 from weft_ls.host import recovery
+from weft_ls.landing import Harbour
 from weft_ls.mcp import CardTools, tool_specs
 from weft_ls.operations.board import archive_by_age
 from weft_ls.operations.call import Call, Caller
@@ -47,11 +48,12 @@ class Workings:
         pool = AgentPool(workspace, ClaudeAdapter(tool_specs()), surroundings)
         self._threads = Threads(self._gatehouse, pool, self._tools_for)
         self._closer = Closer(workspace, self._threads)
+        self._harbour = Harbour(self._gatehouse, self._threads, self._closer)
         self._background = Background()
 
     @property
     def busy(self) -> bool:
-        return self._threads.busy or self._outside.busy or self._closer.busy
+        return self._threads.busy or self._outside.busy or self._closer.busy or self._harbour.busy
 
     @property
     def idle_seconds(self) -> float:
@@ -59,8 +61,9 @@ class Workings:
 
     async def start(self) -> None:
         await recovery.recover(self._workspace, self._threads)
+        await self._harbour.recover()
         archive_by_age(self._workspace)
-        for part in (self._threads, self._workspace.follower, self._gatehouse, self._outside):
+        for part in (self._threads, self._workspace.follower, self._gatehouse, self._outside, self._harbour):
             self._background.start(part.run())
         self._background.start(self._archive_hourly())
 
@@ -68,6 +71,7 @@ class Workings:
         environment = for_card(os.environ if client.environment is None else client.environment)
         if client.environment is not None:
             self._threads.lend_environment(environment)
+            self._harbour.converger.checks.environment = environment
         feed = Feed(self._workspace, self._outside)
         folder = Path(os.path.realpath(client.folder))
         caller = Caller(folder, environment, feed=feed, identity=identifying(client.environment or {}))
@@ -77,6 +81,7 @@ class Workings:
         await self._threads.close()
         await self._closer.stop()
         await self._background.cancel()
+        await self._harbour.close()
         await self.parser.close()
         self._workspace.store.close()
 
@@ -91,6 +96,7 @@ class Workings:
             self._gatehouse,
             self._outside,
             self._closer,
+            self._harbour,
             self._control,
         )
 

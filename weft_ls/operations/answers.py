@@ -1,6 +1,6 @@
 """Answering a prompt."""
 
-from weft_ls.board.actions import OTHERS_FIRST, SAVE, THIS_FIRST
+from weft_ls.board.actions import OTHERS_FIRST, SAVE, THIS_FIRST, WORKTREE
 from weft_ls.operations.call import Call, handles
 from weft_ls.protocol import operations
 from weft_ls.protocol.agent_ports import Answer
@@ -10,7 +10,7 @@ from weft_ls.protocol.messages import AnswerParams
 from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.prompts import OpenPrompt
 
-_ORDERS = (THIS_FIRST.id, OTHERS_FIRST.id)
+_ORDERS = (THIS_FIRST.id, OTHERS_FIRST.id, WORKTREE.id)
 
 
 @handles(operations.ANSWER)
@@ -18,6 +18,10 @@ async def answer(call: Call, params: AnswerParams) -> Card:
     if params.choice == SAVE.id and (card := await _save(call, params)):
         return call.card(card)
     found = _find_prompt(call, params)
+    if params.choice == WORKTREE.id and (isinstance(found, int) or found.clash):
+        card = found if isinstance(found, int) else found.card
+        await call.harbour.isolate(card, call.caller.environment)
+        return call.card(card)
     if isinstance(found, int):
         _reorder(call, found, params.choice)
         return call.card(found)

@@ -8,6 +8,7 @@ from weft_ls.authorship import PERSON
 from weft_ls.board.record import CardRecord
 from weft_ls.operations import turns
 from weft_ls.operations.call import Call, handles
+from weft_ls.operations.starting import busy_cards
 from weft_ls.operations.views import card_view, overview
 from weft_ls.protocol import messages as m
 from weft_ls.protocol import operations
@@ -48,7 +49,11 @@ async def thread(call: Call, params: m.ThreadParams) -> m.ThreadPage:
 
 @handles(operations.OPTIONS)
 async def options(call: Call, _: Empty) -> m.Options:
-    return read_options(call.workspace.store)
+    workspace = call.workspace
+    worktree = "suggested" if busy_cards(workspace, call.caller.folder) else "available"
+    worktree = "default" if workspace.settings.current.worktree else worktree
+    worktree = worktree if workspace.trees.repository.common else "unavailable"
+    return read_options(workspace.store).model_copy(update={"worktree": worktree})
 
 
 @handles(operations.WATCH)
@@ -90,13 +95,12 @@ async def move(call: Call, params: m.MoveParams) -> Card:
         raise Misuse(f"Card {anchor.id} is not in Backlog, so no card can go before it there.")
     if params.column == "running":
         return call.card(params.card) if record.active else await turns.run(call, params)
-    # A card that only waits for a slot has nothing to lose by leaving the queue.
-    if record.state == "queued" and not record.resuming:
-        await call.threads.stop(params.card)
-    _refuse_if_active(call.workspace.cards.get(params.card), "moved")
+    await require_rest(call, params.card, "moved")
     if params.column == "done":
         if params.without_commit:
+            _refuse_if_closing(call.workspace, params.card, "closed")
             call.closer.mark_done(params.card)
+            await call.harbour.clear_away(params.card)
         else:
             await call.closer.close(params.card, call.caller.environment, with_tangled=params.with_tangled)
         return call.card(params.card)
@@ -139,6 +143,7 @@ async def archive(call: Call, params: m.CardParams) -> Card:
     _refuse_if_closing(call.workspace, params.card, "archived")
     _archive(call.workspace, params.card)
     await call.threads.stop(params.card)
+    await call.harbour.clear_away(params.card)
     return call.card(params.card)
 
 
@@ -154,14 +159,27 @@ async def restore(call: Call, params: m.CardParams) -> Card:
 @handles(operations.DELETE)
 async def delete(call: Call, params: m.CardParams) -> Empty:
     _refuse_if_active(call.workspace.cards.get(params.card), "deleted")
+    _refuse_if_closing(call.workspace, params.card, "deleted")
     await call.threads.stop(params.card)
+    await call.harbour.remove(params.card)
     with call.workspace.store.transaction():
         _refuse_if_active(call.workspace.cards.get(params.card), "deleted")
         _refuse_if_closing(call.workspace, params.card, "deleted")
         _leave_edits_to_person(call.workspace, params.card)
+        _leave_attempts(call.workspace, params.card)
+        if worktree := call.workspace.worktrees.of(params.card):
+            call.workspace.worktrees.delete(worktree)
         call.workspace.cards.delete(params.card)
         _redraw_claims(call.workspace, params.card)
     return Empty()
+
+
+async def require_rest(call: Call, card: int, what: str) -> None:
+    record = call.workspace.cards.get(card)
+    # A card that only waits for a slot has nothing to lose by leaving the queue.
+    if record.state == "queued" and not record.resuming:
+        await call.threads.stop(card)
+    _refuse_if_active(call.workspace.cards.get(card), what)
 
 
 def archive_by_age(workspace: Workspace) -> None:
@@ -176,6 +194,15 @@ def _archive(workspace: Workspace, card: int) -> None:
         _refuse_if_active(record, "archived")
         record.archived = True
         _redraw_claims(workspace, card)
+    _leave_attempts(workspace, card)
+
+
+def _leave_attempts(workspace: Workspace, card: int) -> None:
+    attempts = workspace.cards.get(card).attempts
+    rest = [other for other in attempts if other != card]
+    for each in attempts:
+        with workspace.cards.changing(each) as record:
+            record.attempts = rest if each != card and len(rest) > 1 else []
 
 
 def _refuse_if_active(record: CardRecord, what: str) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from weft_ls.claims import File
 from weft_ls.gate import Gatehouse
+from weft_ls.landing import Harbour
 from weft_ls.operations.feed import Feed
 from weft_ls.operations.views import card_view
 from weft_ls.outside import OutsideAgents
@@ -40,6 +41,7 @@ class Call:
     gatehouse: Gatehouse
     outside: OutsideAgents
     closer: Closer
+    harbour: Harbour
     host: HostControl
 
     def card(self, card: int) -> Card:

@@ -4,14 +4,40 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from weft_ls.operations import answers, board, claims, committing, host, outside, person, reviewing, turns
+from weft_ls.operations import (
+    answers,
+    attempts,
+    board,
+    claims,
+    committing,
+    host,
+    outside,
+    person,
+    reviewing,
+    starting,
+    turns,
+    worktrees,
+)
 from weft_ls.operations.call import HANDLERS, Call
 from weft_ls.protocol.base import Model, explain
 from weft_ls.protocol.errors import Misuse, Refused
 from weft_ls.protocol.operations import OPERATIONS
 from weft_ls.system.git import GitError
 
-HANDLER_MODULES = (answers, board, claims, committing, host, outside, person, reviewing, turns)
+HANDLER_MODULES = (
+    answers,
+    attempts,
+    board,
+    claims,
+    committing,
+    host,
+    outside,
+    person,
+    reviewing,
+    starting,
+    turns,
+    worktrees,
+)
 """Importing these registers their handlers."""
 
 

@@ -112,7 +112,11 @@ def _answers(workspace: Workspace, wait: Wait, holder: Holder, *, unanswered: bo
     ]
     actions = prompt_actions(prompts[0]) if unanswered and prompts else [go_first_action(card)]
     waiter = workspace.holders.who(wait.holder)
-    effects = {"this-first": f"{waiter} goes ahead", "others-first": f"{waiter} waits for {holder.label}"}
+    effects = {
+        "this-first": f"{waiter} goes ahead",
+        "others-first": f"{waiter} waits for {holder.label}",
+        "worktree": f"{waiter} goes on apart",
+    }
     return tuple(
         action.model_copy(update={"title": f"{action.title}: {effects[action.id]}"}) for action in actions
     )

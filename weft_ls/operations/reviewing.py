@@ -4,6 +4,7 @@ import time
 
 from weft_ls.authorship import PERSON, UNKNOWN, split_lines
 from weft_ls.board import wording
+from weft_ls.landing.unlanded import unlanded_diff
 from weft_ls.operations.call import Call, handles
 from weft_ls.operations.callers import is_person, require_person
 from weft_ls.protocol import review as r
@@ -26,6 +27,8 @@ _QUOTED_LINES = 40
 async def diff(call: Call, params: r.DiffParams) -> r.Diff:
     workspace, author, began = call.workspace, _author(call, params), time.time()
     card = card_of(author)
+    if params.unlanded:
+        return await _unlanded(call, card, params)
     review = workspace.reviews.of(card or 0)
     files = await changed_files(workspace, [author])
     if params.path is not None:
@@ -164,6 +167,23 @@ async def record_change(call: Call, params: r.ChangelogParams) -> Empty:
     with call.workspace.reviews.changing(entry.card) as review:
         review.changelog += [] if entry in review.changelog else [entry]
     return Empty()
+
+
+async def _unlanded(call: Call, card: int | None, params: r.DiffParams) -> r.Diff:
+    worktree = call.workspace.worktrees.of(card or 0)
+    if worktree is None or params.turn is not None or params.unseen:
+        raise Misuse(
+            "`unlanded` is for a card that has a worktree, and goes with neither `turn` nor `unseen`."
+        )
+    if worktree.saved:
+        raise Refused(
+            f"The worktree of card {card} is gone. `git diff {worktree.base}...{worktree.saved}` shows its "
+            "work."
+        )
+    if not worktree.exists:
+        return r.Diff(files=[], turns=[], tangles=[], comments=[], patch="" if params.patch else None)
+    path = params.path and call.file(params.path, worktree.folder).path
+    return await unlanded_diff(call.harbour.merger, worktree, path, patch=params.patch)
 
 
 def _author(call: Call, params: r.AuthorParams) -> str:

@@ -3,7 +3,7 @@
 from weft_ls.board.actions import card_actions
 from weft_ls.board.record import CardRecord
 from weft_ls.outside import OutsideAgents
-from weft_ls.protocol.cards import Card, Waiting
+from weft_ls.protocol.cards import Card, Waiting, Worktree
 from weft_ls.protocol.messages import Overview
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import holder_key
@@ -17,6 +17,7 @@ def card_view(workspace: Workspace, record: CardRecord) -> Card:
     waiting = _waiting(workspace, record)
     changes = workspace.resting.tally(holder_key(record.id))
     waiters = {wait.holder for wait in workspace.live.waits_for(holder_key(record.id))}
+    worktree = _worktree(workspace, record.id)
     return Card(
         id=record.id,
         uid=record.uid,
@@ -35,6 +36,8 @@ def card_view(workspace: Workspace, record: CardRecord) -> Card:
         trouble=record.trouble,
         closing=workspace.reviews.closing.get(record.id),
         changes=changes,
+        worktree=worktree,
+        attempts=record.attempts or None,
         comments=record.comments or None,
         stage=record.stage,
         remaining=record.remaining,
@@ -56,12 +59,32 @@ def card_view(workspace: Workspace, record: CardRecord) -> Card:
             unsaved=waiting is not None and waiting.reason == "unsaved",
             changed=changes is not None,
             undone=workspace.undos.latest(holder_key(record.id)) is not None,
+            worktree=worktree,
+            has_git=workspace.trees.repository.common is not None,
         ),
     )
 
 
 def overview(workspace: Workspace, outside: OutsideAgents) -> Overview:
     return Overview(outside=outside.shown(), paused=workspace.holds.paused)
+
+
+def _worktree(workspace: Workspace, card: int) -> Worktree | None:
+    record, trial = workspace.worktrees.of(card), workspace.worktrees.trials.get(card)
+    if record is None:
+        return None
+    return Worktree(
+        state=record.state,
+        branch=record.branch,
+        base=record.base,
+        folder=record.folder if record.exists else None,
+        name=record.name if record.exists else None,
+        port=record.port if record.exists else None,
+        notice=record.notice,
+        saved=record.saved,
+        unlanded=trial.unlanded if trial else None,
+        convergence=trial.convergence if trial else None,
+    )
 
 
 def _waiting(workspace: Workspace, record: CardRecord) -> Waiting | None:

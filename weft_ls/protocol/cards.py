@@ -34,7 +34,7 @@ class Holder(Model):
 class Waiting(Model):
     """Why a card is not making progress."""
 
-    reason: Literal["claim", "unsaved", "slot", "prerequisite", "limit", "paused"]
+    reason: Literal["claim", "unsaved", "slot", "prerequisite", "limit", "paused", "worktree"]
     on: list[Holder] = []
     text: str | None = None
     """The same, as a sentence."""
@@ -123,12 +123,59 @@ class Tally(Model):
 
 
 class Trouble(Model):
-    """Why the card's work was not committed, or not pushed."""
+    """Why the card's work was not committed, landed or pushed."""
 
-    kind: Literal["tangled", "check", "hook", "git", "push"]
+    kind: Literal["tangled", "check", "hook", "git", "push", "conflict", "blocked"]
+    """A `conflict` is with the base branch. A landing is `blocked` by uncommitted work where it lands."""
     text: str
     output: str | None = None
     """The end of what the check, the hook or git printed."""
+
+
+class Conflict(Model):
+    """A file that a trial merge could not merge."""
+
+    card: int | None = None
+    """The other card; absent for the base branch."""
+    path: str
+    symbols: list[str]
+    """As they are to be shown. Empty where the whole file conflicts."""
+
+
+class Convergence(Model):
+    """How a worktree's work, uncommitted changes included, would merge now."""
+
+    state: Literal["clean", "conflicts", "failing"]
+    text: str
+    """The same in one sentence: with whom, and in which symbols."""
+    conflicts: list[Conflict]
+    check: Literal["due", "passed", "failed"] | None = None
+    """The project's check, on the merge with the base. Absent where none applies."""
+    output: str | None = None
+    """The end of what a failed check printed."""
+
+
+class Worktree(Model):
+    """A card's own checkout."""
+
+    state: Literal["planned", "ready", "missing", "switched", "removed"]
+    """A `planned` one is made as the card's first turn begins, and a `removed` one as its next does."""
+    branch: str
+    base: str
+    """The branch that it lands on."""
+    folder: str | None = None
+    """Absent while there is none to open."""
+    name: str | None = None
+    """For databases and Compose projects."""
+    port: int | None = None
+    """The first of its ten."""
+    notice: str | None = None
+    """What was done to it by hand, and what to do now."""
+    saved: str | None = None
+    """The ref that holds the work which had not landed when it was removed."""
+    unlanded: Tally | None = None
+    """All that its base lacks, committed or not."""
+    convergence: Convergence | None = None
 
 
 class Card(Model):
@@ -153,6 +200,11 @@ class Card(Model):
     closing: str | None = None
     """The step that it is at on its way to Done, such as running the check."""
     changes: Tally | None = None
+    worktree: Worktree | None = None
+    attempts: list[int] | None = None
+    """The cards that were given the same prompt, this one included, until one is picked."""
+    hint: str | None = None
+    """Only as the card is created: a suggestion, such as to use a worktree."""
     comments: int | None = None
     """How many comments wait to be sent as a review."""
     stage: str | None = None

@@ -48,6 +48,12 @@ class CreateCardParams(Model):
     tags: list[Line] = []
     images: Images = []
     selection: Selection | None = None
+    worktree: bool | None = None
+    """Give the card a worktree of its own; by default as the `worktree` setting says."""
+    branch: Line | None = None
+    """The worktree's branch, new or not; by default a new `weft/…` one. It implies `worktree`."""
+    base: Line | None = None
+    """The branch that it starts from and lands on. It implies `worktree`."""
 
 
 class BoardParams(Model):
@@ -86,6 +92,8 @@ class Options(Model):
     modes: list[Choice]
     commands: list[Choice]
     """Each id is a slash command without its slash."""
+    worktree: Literal["unavailable", "available", "suggested", "default"] | None = None
+    """Whether a new card can have one. It is `suggested` while the client's tree is busy."""
 
 
 class PathParams(Model):

@@ -3,6 +3,7 @@
 from weft_ls.protocol import messages as m
 from weft_ls.protocol import outside as outside  # Declares the operations of agents outside Weft.
 from weft_ls.protocol import review as review  # Declares those of review, commit and undo.
+from weft_ls.protocol import worktrees as worktrees  # Declares those of worktrees, landing and attempts.
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.cards import Card
 from weft_ls.protocol.declaring import OPERATIONS as OPERATIONS
@@ -27,7 +28,9 @@ RESUME_ALL = Operation("resumeAll", Empty, m.Cards, "Continue every stopped or f
 STOP = Operation("stop", m.CardParams, Card, "End the card's turn and all its processes.")
 STOP_TASK = Operation("stopTask", m.StopTaskParams, Card, "Stop one subagent or background command.")
 
-MOVE = Operation("move", m.MoveParams, Card, "Move a card. Done checks and commits its work first.")
+MOVE = Operation(
+    "move", m.MoveParams, Card, "Move a card. Done checks and commits, or lands, its work first."
+)
 UPDATE_CARD = Operation("updateCard", m.UpdateCardParams, Card, "Change the fields given, mid-turn too.")
 ARCHIVE = Operation("archive", m.CardParams, Card, "Take a card off the board, keeping its thread.")
 RESTORE = Operation("restore", m.CardParams, Card, "Bring a card back from the archive.")

@@ -89,6 +89,8 @@ class DiffParams(AuthorParams):
     path: str | None = None
     """Only this file, with its two texts."""
     patch: bool = False
+    unlanded: bool = False
+    """All that the card's worktree has and its base lacks, committed or not. Its files have no hunks."""
 
 
 class Diff(Model):

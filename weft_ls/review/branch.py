@@ -53,9 +53,7 @@ class Branch:
     ) -> str | None:
         """The new commit, or None where HEAD has moved meanwhile. `paths` are those that it changes."""
         git = self.git
-        signed = await git.line("config", "--type=bool", "commit.gpgSign", allow=1) == "true"
-        options = [*(["-p", self.head] if self.head else []), *(["-S"] if signed else [])]
-        commit = await git.line("commit-tree", *options, tree, text=message)
+        commit = await git.commit_tree(tree, filter(None, [self.head]), message)
         old, new = await git.blobs_in(self.head, paths), await git.blobs_in(tree, paths)
         staged = await git.staged(paths)
         while True:

@@ -1,9 +1,10 @@
-"""Moving a card to Done: the check, the commit and the push, and the way back to the thread."""
+"""Moving a card to Done: the check, the commit or the landing, the push, and the way back to the thread."""
 
 import contextlib
 import time
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Protocol
 
 from weft_ls.board import wording
 from weft_ls.protocol.cards import Trouble
@@ -14,7 +15,7 @@ from weft_ls.review.committing import Committer, Order
 from weft_ls.review.git_writing import Git
 from weft_ls.review.hooks import Troubled
 from weft_ls.system.background import Background
-from weft_ls.system.settings import project_trust
+from weft_ls.system.settings import untrusted_settings
 from weft_ls.threads import Threads
 from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.mail import Letter
@@ -23,8 +24,17 @@ from weft_ls.workspace.workspace import Workspace
 _RETURNS = 2
 
 
+class Landing(Protocol):
+    """What Done does for a card that has a worktree."""
+
+    async def land(self, order: Order) -> Committed: ...
+
+    async def clear_away(self, card: int) -> None: ...
+
+
 class Closer:
     def __init__(self, workspace: Workspace, threads: Threads) -> None:
+        self.landing: Landing | None = None
         self.committer = Committer(workspace)
         self._workspace = workspace
         self._threads = threads
@@ -35,7 +45,9 @@ class Closer:
     def busy(self) -> bool:
         return bool(self._again)
 
-    async def close(self, card: int, environment: Mapping[str, str], *, with_tangled: bool = False) -> None:
+    async def close(
+        self, card: int, environment: Mapping[str, str], *, with_tangled: bool = False
+    ) -> Committed:
         """Raises `WeftError` unless the card ends in Done."""
         workspace, reviews = self._workspace, self._workspace.reviews
         settings, turn = workspace.settings.checked(), workspace.cards.get(card).turn
@@ -48,23 +60,26 @@ class Closer:
             check=settings.check,
             progress=lambda step: reviews.show_closing(card, step),
         )
+        landing = self.landing if workspace.worktrees.of(card) else None
         try:
             order.progress("Waiting to commit")
-            committed = await self.committer.commit(order)
+            committed = await (landing.land(order) if landing else self.committer.commit(order))
             self._say_what_was_left(card, committed)
             if settings.push:
                 await self._push(order, committed)
+            if (record := workspace.cards.get(card)).active or record.turn != turn:
+                raise Refused(f"Card {card} began another turn meanwhile, so it is not Done.")
+            self.mark_done(card)
+            if landing:
+                order.progress("Removing its worktree")
+                await landing.clear_away(card)
         except Troubled as error:
-            if error.trouble.kind == "check":
-                raise Refused(
-                    f"{self._after_failed_check(card, error.trouble, environment)}\n{error}"
-                ) from error
+            if error.trouble.kind in ("check", "conflict"):
+                raise Refused(f"{self._after_failure(card, error.trouble, environment)}\n{error}") from error
             raise
         finally:
             reviews.show_closing(card, None)
-        if (record := workspace.cards.get(card)).active or record.turn != turn:
-            raise Refused(f"Card {card} began another turn meanwhile, so it is not Done.")
-        self.mark_done(card)
+        return committed
 
     def mark_done(self, card: int) -> None:
         with self._workspace.cards.changing(card) as record:
@@ -76,20 +91,22 @@ class Closer:
                 self._workspace.events.publish("file", str(file.location))
 
     def send_back(self, card: int, trouble: Trouble, environment: Mapping[str, str]) -> None:
+        text = wording.about_trouble(trouble, in_a_worktree=self._workspace.worktrees.of(card) is not None)
         with self._workspace.store.transaction():
-            self._workspace.outbox.put(card, Letter(text=wording.about_trouble(trouble)), later=True)
+            self._workspace.outbox.put(card, Letter(text=text), later=True)
             self._threads.deliver(card, environment)
 
     async def stop(self) -> None:
         await self._again.cancel()
 
-    def _after_failed_check(self, card: int, trouble: Trouble, environment: Mapping[str, str]) -> str:
+    def _after_failure(self, card: int, trouble: Trouble, environment: Mapping[str, str]) -> str:
         with self._workspace.cards.changing(card) as record:
             failures = (record.failed_checks or 0) + 1
             record.failed_checks = failures if failures <= _RETURNS else None
             if failures > _RETURNS:
                 record.rests_in, record.unread = "needs-you", True
-                return f"The check has failed {failures} times, so card {card} needs you."
+                what = "The check" if trouble.kind == "check" else "The landing"
+                return f"{what} has failed {failures} times, so card {card} needs you."
         self.send_back(card, trouble, environment)
         return f"The failure went back to card {card}, which tries Done again when that turn ends."
 
@@ -113,12 +130,7 @@ class Closer:
 
     def _say_what_was_left(self, card: int, committed: Committed) -> None:
         notes = list(committed.notes)
-        trust = project_trust(self._workspace.trees.repository.root)
-        if (
-            committed.commits
-            and not trust.trusted
-            and any(each.startswith("check ") for each in trust.settings)
-        ):
+        if committed.commits and untrusted_settings(self._workspace.trees.repository.root, "check"):
             notes.append(
                 "The project's check did not run, as its settings are not trusted. See `weft trust`."
             )
@@ -128,7 +140,13 @@ class Closer:
     async def _push(self, order: Order, committed: Committed) -> None:
         for commit in committed.commits:
             order.progress("Pushing")
-            branch = await Branch.read(Git(Path(commit.folder), order.environment))
+            git, worktree = (
+                Git(Path(commit.folder), order.environment),
+                self._workspace.worktrees.of(order.cards[0]),
+            )
+            branch = (
+                Branch(git, f"refs/heads/{worktree.base}", commit.id) if worktree else await Branch.read(git)
+            )
             if not (ran := await branch.push(self._workspace)).passed:
                 text = f"Commit {commit.id[:8]} was made, but could not be pushed."
                 self.committer.show(order.cards, Trouble(kind="push", text=text, output=ran.output or None))

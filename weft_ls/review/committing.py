@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -54,28 +54,33 @@ class Order:
 class Committer:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._one_at_a_time = asyncio.Lock()
+        self.one_at_a_time = asyncio.Lock()
 
     async def commit(self, order: Order) -> Committed:
         """No commits, where there is nothing to commit. A `Troubled` is also put on the cards."""
         if order.message is not None and (not order.message.strip() or "\0" in order.message):
             raise Misuse("The commit message is empty, or is not text. Say what the commit does.")
+        async with self.one_at_a_time:
+            with self.committing(order, "Git could not make the commit."):
+                return await self._commit(order)
+
+    @contextlib.contextmanager
+    def committing(self, order: Order, failure: str) -> Iterator[None]:
+        """Keeps undos off the work meanwhile, and shows on its cards how it ended."""
         reviews = self._workspace.reviews
-        async with self._one_at_a_time:
-            reviews.committing = frozenset(order.authors)
-            try:
-                committed = await self._commit(order)
-            except (GitError, OSError) as error:
-                trouble = Trouble(kind="git", text="Git could not make the commit.", output=str(error))
-                self._refused(order, trouble)
-                raise Troubled(trouble) from error
-            except Troubled as error:
-                self._refused(order, error.trouble)
-                raise
-            finally:
-                reviews.committing = frozenset()
+        reviews.committing = reviews.committing.union(order.authors)
+        try:
+            yield
+        except (GitError, OSError) as error:
+            trouble = Trouble(kind="git", text=failure, output=str(error))
+            self._refused(order, trouble)
+            raise Troubled(trouble) from error
+        except Troubled as error:
+            self._refused(order, error.trouble)
+            raise
+        finally:
+            reviews.committing = reviews.committing.difference(order.authors)
         self.show(order.cards, None)
-        return committed
 
     def show(self, cards: list[int], trouble: Trouble | None) -> None:
         for card in filter(self._workspace.cards.find, cards):
@@ -154,7 +159,7 @@ class Committer:
     ) -> Commit | None:
         """None where HEAD moved meanwhile. It has no paths where git's filters leave no change."""
         workspace, git = self._workspace, branch.git
-        at_head = await git.blobs_in(branch.head, [*files, CHANGELOG])
+        at_head = await git.blobs_in(branch.head, files)
         blobs = {
             path: await stored(git, each.changed, each.content, each.layers, at_head[path])
             for path, each in files.items()
@@ -163,11 +168,9 @@ class Committer:
             return Commit(id=branch.head or "", folder=str(git.folder), paths=[])
         planned_tree = tree = await git.tree_with(branch.head, blobs)
         is_submodule = workspace.trees.tree_of(git.folder) not in (git.folder, None)
-        entries = self._entries(order) if workspace.settings.current.changelog else []
+        entries = self.entries(order)
         if entries and workspace.trees.tree_of(git.folder) == git.folder:
-            old = blobs.get(CHANGELOG, at_head[CHANGELOG])
-            text = _with_entries(await git.read(old, as_path=CHANGELOG), entries)
-            tree = await git.tree_with(tree, {CHANGELOG: await git.store(CHANGELOG, text, old, None)})
+            tree = await with_changelog(git, tree, entries)
         hooks = Hooks(workspace, git, branch.head, branch.name)
         if order.check and is_submodule:
             notes.append(f"The project's check does not cover the submodule {git.folder.name}.")
@@ -191,7 +194,8 @@ class Committer:
                 "commit and stays staged in its place. See `git diff --cached` before your next commit."
             )
 
-        self._announce(order, commit, message)
+        subject = message.partition(b"\n")[0].decode(errors="replace")
+        self.announce(order.cards, commit, f"Committed as {commit[:8]}: {subject}")
         amended = await git.differing(planned_tree, tree)
         before, after = await git.blobs_in(planned_tree, amended), await git.blobs_in(tree, amended)
         for path in sorted({*files, *amended}):
@@ -241,19 +245,26 @@ class Committer:
         workspace.follower.follow(file)
         return notes
 
-    def _entries(self, order: Order) -> list[ChangelogEntry]:
-        recorded = (entry for card in order.cards for entry in self._workspace.reviews.of(card).changelog)
+    def entries(self, order: Order) -> list[ChangelogEntry]:
+        """Those that are to go into the changelog."""
+        cards = order.cards if self._workspace.settings.current.changelog else []
+        recorded = (entry for card in cards for entry in self._workspace.reviews.of(card).changelog)
         return [entry for entry in recorded if entry.commit is None]
 
-    def _announce(self, order: Order, commit: str, message: bytes) -> None:
-        subject = message.partition(b"\n")[0].decode(errors="replace")
-        for card in filter(self._workspace.cards.find, order.cards):
+    def announce(self, cards: list[int], commit: str, note: str) -> None:
+        for card in filter(self._workspace.cards.find, cards):
             with self._workspace.reviews.changing(card) as review:
                 review.kept, review.message = [], None
                 review.changelog = [
                     entry.model_copy(update={"commit": entry.commit or commit}) for entry in review.changelog
                 ]
-                self._workspace.transcript.add(card, "note", f"Committed as {commit[:8]}: {subject}")
+                self._workspace.transcript.add(card, "note", note)
+
+
+async def with_changelog(git: Git, tree: str, entries: list[ChangelogEntry]) -> str:
+    old = (await git.blobs_in(tree, [CHANGELOG]))[CHANGELOG]
+    text = _with_entries(await git.read(old, as_path=CHANGELOG), entries)
+    return await git.tree_with(tree, {CHANGELOG: await git.store(CHANGELOG, text, old, None)})
 
 
 def _unfollowed(workspace: Workspace, path: Path) -> File | None:

@@ -72,6 +72,18 @@ class Git:
     ) -> str:
         return os.fsdecode(await self.run(*arguments, text=text, index=index, allow=allow)).removesuffix("\n")
 
+    async def succeeds(self, *arguments: str) -> bool:
+        try:
+            await self.run(*arguments)
+        except GitError:
+            return False
+        return True
+
+    async def commit_tree(self, tree: str, parents: Iterable[str], message: bytes) -> str:
+        signed = await self.line("config", "--type=bool", "commit.gpgSign", allow=1) == "true"
+        options = [*(word for parent in parents for word in ("-p", parent)), *(["-S"] if signed else [])]
+        return await self.line("commit-tree", *options, tree, text=message)
+
     async def path_of(self, name: str) -> Path:
         """Where git keeps one of its own files."""
         return self.folder / await self.line("rev-parse", "--git-path", name)

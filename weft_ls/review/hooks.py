@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from weft_ls.protocol.cards import Trouble
 from weft_ls.protocol.errors import Refused
 from weft_ls.review.git_writing import Git
-from weft_ls.review.scratch import Ran, check_out, run_program
+from weft_ls.review.scratch import Ran, check_out, run_check, run_program
 from weft_ls.workspace.workspace import Workspace
 
 _BEFORE_COMMIT = ("pre-commit", "prepare-commit-msg", "commit-msg")
@@ -30,13 +30,7 @@ class Hooks:
 
     async def check(self, command: str, tree: str) -> None:
         scratch = await check_out(self.workspace, self.git, tree, self.head or f"ref: {self.branch}")
-        # An editable install would otherwise import the work tree's code.
-        sources = [str(scratch.folder / "src"), str(scratch.folder), self.git.environment.get("PYTHONPATH")]
-        environment = {**self.git.environment, "PYTHONPATH": os.pathsep.join(filter(None, sources))}
-        seconds = self.workspace.settings.current.check_seconds
-        ran = await run_program(
-            self.workspace, ["/bin/sh", "-c", command], scratch.folder, environment, seconds
-        )
+        ran = await run_check(self.workspace, command, scratch.folder, self.git.environment)
         if not ran.passed:
             text = f"The check `{command}` failed on HEAD plus this card's changes, so nothing was committed."
             raise Troubled(Trouble(kind="check", text=text, output=ran.output or None))

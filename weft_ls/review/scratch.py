@@ -25,10 +25,14 @@ class Ran:
     output: str
 
 
-async def check_out(workspace: Workspace, git: Git, tree: str, head: str) -> Git:
+def scratch_folder(workspace: Workspace, checkout: Path) -> Path:
+    name = hashlib.sha256(os.fsencode(checkout)).hexdigest()[:12]
+    return locations.state_folder(workspace.trees.repository) / "scratch" / name / checkout.name
+
+
+async def check_out(workspace: Workspace, git: Git, tree: str, head: str, links: Sequence[str] = ()) -> Git:
     """`head` is what its HEAD file is to say. The folder is kept, so the next is quick."""
-    name = hashlib.sha256(os.fsencode(git.folder)).hexdigest()[:12]
-    folder = locations.state_folder(workspace.trees.repository) / "scratch" / name / git.folder.name
+    folder = scratch_folder(workspace, git.folder)
     common = git.folder / await git.line("rev-parse", "--git-common-dir")
     # Like a linked worktree, with the repository's objects and settings, but in no list of git's.
     (folder / ".git").mkdir(parents=True, exist_ok=True)
@@ -41,9 +45,17 @@ async def check_out(workspace: Workspace, git: Git, tree: str, head: str) -> Git
     scratch = Git(folder, {**git.environment, "GIT_DIR": str(folder / ".git"), "GIT_WORK_TREE": str(folder)})
     await scratch.run("-c", "submodule.recurse=false", "read-tree", "--reset", "-u", tree)
     await scratch.run("clean", "-ffdxq")
-    for linked in workspace.settings.current.scratch_links:
+    for linked in (*workspace.settings.current.scratch_links, *links):
         await asyncio.to_thread(_link, git.folder / linked, folder / linked, folder)
     return scratch
+
+
+async def run_check(workspace: Workspace, command: str, folder: Path, environment: Mapping[str, str]) -> Ran:
+    # An editable install would otherwise import another checkout's code.
+    sources = [str(folder / "src"), str(folder), environment.get("PYTHONPATH")]
+    environment = {**environment, "PYTHONPATH": os.pathsep.join(filter(None, sources))}
+    seconds = workspace.settings.current.check_seconds
+    return await run_program(workspace, ["/bin/sh", "-c", command], folder, environment, seconds)
 
 
 async def run_program(
@@ -78,10 +90,14 @@ async def run_program(
 def _link(source: Path, target: Path, within: Path) -> None:
     """A real folder of links, since git's ignore rules for a folder do not match a link to one."""
     if (
-        not source.is_dir()
+        not source.exists()
         or os.path.lexists(target)
         or not target.resolve().is_relative_to(within.resolve())
     ):
+        return
+    if source.is_file():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.symlink_to(source)
         return
     target.mkdir(parents=True)
     for entry in source.iterdir():

@@ -96,10 +96,12 @@ def socket_path(repository: Repository, environment: Mapping[str, str] | None = 
     environment = os.environ if environment is None else environment
     home = weft_home(environment) or _real(Path(environment.get("HOME") or Path.home()))
     digest = hashlib.sha256(os.fsencode(home) + b"\0" + os.fsencode(repository.key)).hexdigest()
-    return _private_folder(_SOCKETS_PARENT / f"weft-{os.getuid()}") / f"{digest[:24]}.sock"
+    return private_folder() / f"{digest[:24]}.sock"
 
 
-def _private_folder(folder: Path) -> Path:
+def private_folder() -> Path:
+    """The user's own, on a path short enough for sockets."""
+    folder = _SOCKETS_PARENT / f"weft-{os.getuid()}"
     try:
         folder.mkdir(mode=0o700, exist_ok=True)
         status = folder.lstat()

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
-from weft_ls.symbols import Outline, merge
+from weft_ls.symbols import WHOLE_FILE, Outline, conflicts, merge
 from weft_ls.symbols.changes import touched_between, touched_without_parsing
 from weft_ls.symbols.reading import build_outline, nearest_version, quick_outline, recent_outlines
 from weft_ls.system.worker import Worker, WorkerDied
@@ -49,6 +49,11 @@ class Parser:
         """None is a real conflict, or texts that defeat the worker."""
         texts = base, ours, theirs
         return await self._to_the_end(self._in_worker(hash(texts), merge, path, *texts))
+
+    async def conflicts(self, path: str, base: str, ours: str, theirs: str) -> frozenset[str]:
+        texts = base, ours, theirs
+        found = await self._to_the_end(self._in_worker(hash(texts), conflicts, path, *texts))
+        return found or frozenset({WHOLE_FILE})
 
     async def close(self) -> None:
         """End the worker for good. Whatever still needs it is answered with the whole file."""

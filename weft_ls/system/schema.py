@@ -125,7 +125,14 @@ REPOSITORY = (
         memory TEXT NOT NULL,
         PRIMARY KEY (card, turn)
     );
+
+    CREATE TABLE worktrees (id INTEGER PRIMARY KEY, card INTEGER UNIQUE, record TEXT NOT NULL);
     """,
 )
 
-USER = ("CREATE TABLE trusted (root TEXT PRIMARY KEY, digest TEXT NOT NULL);",)
+USER = (
+    """
+    CREATE TABLE trusted (root TEXT PRIMARY KEY, digest TEXT NOT NULL);
+    CREATE TABLE ports (first INTEGER PRIMARY KEY, folder BLOB NOT NULL UNIQUE);
+    """,
+)

@@ -43,6 +43,11 @@ class Settings(BaseModel):
     scratch_links: list[str] = ["node_modules", ".venv", "venv"]
     push: bool = False
     changelog: bool = False
+    worktree: bool = False
+    worktree_base: str | None = None
+    worktree_setup: str | None = None
+    worktree_pool: Annotated[int, Field(ge=0, le=16)] = 1
+    trial_checks: bool = True
     warm_spare: bool = True
     agent_idle_seconds: _Duration = 600
     host_idle_seconds: _Duration = 60
@@ -64,13 +69,20 @@ def project_trust(root: Path, *, grant: bool | None = None) -> Trust:
     user, _ = _read(locations.user_settings_file())
     values, digest = _read(root / PROJECT_FILE)
     if grant is not None:
-        with _user_store() as store:
+        with user_store() as store:
             store.write("REPLACE INTO trusted VALUES (?, ?)", os.fsencode(root), digest if grant else "")
     return Trust(
         file=str(root / PROJECT_FILE),
         trusted=_is_trusted(root, digest),
         settings=[f"{name} = {values[name]!r}" for name in _needing_trust(values, user)],
     )
+
+
+def untrusted_settings(root: Path, *names: str) -> list[str]:
+    """Those of the named that the project's file sets in vain, each with its value."""
+    if not (root / PROJECT_FILE).exists() or (trust := project_trust(root)).trusted:
+        return []
+    return [setting for setting in trust.settings if setting.partition(" ")[0] in names]
 
 
 class LiveSettings:
@@ -145,16 +157,16 @@ def _needing_trust(values: dict[str, Any], user: dict[str, Any]) -> list[str]:
     return [
         name
         for name, value in values.items()
-        if name in ("claude_path", "check", "scratch_links")
+        if name in ("claude_path", "check", "scratch_links", "worktree_setup")
         or (name == "mode" and value in looser_modes)
         or (name == "push" and value)
     ]
 
 
 def _is_trusted(root: Path, digest: str) -> bool:
-    with _user_store() as store:
+    with user_store() as store:
         return bool(store.value("SELECT digest FROM trusted WHERE root = ?", os.fsencode(root)) == digest)
 
 
-def _user_store() -> contextlib.closing[Store]:
+def user_store() -> contextlib.closing[Store]:
     return contextlib.closing(Store(locations.user_store_file(), schema.USER))

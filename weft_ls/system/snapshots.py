@@ -18,7 +18,12 @@ _IDENTITY = {
 
 
 async def take_snapshot(checkout: WorkTree, paths: Sequence[str], message: str) -> str:
-    """Like a stash: its first parent is HEAD, and its second holds what was staged. Returns its name."""
+    """Returns its name."""
+    return await keep_commit(checkout, await snapshot_commit(checkout, paths, message))
+
+
+async def snapshot_commit(checkout: WorkTree, paths: Sequence[str], message: str) -> str:
+    """Like a stash: its first parent is HEAD, and its second holds what was staged."""
     head = await checkout.head()
     parents = ["-p", head] if head else []
     with tempfile.TemporaryDirectory(prefix="weft-snapshot-") as folder:
@@ -41,7 +46,7 @@ async def take_snapshot(checkout: WorkTree, paths: Sequence[str], message: str) 
             await checkout.run(
                 "update-index", "--add", "--remove", "--replace", "--", *batch, variables=variables
             )
-        return await keep_commit(checkout, await commit(message))
+        return await commit(message)
 
 
 async def keep_commit(checkout: WorkTree, commit: str) -> str:

@@ -41,8 +41,8 @@ class AgentPool:
     def __len__(self) -> int:
         return len(self._running)
 
-    async def take(self, launch: Launch) -> Running:
-        """Raises `AgentError`."""
+    async def take(self, launch: Launch, *, is_shared: bool = True) -> Running:
+        """Raises `AgentError`. A spare is of use only in a folder that other cards share."""
         if self._spare and self._spare.launch == launch:
             now = await asyncio.to_thread(self._surroundings, launch)
             if now != self._spare_surroundings or not (self._spare and self._spare.agent.alive):
@@ -53,7 +53,7 @@ class AgentPool:
             running = spare
         else:
             running = await self._start(launch)
-        if not launch.memory and self._workspace.settings.current.warm_spare:
+        if is_shared and not launch.memory and self._workspace.settings.current.warm_spare:
             if self._spare_keeper:
                 self._spare_keeper.cancel()
             self._spare_keeper = self._keepers.start(self._keep_spare(launch))

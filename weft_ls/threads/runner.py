@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Literal
 
 from weft_ls.board import wording
@@ -25,6 +25,7 @@ from weft_ls.protocol.agent_ports import (
 )
 from weft_ls.protocol.cards import Problem
 from weft_ls.system.background import Background
+from weft_ls.threads.grounds import Ground
 from weft_ls.threads.pool import AgentPool, Running
 from weft_ls.threads.recorder import Recorder
 from weft_ls.workspace.cards import holder_key
@@ -60,11 +61,14 @@ class Runner:
         self._gate = AgentGate(gatehouse, self._actor)
         self._ports = Ports(self._gate, self, tools)
         self._running: Running | None = None
+        self._ground: Ground | None = None
         self._rest: events.Rested | None = events.Rested()
         """None while the agent works."""
         self._sent: dict[str, int] = {}
         self._interrupting = False
         self._stopping = False
+        self._suspension: tuple[asyncio.Event, asyncio.Event] | None = None
+        """Set as the agent has come to a halt, and as it may go on."""
         self._nudged = asyncio.Event()
         self._working = Background()
 
@@ -76,9 +80,9 @@ class Runner:
     def working(self) -> bool:
         return self._rest is None
 
-    async def run_turn(self, environment: Mapping[str, str]) -> Ending:
+    async def run_turn(self, prepare: Callable[[], Awaitable[Ground]]) -> Ending:
         """Returns once nothing of the turn can write any more."""
-        conversation = self._working.start(self._converse(environment))
+        conversation = self._working.start(self._converse(prepare))
         self._working.start(self._count_processes())
         if self._stopping:
             conversation.cancel()
@@ -99,7 +103,21 @@ class Runner:
         if self._stopping:
             ending, self._stopping = "stopped", False
         self._interrupting = False
+        if self._suspension:
+            self._suspension[0].set()
         return ending
+
+    @contextlib.asynccontextmanager
+    async def suspended(self) -> AsyncIterator[None]:
+        """The agent is gone for the block, while its turn and its claims stand. Call it only in a turn."""
+        halted, resumed = self._suspension = asyncio.Event(), asyncio.Event()
+        self._nudged.set()
+        try:
+            await halted.wait()
+            yield
+        finally:
+            self._suspension = None
+            resumed.set()
 
     def nudge(self, *, interrupt: bool = False) -> None:
         """A message is due."""
@@ -137,10 +155,17 @@ class Runner:
     def take_notes(self) -> str | None:
         return wording.as_notes(self._workspace.inbox.take(holder_key(self._card))) or None
 
-    async def _converse(self, environment: Mapping[str, str]) -> Ending:
+    async def _converse(self, prepare: Callable[[], Awaitable[Ground]]) -> Ending:
         try:
-            await self._branches.begin_turn(self._actor)
-            return await self._deliver_until_rest(environment)
+            while True:
+                ground = await prepare()
+                if ground != self._ground:
+                    self._ground = ground
+                    await self.close_agent()
+                await self._branches.begin_turn(self._actor)
+                if ending := await self._deliver_until_rest(ground):
+                    return ending
+                await self._halt()
         except AgentError as error:
             return error.problem
         except Exception as error:  # noqa: BLE001 - the card must settle, and say why
@@ -148,19 +173,32 @@ class Runner:
             advice = "Continue the card. `weft host logs` has the details."
             return Problem(kind="crashed", text=f"Weft could not run this turn: {error}", advice=advice)
 
-    async def _deliver_until_rest(self, environment: Mapping[str, str]) -> Ending:
+    async def _halt(self) -> None:
+        await self._interrupt(_INTERRUPT_SECONDS)
+        await self.close_agent()
+        if self._suspension:
+            halted, resumed = self._suspension
+            halted.set()
+            await resumed.wait()
+        if not self._workspace.outbox.has_due(self._card):
+            self._workspace.outbox.put(self._card, Letter(text=wording.CONTINUE), show=False)
+
+    async def _deliver_until_rest(self, ground: Ground) -> Ending | None:
+        """None if the turn is to be suspended."""
         if self._rest:
             self._rest = events.Rested()
         ending: Ending = "finished"
         while True:
             self._nudged.clear()
+            if self._suspension:
+                return None
             if self._interrupting:
                 await self._interrupt(_INTERRUPT_SECONDS)
                 ending = "stopped"
             if self._rest and self._rest.problem:
                 return self._rest.problem
             if self._workspace.outbox.has_due(self._card):
-                await self._send_next(self.agent or await self._start_agent(environment))
+                await self._send_next(self.agent or await self._start_agent(ground))
                 ending = "finished"
             elif self._rest:
                 return ending
@@ -199,15 +237,20 @@ class Runner:
             self._workspace.outbox.settle_sent(self._card, received=False)
         self._sent.clear()
 
-    async def _start_agent(self, environment: Mapping[str, str]) -> Agent:
+    async def _start_agent(self, ground: Ground) -> Agent:
         await self.close_agent()
         record = self._workspace.cards.get(self._card)
         settings = self._workspace.settings.current
         instructions = wording.INSTRUCTIONS + (wording.KEPT_CHANGELOG if settings.changelog else "")
         launch = Launch(
-            record.folder, environment, instructions, tuning(record), settings.claude_path, record.memory
+            record.folder,
+            ground.environment,
+            instructions + ground.instructions,
+            tuning(record),
+            settings.claude_path,
+            record.memory,
         )
-        self._running = await self._pool.take(launch)
+        self._running = await self._pool.take(launch, is_shared=not ground.instructions)
         self._running.agent.bind(self._ports)
         latest = tuning(self._workspace.cards.get(self._card))
         if latest != launch.tuning:

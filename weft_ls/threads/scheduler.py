@@ -2,20 +2,20 @@
 
 import asyncio
 import contextlib
+import functools
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable
 
 from weft_ls.gate import Gatehouse
 from weft_ls.protocol.agent_ports import Agent, Tools
 from weft_ls.protocol.cards import Problem
 from weft_ls.system.background import Background
 from weft_ls.threads.commands import Commands
+from weft_ls.threads.grounds import Environment, Prepare, as_it_is
 from weft_ls.threads.pool import AgentPool
 from weft_ls.threads.runner import Ending, Runner
 from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.prompts import UNANSWERED
-
-Environment = Mapping[str, str]
 
 _SETTINGS_SECONDS = 1.0
 
@@ -27,6 +27,7 @@ class Threads:
         self._tools_for = tools_for
         self.pool = pool
         self.on_finished: Callable[[int, Environment], None] = lambda card, environment: None
+        self.prepare: Prepare = as_it_is
         self.commands = Commands(gatehouse)
         self._runners: dict[int, Runner] = {}
         self._turns: dict[int, asyncio.Task[None]] = {}
@@ -82,6 +83,16 @@ class Threads:
         await self.commands.stop(card)
         if card not in self._turns:
             await self._retire(card)
+
+    @contextlib.asynccontextmanager
+    async def suspended(self, card: int) -> AsyncIterator[None]:
+        """None of the card's processes runs in the block. A turn that was running carries on after it."""
+        await self.stopped(card)
+        await self.commands.stop(card)
+        if card not in self._turns:
+            await self._retire(card)
+        async with self._runners[card].suspended() if card in self._turns else contextlib.nullcontext():
+            yield
 
     async def stopped(self, card: int) -> None:
         """Wait out a stop that is under way."""
@@ -142,8 +153,9 @@ class Threads:
     async def _run_turn(self, card: int) -> None:
         advice = "Continue the card. `weft host logs` has the details."
         ending: Ending = Problem(kind="crashed", text="Weft could not finish this turn.", advice=advice)
+        prepare = functools.partial(self.prepare, card, self._environments[card])
         try:
-            ending = await self._runners[card].run_turn(self._environments[card])
+            ending = await self._runners[card].run_turn(prepare)
         finally:
             del self._turns[card]
             self._stopping.discard(card)

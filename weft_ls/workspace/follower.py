@@ -43,9 +43,23 @@ class Follower:
         self._resting.files.setdefault(file, RestingFile())
         self._hint(file)
 
-    async def catch_up(self, only: Collection[File] | None = None) -> None:
-        files = list(self._resting.files if only is None else only)
+    async def forget(self, tree: str) -> None:
+        """A worktree is gone, and the ledger's part of it goes too."""
         async with self._one_at_a_time:
+            followed = [file for file in self._resting.files if file.tree == tree]
+            for file in {*followed, *self._ledger.journal.files_in(tree)}:
+                self._ledger.forget(file)
+                self._resting.drop(file)
+                self._stamps.pop(file, None)
+            self._trees.forget(tree)
+        self._hint(None)
+
+    async def catch_up(self, only: Collection[File] | None = None) -> None:
+        async with self._one_at_a_time:
+            # A tree that was deleted says nothing about its files.
+            files = [
+                file for file in (self._resting.files if only is None else only) if Path(file.tree).is_dir()
+            ]
             for checkout, by_path in self._by_checkout(files).items():
                 try:
                     if checkout:

@@ -16,7 +16,7 @@ _PAUSED = "paused"
 @dataclass(frozen=True, eq=False)
 class Hold:
     holder: str
-    reason: Literal["unsaved", "paused", "claim"]
+    reason: Literal["unsaved", "paused", "claim", "worktree"]
     text: str
     """What the card shows."""
     file: File | None = None

@@ -81,6 +81,25 @@ class Journal:
         query = "SELECT DISTINCT author FROM versions WHERE file = ? AND id > ?"
         return set(self._store.values(query, self._find(file), version))
 
+    def files_in(self, tree: str) -> list[File]:
+        return [File(*row) for row in self._store.rows("SELECT tree, path FROM files WHERE tree = ?", tree)]
+
+    def last_version_in(self, tree: str) -> int | None:
+        query = "SELECT max((SELECT max(id) FROM versions WHERE file = files.id)) FROM files WHERE tree = ?"
+        last: int | None = self._store.value(query, tree)
+        return last
+
+    def forget(self, file: File) -> None:
+        with self._store.transaction():
+            self.drop_intent(file)
+            undone = self._store.values(
+                "SELECT hash FROM undos WHERE file = ? ORDER BY id DESC", self._find(file)
+            )
+            self._store.write("DELETE FROM undos WHERE file = ?", self._find(file))
+            self.contents.release(undone)
+            self.replace(file, [])
+            self._store.write("DELETE FROM files WHERE id = ?", self._find(file))
+
     def keep(self, file: File, content: bytes | None) -> str | None:
         """Store a content that is close to the file's latest, and return its hash."""
         latest = self.latest(file)

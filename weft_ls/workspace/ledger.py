@@ -67,6 +67,15 @@ class Ledger:
         """Say what a file held before a change that is already on disk, unless the ledger knows the file."""
         self._begin(file, content, await self._head(file))
 
+    async def enter_disk(self, file: File, author: str, turn: int | None) -> None:
+        """Weft has had git change the file, so no command that happens to run is to be credited."""
+        head = await self._head(file)
+        self._enter(file, Version(_on_disk(file), author, turn, head=head))
+
+    def forget(self, file: File) -> None:
+        self.journal.forget(file)
+        self._histories.pop(file, None)
+
     async def enter_save(self, save: Save) -> None:
         """A save that the disk has since moved on from is left as the ledger found it."""
         head = await self._head(save.file)

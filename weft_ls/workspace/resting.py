@@ -95,6 +95,13 @@ class RestingClaims:
         """An author in the file's journal was corrected, so its claims are to be worked out anew."""
         self.files[file] = self.files.get(file, RestingFile()).model_copy(update={"version": 0})
 
+    def drop(self, file: File) -> None:
+        """The ledger has forgotten the file."""
+        for author in self.files.pop(file, RestingFile()).shares:
+            self._by_author[author].discard(file)
+            self._cards.touch(card_of(author) or 0)
+        self._events.publish("file", str(file.location))
+
     def files_of(self, author: str) -> list[File]:
         return sorted(self._by_author.get(author, ()))
 
@@ -144,7 +151,7 @@ class RestingClaims:
             if hunks and (hidden := set(filter(card_of, writers - set(fresh.counts)))):
                 fresh.covered = _counted(await self.layers(file, history, base, fresh), hidden)
             # A correction to the journal meanwhile has asked for all this again.
-            if self.files[file] is known:
+            if self.files.get(file) is known:
                 self._keep(file, fresh)
             if checkout and known.counts and known.blob != blob and known.committable:
                 # Git may have pruned the old blob, after an amend for one.

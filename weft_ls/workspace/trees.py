@@ -44,6 +44,11 @@ class Trees:
         folder = work_tree(inside)
         return self._checkout_at(str(folder)) if folder else None
 
+    def forget(self, tree: str) -> None:
+        self._checkouts = {
+            key: each for key, each in self._checkouts.items() if not each.folder.is_relative_to(tree)
+        }
+
     def _checkout_at(self, folder: str) -> WorkTree:
         if folder not in self._checkouts:
             self._checkouts[folder] = WorkTree(Path(folder))

@@ -24,6 +24,7 @@ from weft_ls.workspace.spawned import Spawned
 from weft_ls.workspace.transcript import Transcript
 from weft_ls.workspace.trees import Trees
 from weft_ls.workspace.undos import Undos
+from weft_ls.workspace.worktrees import Worktrees
 
 
 class Workspace:
@@ -36,6 +37,7 @@ class Workspace:
         self.trees = Trees(repository)
         self.events = Events(store)
         self.cards = Cards(store, self.events)
+        self.worktrees = Worktrees(store, self.cards)
         self.outsiders = Outsiders(store, self.events)
         self.holders = Holders(self.cards, self.outsiders)
         self.transcript = Transcript(store, self.events)

@@ -39,6 +39,30 @@ export interface AssignParams {
   to: string;
 }
 
+export interface AttemptsParams {
+  /** May be empty only with a selection. */
+  prompt?: string;
+  title?: string;
+  backlog?: boolean;
+  /** A folder of this repository; by default the client's work tree. */
+  folder?: string;
+  agent?: "claude";
+  model?: string;
+  effort?: Effort;
+  mode?: Mode;
+  tags?: string[];
+  images?: Image[];
+  selection?: Selection;
+  /** Give the card a worktree of its own; by default as the `worktree` setting says. */
+  worktree?: boolean;
+  /** The worktree's branch, new or not; by default a new `weft/…` one. It implies `worktree`. */
+  branch?: string;
+  /** The branch that it starts from and lands on. It implies `worktree`. */
+  base?: string;
+  /** One card for each. A model may be named twice. */
+  models: string[];
+}
+
 export interface Blame {
   /** Absent where Weft knows of nobody. */
   holder?: Holder;
@@ -115,6 +139,11 @@ export interface Card {
   /** The step that it is at on its way to Done, such as running the check. */
   closing?: string;
   changes?: Tally;
+  worktree?: Worktree;
+  /** The cards that were given the same prompt, this one included, until one is picked. */
+  attempts?: number[];
+  /** Only as the card is created: a suggestion, such as to use a worktree. */
+  hint?: string;
   /** How many comments wait to be sent as a review. */
   comments?: number;
   stage?: string;
@@ -180,6 +209,12 @@ export interface Claims {
   claims: Claim[];
 }
 
+export interface Collected {
+  worktrees: DiskUse[];
+  /** The refs that hold unlanded work of removed worktrees. */
+  saved: string[];
+}
+
 export interface Comment {
   id: number;
   path: string;
@@ -222,6 +257,39 @@ export interface Committed {
   notes: string[];
 }
 
+/** A file that a trial merge could not merge. */
+export interface Conflict {
+  /** The other card; absent for the base branch. */
+  card?: number;
+  path: string;
+  /** As they are to be shown. Empty where the whole file conflicts. */
+  symbols: string[];
+}
+
+export interface ConvergeParams {
+  /** Also wait for the checks that are due. */
+  checks?: boolean;
+}
+
+export interface Converged {
+  /** Each card that has a worktree, with its `worktree.convergence` as of now. */
+  cards: Card[];
+  /** Those with unlanded work, in the order that lets most of them land. */
+  order: number[];
+}
+
+/** How a worktree's work, uncommitted changes included, would merge now. */
+export interface Convergence {
+  state: "clean" | "conflicts" | "failing";
+  /** The same in one sentence: with whom, and in which symbols. */
+  text: string;
+  conflicts: Conflict[];
+  /** The project's check, on the merge with the base. Absent where none applies. */
+  check?: "due" | "passed" | "failed";
+  /** The end of what a failed check printed. */
+  output?: string;
+}
+
 export interface CreateCardParams {
   /** May be empty only with a selection. */
   prompt?: string;
@@ -236,6 +304,12 @@ export interface CreateCardParams {
   tags?: string[];
   images?: Image[];
   selection?: Selection;
+  /** Give the card a worktree of its own; by default as the `worktree` setting says. */
+  worktree?: boolean;
+  /** The worktree's branch, new or not; by default a new `weft/…` one. It implies `worktree`. */
+  branch?: string;
+  /** The branch that it starts from and lands on. It implies `worktree`. */
+  base?: string;
 }
 
 /** More text for an item that is streaming. */
@@ -273,6 +347,20 @@ export interface DiffParams {
   /** Only this file, with its two texts. */
   path?: string;
   patch?: boolean;
+  /** All that the card's worktree has and its base lacks, committed or not. Its files have no hunks. */
+  unlanded?: boolean;
+}
+
+export interface DiskUse {
+  folder: string;
+  /** Absent for a spare. */
+  card?: number;
+  /** Whose it is, and what became of it. */
+  text: string;
+  bytes: number;
+  /** It is one of those that are removed by default. */
+  removable: boolean;
+  removed: boolean;
 }
 
 export interface DropCommentParams {
@@ -307,6 +395,13 @@ export interface FileDiff {
 export interface FilesChanged {
   /** The real paths of files whose claims, or whose text on disk, may have changed. */
   paths: string[];
+}
+
+export interface GcParams {
+  /** Remove these cards' worktrees. By default, those of cards that are Done or archived, and the spares. */
+  cards?: number[];
+  /** Only report. */
+  dryRun?: boolean;
 }
 
 /** Someone who can hold a claim. */
@@ -383,6 +478,20 @@ export interface KeepParams {
   kept?: boolean;
 }
 
+export interface LandParams {
+  /** Landed in this order. */
+  cards?: number[];
+  /** Every worktree card that has finished and is in Review, in the landing order. */
+  all?: boolean;
+  /** A branch that is to be their base from now on. */
+  onto?: string;
+}
+
+export interface Landings {
+  /** One card's failure does not keep the next from landing. */
+  outcomes: Outcome[];
+}
+
 export interface LineRange {
   /** From 0. */
   start: number;
@@ -417,6 +526,15 @@ export interface Options {
   modes: Choice[];
   /** Each id is a slash command without its slash. */
   commands: Choice[];
+  /** Whether a new card can have one. It is `suggested` while the client's tree is busy. */
+  worktree?: "unavailable" | "available" | "suggested" | "default";
+}
+
+export interface Outcome {
+  card: Card;
+  landed: boolean;
+  /** Where it landed, or why it did not. */
+  text: string;
 }
 
 /** An agent, or a person at a terminal, that works in the repository without a card. */
@@ -583,9 +701,10 @@ export interface Todo {
   status: "pending" | "active" | "done";
 }
 
-/** Why the card's work was not committed, or not pushed. */
+/** Why the card's work was not committed, landed or pushed. */
 export interface Trouble {
-  kind: "tangled" | "check" | "hook" | "git" | "push";
+  /** A `conflict` is with the base branch. A landing is `blocked` by uncommitted work where it lands. */
+  kind: "tangled" | "check" | "hook" | "git" | "push" | "conflict" | "blocked";
   text: string;
   /** The end of what the check, the hook or git printed. */
   output?: string;
@@ -649,7 +768,7 @@ export interface WaitResult {
 
 /** Why a card is not making progress. */
 export interface Waiting {
-  reason: "claim" | "unsaved" | "slot" | "prerequisite" | "limit" | "paused";
+  reason: "claim" | "unsaved" | "slot" | "prerequisite" | "limit" | "paused" | "worktree";
   on: Holder[];
   /** The same, as a sentence. */
   text?: string;
@@ -659,6 +778,28 @@ export interface WatchParams {
   board?: boolean;
   threads?: number[];
   files?: boolean;
+}
+
+/** A card's own checkout. */
+export interface Worktree {
+  /** A `planned` one is made as the card's first turn begins, and a `removed` one as its next does. */
+  state: "planned" | "ready" | "missing" | "switched" | "removed";
+  branch: string;
+  /** The branch that it lands on. */
+  base: string;
+  /** Absent while there is none to open. */
+  folder?: string;
+  /** For databases and Compose projects. */
+  name?: string;
+  /** The first of its ten. */
+  port?: number;
+  /** What was done to it by hand, and what to do now. */
+  notice?: string;
+  /** The ref that holds the work which had not landed when it was removed. */
+  saved?: string;
+  /** All that its base lacks, committed or not. */
+  unlanded?: Tally;
+  convergence?: Convergence;
 }
 
 export interface Requests {
@@ -694,6 +835,20 @@ export interface Requests {
   "weft/blame": { params: BlameParams; result: Blame };
   /** List the entries that threads have recorded. */
   "weft/changelog": { params: Empty; result: Changelog };
+  /** Move a card and its own changes out of the shared tree, into a worktree. */
+  "weft/isolate": { params: CardParams; result: Card };
+  /** Trial-merge each worktree with its base and with the others. */
+  "weft/converge": { params: ConvergeParams; result: Converged };
+  /** Commit, rebase, check and fast-forward; then Done. */
+  "weft/land": { params: LandParams; result: Landings };
+  /** Run one prompt as several cards, each in a worktree. */
+  "weft/startAttempts": { params: AttemptsParams; result: Cards };
+  /** List a card's fellow attempts, with their changes, checks and cost. */
+  "weft/compare": { params: CardParams; result: Cards };
+  /** Keep this attempt. The others are stopped, saved and archived. */
+  "weft/pick": { params: CardParams; result: Card };
+  /** Measure the worktrees, and remove some. Unlanded work is saved. */
+  "weft/gc": { params: GcParams; result: Collected };
   /** Start a thread, or put it in Backlog. */
   "weft/createCard": { params: CreateCardParams; result: Card };
   /** List a page of the board's cards. */
@@ -722,7 +877,7 @@ export interface Requests {
   "weft/stop": { params: CardParams; result: Card };
   /** Stop one subagent or background command. */
   "weft/stopTask": { params: StopTaskParams; result: Card };
-  /** Move a card. Done checks and commits its work first. */
+  /** Move a card. Done checks and commits, or lands, its work first. */
   "weft/move": { params: MoveParams; result: Card };
   /** Change the fields given, mid-turn too. */
   "weft/updateCard": { params: UpdateCardParams; result: Card };
@@ -772,5 +927,6 @@ export const LIMITS = {
   "PROMPT_BYTES": 1048576,
   "IMAGE_BYTES": 5242880,
   "PARSED_FILE_BYTES": 2097152,
-  "PAGE_SIZE": 500
+  "PAGE_SIZE": 500,
+  "ATTEMPTS": 4
 } as const;

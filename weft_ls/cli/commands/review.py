@@ -18,6 +18,7 @@ from weft_ls.protocol import review as r
 from weft_ls.protocol.base import Empty, Model
 from weft_ls.protocol.errors import Misuse
 from weft_ls.protocol.messages import CardParams
+from weft_ls.protocol.operations import CARD
 
 Author = Annotated[str, Parameter(help="A card, as 3 or '#3'; or person, or unknown.")]
 AnyAuthor = Annotated[
@@ -29,8 +30,12 @@ Unseen = Annotated[bool, Parameter(help="Only the changes since you last looked.
 
 
 def diff(id: Author, /, *, turn: Turn = None, unseen: Unseen = False, json: Json = False) -> None:
-    """Print a card's own uncommitted changes, as a patch that git apply takes."""
-    found = call_host(r.DIFF, _diff_params(id, turn, unseen, patch=True))
+    """Print a card's own uncommitted changes, or all that its worktree has not landed, as a patch."""
+    params = _diff_params(id, turn, unseen, patch=True)
+    with Connection.open() as host:
+        if params.card and not (turn or unseen) and host.call(CARD, CardParams(card=params.card)).worktree:
+            params = params.model_copy(update={"unlanded": True})
+        found = host.call(r.DIFF, params)
     patch = base64.b64decode(found.patch or "")
     if json:
         print_json(found)

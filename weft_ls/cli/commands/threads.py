@@ -26,6 +26,9 @@ def start(
     model: str | None = None,
     effort: Effort | None = None,
     mode: Mode | None = None,
+    worktree: Annotated[bool | None, Parameter(negative="--no-worktree")] = None,
+    branch: str | None = None,
+    base: str | None = None,
     backlog: bool = False,
     tag: tuple[str, ...] = (),
     image: ImageFiles = (),
@@ -41,6 +44,9 @@ def start(
         model: A model name or alias that the agent knows.
         effort: How hard the model thinks.
         mode: What the agent may do unasked; by default, edits.
+        worktree: Give the card a git worktree of its own; by default, as the settings say.
+        branch: The worktree's branch; by default, a new weft/… one.
+        base: The branch that it starts from and lands on; by default, the one checked out.
         backlog: Put the card in Backlog instead of running it.
         tag: A tag for the card. Repeatable.
         follow: Print the thread until the card leaves Running.
@@ -52,6 +58,9 @@ def start(
         model=model,
         effort=effort,
         mode=mode,
+        worktree=worktree,
+        branch=branch,
+        base=base,
         backlog=backlog,
         tags=list(tag),
         images=[read_image(name) for name in image],

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from weft_ls.cli.output import console, one_line, print_json, say, say_after, say_each, styled
-from weft_ls.protocol.cards import COLUMN_TITLES, Card, Column, Holder, Prompt, Tally, Usage
+from weft_ls.protocol.cards import COLUMN_TITLES, Card, Column, Holder, Prompt, Tally, Usage, Worktree
 
 COLUMN_COLOURS: dict[Column, str] = {
     "backlog": "default",
@@ -25,6 +25,7 @@ _WAITING_FOR = {
     "prerequisite": "another card",
     "limit": "a limit to lift",
     "paused": "the pause to end",
+    "worktree": "its worktree",
 }
 
 
@@ -71,7 +72,10 @@ def status_lines(card: Card, brief: bool = False) -> list[Text]:
         lines.append(styled((f"{card.closing}…", "cyan")))
     elif card.trouble:
         lines.append(styled((f"Failed: {card.trouble.kind}" if brief else card.trouble.text, "red")))
-    lines += [tally(card.changes)] if card.changes else []
+    changes = (card.worktree and card.worktree.unlanded) or card.changes
+    lines += [tally(changes)] if changes else []
+    lines += _about_worktree(card.worktree, brief) if card.worktree else []
+    lines += [styled((card.hint, "yellow"))] if card.hint else []
     return lines + [styled((line, "dim")) for line in _progress(card, brief)]
 
 
@@ -147,6 +151,29 @@ def clipped(text: Text, most_lines: int | None, advice: str) -> Text:
         return text
     note = styled((f"… {len(lines) - most_lines} more lines; {advice}", "dim italic"))
     return Text("\n").join([*lines[:most_lines], note])
+
+
+def _about_worktree(worktree: Worktree, brief: bool) -> list[Text]:
+    if worktree.notice:
+        return [styled((f"Worktree {worktree.state}" if brief else worktree.notice, "red"))]
+    if worktree.state == "removed":
+        saved = "Unlanded work is saved" + ("" if brief else f" in {worktree.saved}")
+        return [styled((saved, "dim"))] if worktree.saved else []
+    where = "" if brief or not worktree.folder else f" in {worktree.folder}"
+    lines = [styled((f"On {worktree.branch}{where}", "dim"))]
+    if (trial := worktree.convergence) and (worktree.unlanded or trial.state != "clean"):
+        rivals = dict.fromkeys(f"#{each.card}" if each.card else worktree.base for each in trial.conflicts)
+        short = {
+            "clean": "Merges cleanly",
+            "failing": "Check fails",
+            "conflicts": f"Conflicts: {', '.join(rivals)}",
+        }
+        lines.append(
+            styled(
+                (short[trial.state] if brief else trial.text, "green" if trial.state == "clean" else "red")
+            )
+        )
+    return lines
 
 
 def _answer_commands(card: Card, prompt: Prompt) -> list[tuple[str, str]]:

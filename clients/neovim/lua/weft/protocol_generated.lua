@@ -29,6 +29,23 @@
 ---@field hunk string
 ---@field to string # A card's id, or `person`.
 
+---@class weft.AttemptsParams
+---@field prompt? string # May be empty only with a selection.
+---@field title? string
+---@field backlog? boolean
+---@field folder? string # A folder of this repository; by default the client's work tree.
+---@field agent? "claude"
+---@field model? string
+---@field effort? weft.Effort
+---@field mode? weft.Mode
+---@field tags? string[]
+---@field images? weft.Image[]
+---@field selection? weft.Selection
+---@field worktree? boolean # Give the card a worktree of its own; by default as the `worktree` setting says.
+---@field branch? string # The worktree's branch, new or not; by default a new `weft/…` one. It implies `worktree`.
+---@field base? string # The branch that it starts from and lands on. It implies `worktree`.
+---@field models string[] # One card for each. A model may be named twice.
+
 ---@class weft.Blame
 ---@field holder? weft.Holder # Absent where Weft knows of nobody.
 ---@field turn? integer
@@ -88,6 +105,9 @@
 ---@field trouble? weft.Trouble
 ---@field closing? string # The step that it is at on its way to Done, such as running the check.
 ---@field changes? weft.Tally
+---@field worktree? weft.Worktree
+---@field attempts? integer[] # The cards that were given the same prompt, this one included, until one is picked.
+---@field hint? string # Only as the card is created: a suggestion, such as to use a worktree.
 ---@field comments? integer # How many comments wait to be sent as a review.
 ---@field stage? string
 ---@field remaining? string
@@ -138,6 +158,10 @@
 ---@class weft.Claims
 ---@field claims weft.Claim[]
 
+---@class weft.Collected
+---@field worktrees weft.DiskUse[]
+---@field saved string[] # The refs that hold unlanded work of removed worktrees.
+
 ---@class weft.Comment
 ---@field id integer
 ---@field path string
@@ -169,6 +193,27 @@
 ---@field commits weft.Commit[] # One for each checkout: a submodule gets its own.
 ---@field notes string[]
 
+---A file that a trial merge could not merge.
+---@class weft.Conflict
+---@field card? integer # The other card; absent for the base branch.
+---@field path string
+---@field symbols string[] # As they are to be shown. Empty where the whole file conflicts.
+
+---@class weft.ConvergeParams
+---@field checks? boolean # Also wait for the checks that are due.
+
+---@class weft.Converged
+---@field cards weft.Card[] # Each card that has a worktree, with its `worktree.convergence` as of now.
+---@field order integer[] # Those with unlanded work, in the order that lets most of them land.
+
+---How a worktree's work, uncommitted changes included, would merge now.
+---@class weft.Convergence
+---@field state "clean"|"conflicts"|"failing"
+---@field text string # The same in one sentence: with whom, and in which symbols.
+---@field conflicts weft.Conflict[]
+---@field check? "due"|"passed"|"failed" # The project's check, on the merge with the base. Absent where none applies.
+---@field output? string # The end of what a failed check printed.
+
 ---@class weft.CreateCardParams
 ---@field prompt? string # May be empty only with a selection.
 ---@field title? string
@@ -181,6 +226,9 @@
 ---@field tags? string[]
 ---@field images? weft.Image[]
 ---@field selection? weft.Selection
+---@field worktree? boolean # Give the card a worktree of its own; by default as the `worktree` setting says.
+---@field branch? string # The worktree's branch, new or not; by default a new `weft/…` one. It implies `worktree`.
+---@field base? string # The branch that it starts from and lands on. It implies `worktree`.
 
 ---More text for an item that is streaming.
 ---@class weft.Delta
@@ -206,6 +254,15 @@
 ---@field look? boolean # The person is looking at it now.
 ---@field path? string # Only this file, with its two texts.
 ---@field patch? boolean
+---@field unlanded? boolean # All that the card's worktree has and its base lacks, committed or not. Its files have no hunks.
+
+---@class weft.DiskUse
+---@field folder string
+---@field card? integer # Absent for a spare.
+---@field text string # Whose it is, and what became of it.
+---@field bytes integer
+---@field removable boolean # It is one of those that are removed by default.
+---@field removed boolean
 
 ---@class weft.DropCommentParams
 ---@field card integer
@@ -231,6 +288,10 @@
 
 ---@class weft.FilesChanged
 ---@field paths string[] # The real paths of files whose claims, or whose text on disk, may have changed.
+
+---@class weft.GcParams
+---@field cards? integer[] # Remove these cards' worktrees. By default, those of cards that are Done or archived, and the spares.
+---@field dryRun? boolean # Only report.
 
 ---Someone who can hold a claim.
 ---@class weft.Holder
@@ -290,6 +351,14 @@
 ---@field hunk string
 ---@field kept? boolean
 
+---@class weft.LandParams
+---@field cards? integer[] # Landed in this order.
+---@field all? boolean # Every worktree card that has finished and is in Review, in the landing order.
+---@field onto? string # A branch that is to be their base from now on.
+
+---@class weft.Landings
+---@field outcomes weft.Outcome[] # One card's failure does not keep the next from landing.
+
 ---@class weft.LineRange
 ---@field start integer # From 0.
 ---@field end integer # Not included.
@@ -314,6 +383,12 @@
 ---@field efforts weft.Choice[]
 ---@field modes weft.Choice[]
 ---@field commands weft.Choice[] # Each id is a slash command without its slash.
+---@field worktree? "unavailable"|"available"|"suggested"|"default" # Whether a new card can have one. It is `suggested` while the client's tree is busy.
+
+---@class weft.Outcome
+---@field card weft.Card
+---@field landed boolean
+---@field text string # Where it landed, or why it did not.
 
 ---An agent, or a person at a terminal, that works in the repository without a card.
 ---@class weft.OutsideAgent
@@ -438,9 +513,9 @@
 ---@field text string
 ---@field status "pending"|"active"|"done"
 
----Why the card's work was not committed, or not pushed.
+---Why the card's work was not committed, landed or pushed.
 ---@class weft.Trouble
----@field kind "tangled"|"check"|"hook"|"git"|"push"
+---@field kind "tangled"|"check"|"hook"|"git"|"push"|"conflict"|"blocked" # A `conflict` is with the base branch. A landing is `blocked` by uncommitted work where it lands.
 ---@field text string
 ---@field output? string # The end of what the check, the hook or git printed.
 
@@ -487,7 +562,7 @@
 
 ---Why a card is not making progress.
 ---@class weft.Waiting
----@field reason "claim"|"unsaved"|"slot"|"prerequisite"|"limit"|"paused"
+---@field reason "claim"|"unsaved"|"slot"|"prerequisite"|"limit"|"paused"|"worktree"
 ---@field on weft.Holder[]
 ---@field text? string # The same, as a sentence.
 
@@ -495,6 +570,19 @@
 ---@field board? boolean
 ---@field threads? integer[]
 ---@field files? boolean
+
+---A card's own checkout.
+---@class weft.Worktree
+---@field state "planned"|"ready"|"missing"|"switched"|"removed" # A `planned` one is made as the card's first turn begins, and a `removed` one as its next does.
+---@field branch string
+---@field base string # The branch that it lands on.
+---@field folder? string # Absent while there is none to open.
+---@field name? string # For databases and Compose projects.
+---@field port? integer # The first of its ten.
+---@field notice? string # What was done to it by hand, and what to do now.
+---@field saved? string # The ref that holds the work which had not landed when it was removed.
+---@field unlanded? weft.Tally # All that its base lacks, committed or not.
+---@field convergence? weft.Convergence
 
 return {
   requests = {
@@ -530,6 +618,20 @@ return {
     blame = "weft/blame",
     ---List the entries that threads have recorded. (weft.Empty -> weft.Changelog)
     changelog = "weft/changelog",
+    ---Move a card and its own changes out of the shared tree, into a worktree. (weft.CardParams -> weft.Card)
+    isolate = "weft/isolate",
+    ---Trial-merge each worktree with its base and with the others. (weft.ConvergeParams -> weft.Converged)
+    converge = "weft/converge",
+    ---Commit, rebase, check and fast-forward; then Done. (weft.LandParams -> weft.Landings)
+    land = "weft/land",
+    ---Run one prompt as several cards, each in a worktree. (weft.AttemptsParams -> weft.Cards)
+    startAttempts = "weft/startAttempts",
+    ---List a card's fellow attempts, with their changes, checks and cost. (weft.CardParams -> weft.Cards)
+    compare = "weft/compare",
+    ---Keep this attempt. The others are stopped, saved and archived. (weft.CardParams -> weft.Card)
+    pick = "weft/pick",
+    ---Measure the worktrees, and remove some. Unlanded work is saved. (weft.GcParams -> weft.Collected)
+    gc = "weft/gc",
     ---Start a thread, or put it in Backlog. (weft.CreateCardParams -> weft.Card)
     createCard = "weft/createCard",
     ---List a page of the board's cards. (weft.BoardParams -> weft.BoardPage)
@@ -558,7 +660,7 @@ return {
     stop = "weft/stop",
     ---Stop one subagent or background command. (weft.StopTaskParams -> weft.Card)
     stopTask = "weft/stopTask",
-    ---Move a card. Done checks and commits its work first. (weft.MoveParams -> weft.Card)
+    ---Move a card. Done checks and commits, or lands, its work first. (weft.MoveParams -> weft.Card)
     move = "weft/move",
     ---Change the fields given, mid-turn too. (weft.UpdateCardParams -> weft.Card)
     updateCard = "weft/updateCard",
@@ -607,5 +709,6 @@ return {
     IMAGE_BYTES = 5242880,
     PARSED_FILE_BYTES = 2097152,
     PAGE_SIZE = 500,
+    ATTEMPTS = 4,
   },
 }

@@ -1,0 +1,80 @@
+"""The parts that deal with worktrees, put together. It is the `Landing` port of Done."""
+
+import logging
+from pathlib import Path
+
+from weft_ls.gate import Gatehouse
+from weft_ls.landing import isolating, removing
+from weft_ls.landing.convergence import Converger
+from weft_ls.landing.keeper import Keeper
+from weft_ls.landing.lander import Lander
+from weft_ls.landing.tree_merge import TreeMerger
+from weft_ls.protocol.errors import WeftError
+from weft_ls.protocol.review import Committed
+from weft_ls.review.closing import Closer
+from weft_ls.review.committing import Order
+from weft_ls.system.address import git_folder_of
+from weft_ls.system.git import GitError
+from weft_ls.threads import Threads
+from weft_ls.threads.grounds import Environment
+
+_log = logging.getLogger(__name__)
+
+
+class Harbour:
+    def __init__(self, gatehouse: Gatehouse, threads: Threads, closer: Closer) -> None:
+        self._workspace = workspace = gatehouse.workspace
+        self._gatehouse = gatehouse
+        self._threads = threads
+        self._closer = closer
+        self.merger = TreeMerger(workspace)
+        self.keeper = Keeper(workspace)
+        self.converger = Converger(workspace, self.keeper, self.merger, threads)
+        self._lander = Lander(workspace, self.keeper, self.merger, closer.committer)
+        threads.prepare, closer.landing = self.keeper.prepare, self
+
+    @property
+    def busy(self) -> bool:
+        return any(lock.locked() for lock in self.keeper.locks.values())
+
+    async def recover(self) -> None:
+        """Before anything else reads the work trees."""
+        try:
+            folders = [Path(each.folder) for each in self._workspace.worktrees.not_removed() if each.folder]
+            # A repository that was moved is no longer where its worktrees look for it.
+            if cut_off := [
+                str(each) for each in folders if (each / ".git").is_file() and not git_folder_of(each)
+            ]:
+                await self.merger.git.succeeds("worktree", "repair", *cut_off)
+            if card := await self._lander.recover():
+                self._closer.mark_done(card)
+                await self.clear_away(card)
+        except (GitError, OSError) as error:
+            _log.warning("A landing that was cut off could not be settled: %s", error)
+
+    async def run(self) -> None:
+        await self.converger.run()
+
+    async def close(self) -> None:
+        await self.keeper.spares.stop()
+        await self.converger.checks.stop()
+
+    async def land(self, order: Order) -> Committed:
+        self.converger.checks.cancel()
+        return await self._lander.land(order)
+
+    async def isolate(self, card: int, environment: Environment) -> None:
+        environment = self._threads.environment(card, environment)
+        await isolating.isolate(self._gatehouse, self.keeper, self._threads, card, environment)
+
+    async def remove(self, card: int) -> None:
+        """Raises `WeftError` or `GitError`."""
+        self.converger.checks.cancel(card)
+        await removing.remove(self._workspace, self.keeper, self._threads, card)
+
+    async def clear_away(self, card: int) -> None:
+        """Remove it if that can be done now. `weft gc` tries again."""
+        try:
+            await self.remove(card)
+        except (WeftError, GitError, OSError) as error:
+            self.keeper.say(card, f"Its worktree stays until `weft gc`. {error}")

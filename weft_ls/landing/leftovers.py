@@ -1,0 +1,59 @@
+"""Commits what a card has left uncommitted in its worktree, with git's own commit and so with its hooks."""
+
+import os
+import tempfile
+
+from weft_ls.landing import submodules
+from weft_ls.landing.rebasing import MARKER
+from weft_ls.landing.work import copies_among, uncommitted
+from weft_ls.protocol.cards import Trouble
+from weft_ls.review.git_writing import Git
+from weft_ls.review.hooks import Troubled
+from weft_ls.review.scratch import run_program
+from weft_ls.workspace import phrases
+from weft_ls.workspace.disk import read_disk
+from weft_ls.workspace.workspace import Workspace
+from weft_ls.workspace.worktrees import WorktreeRecord
+
+
+async def commit_leftovers(workspace: Workspace, git: Git, worktree: WorktreeRecord, message: str) -> bool:
+    """Returns whether there were any. Raises `Troubled`."""
+    if marked := [path for path in worktree.marked if MARKER.search(read_disk(git.folder / path) or b"")]:
+        text = f"There are still conflict markers in {phrases.listed(marked)}, so nothing has landed."
+        raise Troubled(Trouble(kind="conflict", text=text))
+    async for inner in submodules.populated(git):
+        await _commit(workspace, inner, WorktreeRecord(folder=str(inner.folder)), message)
+    return await _commit(workspace, git, worktree, message)
+
+
+async def _commit(workspace: Workspace, git: Git, worktree: WorktreeRecord, message: str) -> bool:
+    tree = await _stage(git, worktree)
+    if tree == await git.line("rev-parse", "HEAD^{tree}"):
+        return False
+    with tempfile.NamedTemporaryFile(prefix="weft-") as file:
+        file.write(message.encode())
+        file.flush()
+        command = ["git", "commit", "--quiet", "--cleanup=whitespace", f"--file={file.name}"]
+        seconds = workspace.settings.current.check_seconds
+        ran = await run_program(workspace, command, git.folder, git.environment, seconds)
+        # The pre-commit framework refuses a commit whose files it has mended, expecting a second try.
+        if not ran.passed and await _stage(git, worktree) != tree:
+            ran = await run_program(workspace, command, git.folder, git.environment, seconds)
+    if not ran.passed:
+        await git.run("reset", "--quiet")
+        text = "Git or one of the repository's hooks refused the commit, so nothing has landed."
+        raise Troubled(Trouble(kind="hook", text=text, output=ran.output or None))
+    return True
+
+
+async def _stage(git: Git, worktree: WorktreeRecord) -> str:
+    """Returns the index's tree."""
+    if paths := await uncommitted(worktree):
+        listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        await git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", text=listed)
+    if worktree.copied:
+        staged = os.fsdecode(
+            await git.run("diff-index", "--cached", "--name-only", "-z", "--diff-filter=A", "HEAD")
+        )
+        await git.stage(dict.fromkeys(copies_among(worktree, staged.split("\0"))))
+    return await git.line("write-tree")

@@ -1,0 +1,130 @@
+"""Creating a card."""
+
+import time
+import uuid
+from pathlib import Path
+
+from weft_ls.board import wording
+from weft_ls.board.record import CardRecord, title_from
+from weft_ls.landing.branches import plan_worktree
+from weft_ls.operations.call import Call, handles
+from weft_ls.protocol import messages as m
+from weft_ls.protocol import operations
+from weft_ls.protocol.cards import Card
+from weft_ls.protocol.errors import Misuse, Refused
+from weft_ls.system.address import PROJECT_FILE, require_utf8_name
+from weft_ls.system.settings import untrusted_settings
+from weft_ls.workspace.mail import Letter
+from weft_ls.workspace.workspace import Workspace
+from weft_ls.workspace.worktrees import WorktreeRecord
+
+_BUSY_CARDS = 3
+
+
+@handles(operations.CREATE_CARD)
+async def create_card(call: Call, params: m.CreateCardParams) -> Card:
+    card = await add_card(call, params)
+    busy = (
+        0 if call.workspace.worktrees.of(card) else busy_cards(call.workspace, _folder(call, params.folder))
+    )
+    if not params.backlog:
+        call.threads.deliver(card, call.caller.environment)
+    hint = (
+        f"{busy} other cards are working in this tree. If this task is large, "
+        f"`weft isolate {card}` moves it to a worktree of its own."
+    )
+    return call.card(card).model_copy(update={"hint": hint if busy else None})
+
+
+async def add_card(call: Call, params: m.CreateCardParams) -> int:
+    """To Backlog. Unless it is to stay there, its worktree is made now, so that a failure leaves no card."""
+    workspace = call.workspace
+    if not params.prompt.strip() and params.selection is None:
+        raise Misuse("The prompt is empty. Say what the agent should do.")
+    settings = workspace.settings.checked()
+    folder = require_utf8_name(_folder(call, params.folder))
+    planned = await _planned_worktree(workspace, folder, params)
+    now = time.time()
+    record = CardRecord(
+        uid=str(uuid.uuid4()),
+        title=" ".join(params.title.split()) if params.title else _title(params),
+        folder=str(folder),
+        agent=params.agent,
+        mode=params.mode or settings.mode,
+        model=None if params.model == "default" else params.model or settings.model,
+        effort=params.effort or settings.effort,
+        tags=list(dict.fromkeys(params.tags)),
+        created_at=now,
+        updated_at=now,
+        moved_at=now,
+    )
+    letter = Letter(text=wording.with_selection(params.prompt, params.selection), images=params.images)
+    relevant = "mode", "claude_path", *(["worktree_setup"] if planned else [])
+    ignored = untrusted_settings(workspace.trees.repository.root, *relevant)
+    with workspace.store.transaction():
+        card = workspace.cards.add(record)
+        workspace.outbox.put(card, letter)
+        if ignored:
+            note = f"Ignored in {PROJECT_FILE} until you run `weft trust`: {', '.join(ignored)}."
+            workspace.transcript.add(card, "note", note)
+    if planned:
+        keeper = call.harbour.keeper
+        try:
+            async with keeper.locks[card]:
+                await keeper.give(card, planned)
+                if not params.backlog:
+                    await keeper.ensure(card, call.caller.environment)
+        except BaseException:
+            await withdraw(call, card)
+            raise
+    return card
+
+
+async def withdraw(call: Call, card: int) -> None:
+    """Take back a card that has never run."""
+    call.workspace.cards.delete(card)
+    await call.harbour.keeper.forget(card)
+
+
+def busy_cards(workspace: Workspace, folder: Path) -> int:
+    """How many are in a turn in the folder's tree, if those are enough to suggest a worktree; otherwise 0."""
+    cards, trees = workspace.cards, workspace.trees
+    active = [*cards.in_state("working"), *cards.in_state("queued")] if trees.repository.common else []
+    here = sum(trees.tree_of(Path(cards.get(card).folder)) == trees.tree_of(folder) for card in active[:100])
+    return here if here >= _BUSY_CARDS else 0
+
+
+async def _planned_worktree(
+    workspace: Workspace, folder: Path, params: m.CreateCardParams
+) -> WorktreeRecord | None:
+    if params.worktree is False and (params.branch or params.base):
+        raise Misuse("Only a worktree has a branch and a base. Leave those out, or give the card a worktree.")
+    if params.worktree or params.branch or params.base:
+        return await plan_worktree(workspace, folder, params.branch, params.base)
+    if params.worktree is None and workspace.settings.current.worktree:
+        try:
+            return await plan_worktree(workspace, folder)
+        except Refused:
+            # The setting may be the user's, for every project, and this one has no commit to start from.
+            checkout = workspace.trees.checkout_around(folder)
+            if checkout and await checkout.head():
+                raise
+    return None
+
+
+def _title(params: m.CreateCardParams) -> str:
+    selection = params.selection
+    if params.prompt.strip() or selection is None:
+        return title_from(params.prompt)
+    place = f"{selection.symbol} in {selection.path}" if selection.symbol else selection.path
+    return title_from(f"Look at {place}")
+
+
+def _folder(call: Call, named: str | None) -> Path:
+    trees = call.workspace.trees
+    if named is None:
+        return trees.tree_of(call.caller.folder) or trees.repository.root
+    folder = call.caller.folder / named
+    if "\0" in named or not folder.is_dir() or trees.tree_of(folder.resolve()) is None:
+        raise Misuse(f"{named[:200]} is not a folder of the repository {trees.repository.root}.")
+    return folder.resolve()
