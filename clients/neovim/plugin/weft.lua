@@ -21,10 +21,14 @@ end, {
   end,
 })
 
-for _, name in ipairs({ "board", "start", "open", "reply", "answer", "stop", "next", "claims", "find" }) do
+for name in
+  ("board start open reply answer stop next claims find review review-all keep reject comment blame"):gmatch(
+    "%S+"
+  )
+do
   local keys = "<Plug>(weft-" .. name .. ")"
   vim.api.nvim_set_keymap("n", keys, "<Cmd>Weft " .. name .. "<CR>", { noremap = true })
-  if name == "start" or name == "reply" then
+  if name == "start" or name == "reply" or name == "comment" then
     vim.api.nvim_set_keymap("x", keys, ":Weft " .. name .. "<CR>", { noremap = true, silent = true })
   end
 end

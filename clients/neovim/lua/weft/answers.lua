@@ -156,7 +156,8 @@ end
 ---@param repository weft.Repository
 ---@param label string
 ---@param options weft.Option[]
-function M.pick(repository, label, options)
+---@param cancelled? fun()
+function M.pick(repository, label, options, cancelled)
   vim.ui.select(options, {
     prompt = text.one_line(label),
     kind = "weft",
@@ -166,6 +167,8 @@ function M.pick(repository, label, options)
   }, function(option)
     if option then
       option.press(repository)
+    elseif cancelled then
+      cancelled()
     end
   end)
 end

@@ -4,10 +4,11 @@ local repositories = require("weft.repositories")
 
 local M = {}
 
-local KINDS = { board = "board", new = "draft", ["thread-"] = "thread", ["reply-"] = "draft" }
+local KINDS =
+  { board = "board", new = "draft", ["thread-"] = "thread", ["reply-"] = "draft", ["commit-"] = "commit" }
 
 ---@param repository weft.Repository
----@param page string "board", "new", "thread-3" or "reply-3".
+---@param page string "board", "new", "thread-3", "reply-3" or "commit-3+4".
 ---@return integer
 function M.get(repository, page)
   local buffer = vim.fn.bufadd(("weft://%s//%s"):format(repository.root, page))
@@ -15,16 +16,31 @@ function M.get(repository, page)
   return buffer
 end
 
+---A review fills its own buffers. This one is from a session, or `:edit` has emptied it.
+---@param buffer integer
+local function read_side(buffer)
+  vim.bo[buffer].buftype = "nofile"
+  local review = require("weft.review").here()
+  if review then
+    return review:refresh()
+  end
+  vim.bo[buffer].modifiable = true
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, { "This review has ended. :Weft review opens another." })
+  vim.bo[buffer].modifiable = false
+end
+
 ---@param buffer integer
 function M.read(buffer)
   local name = vim.api.nvim_buf_get_name(buffer)
   local root, page = name:match("^weft://(/.*)//(.*)$")
-  local stem, card = (page or ""):match("^(%l+%-)(%d+)$")
+  local stem, card, more = (page or ""):match("^(%l+%-)(%d+)([+%d]*)$")
   local kind = KINDS[stem or page]
   vim.bo[buffer].swapfile = false
   vim.bo[buffer].undofile = false
   vim.bo[buffer].modeline = false -- What an agent says must not set options.
-  if not kind or vim.endswith(page, "-") or vim.fn.isdirectory(root) == 0 then
+  if page and (page:match("^%l+/") or page == "review" or page == "before") then
+    return read_side(buffer)
+  elseif not kind or vim.endswith(page, "-") or vim.fn.isdirectory(root) == 0 then
     vim.bo[buffer].buftype = "nofile"
     require("weft.messages").fail(name .. " is no board or thread. Use :Weft board.")
     return
@@ -32,7 +48,9 @@ function M.read(buffer)
   local repository = repositories.at(root)
   vim.b[buffer].weft_root, vim.b[buffer].weft_card = root, tonumber(card)
   vim.b[buffer].weft_kind = kind
-  local view = require("weft." .. kind).new(repository, buffer, tonumber(card))
+  local cards =
+    vim.tbl_map(tonumber, vim.split((card or "") .. (more or ""), "+", { plain = true, trimempty = true }))
+  local view = require("weft." .. kind).new(repository, buffer, kind == "commit" and cards or cards[1])
   repository:set_view(buffer, view)
   vim.api.nvim_create_autocmd("BufUnload", {
     buffer = buffer,

@@ -1,12 +1,13 @@
 -- The subcommands of `:Weft` that act on one card.
 
+local actions = require("weft.actions")
 local answers = require("weft.answers")
 local messages = require("weft.messages")
 local protocol = require("weft.protocol_generated")
 local text = require("weft.text")
 local windows = require("weft.windows")
 
-local requests = protocol.requests
+local offers, requests = actions.offers, protocol.requests
 
 ---@class weft.CardCommand
 ---@field run fun(call: weft.Invocation, card: weft.Card)
@@ -18,20 +19,14 @@ local requests = protocol.requests
 ---@type table<string, weft.CardCommand>
 local M = {}
 
+-- The server cannot offer these as actions, since each opens something or asks first.
+local WITH_CHANGES =
+  { { "review", "Review its changes" }, { "commit", "Commit…" }, { "undo", "Undo its changes" } }
+
 local function ids(choices)
   return vim.tbl_map(function(choice)
     return choice.id
   end, choices or {})
-end
-
----@param ... string
-local function offers(...)
-  local wanted = { ... }
-  return function(card)
-    return vim.iter(card.actions):any(function(action)
-      return vim.list_contains(wanted, action.id)
-    end)
-  end
 end
 
 ---@param method string
@@ -112,40 +107,6 @@ local function is_answer(action)
   return action.method == requests.answer
 end
 
----@param repository weft.Repository
----@param card weft.Card
-local function confirm_delete(repository, card)
-  local keep, delete = "Keep it", "Delete it and its thread; its edits stay"
-  vim.ui.select(
-    { keep, delete },
-    { prompt = ("Delete %s?"):format(text.card(card)), kind = "weft" },
-    function(choice)
-      if choice == delete then
-        repository:call(requests.delete, { card = card.id })
-      end
-    end
-  )
-end
-
----@param repository weft.Repository
----@param card weft.Card
----@param actions weft.Action[]
-local function pick_action(repository, card, actions)
-  local options = vim.tbl_map(function(action)
-    return {
-      title = action.title,
-      press = function()
-        if action.method == requests.delete then
-          confirm_delete(repository, card)
-        else
-          repository:call(action.method, action.params)
-        end
-      end,
-    }
-  end, actions)
-  answers.pick(repository, text.card(card), options)
-end
-
 M.open = {
   run = function(call, card)
     windows.thread(call.repository, card.id, call.modifiers)
@@ -201,7 +162,8 @@ M.answer = {
       end, card.pending)
       answers.pick(repository, "Which prompt?", prompts)
     elseif M.answer.fits(card) then
-      pick_action(repository, card, vim.tbl_filter(is_answer, card.actions))
+      local offered = vim.tbl_filter(is_answer, card.actions)
+      answers.pick(repository, text.card(card), vim.tbl_map(actions.as_option, offered))
     else
       messages.say(text.card(card) .. " is asking nothing.")
     end
@@ -210,7 +172,16 @@ M.answer = {
 
 M.actions = {
   run = function(call, card)
-    pick_action(call.repository, card, card.actions)
+    local options = vim.tbl_map(actions.as_option, card.actions)
+    for index, entry in ipairs(card.changes and WITH_CHANGES or {}) do
+      table.insert(options, #card.pending > 0 and #options + 1 or index, {
+        title = entry[2],
+        press = function()
+          vim.cmd.Weft(entry[1], tostring(card.id))
+        end,
+      })
+    end
+    answers.pick(call.repository, text.card(card), options)
   end,
 }
 
@@ -223,7 +194,7 @@ M.restore = vim.tbl_extend("error", plain(requests.restore, offers("restore")), 
 M.delete = {
   fits = offers("delete"),
   run = function(call, card)
-    confirm_delete(call.repository, card)
+    actions.run(call.repository, requests.delete, { card = card.id })
   end,
 }
 
@@ -250,7 +221,7 @@ M.move = {
   end,
   run = function(call, card)
     choose(call, ("Move %s to"):format(text.card(card)), protocol.columns, function(column)
-      call.repository:call(requests.move, { card = card.id, column = column })
+      actions.run(call.repository, requests.move, { card = card.id, column = column })
     end)
   end,
 }

@@ -1,13 +1,16 @@
 -- How a card stands and what it asks, as the board and the foot of a thread both draw it.
 
+local actions = require("weft.actions")
 local answers = require("weft.answers")
 local text = require("weft.text")
 
 local M = {}
 
 local BRIEF_LINES = 6
+local TROUBLE_LINES = 3
 -- The server offers these with no prompt behind them.
 local ANSWERS_WITHOUT_PROMPT = { ["this-first"] = true, save = true }
+local WAYS_ON = { ["send-trouble"] = true, ["done-tangled"] = true, ["send-review"] = true }
 
 ---@param card weft.Card
 ---@return string
@@ -39,12 +42,35 @@ end
 ---@param action weft.Action
 ---@param indent string
 function M.add_action(block, action, indent)
-  add_option(block, {
-    title = action.title,
-    press = function(repository)
-      repository:call(action.method, action.params)
-    end,
-  }, indent)
+  add_option(block, actions.as_option(action), indent)
+end
+
+---What it has changed, and how its way to a commit goes.
+---@param block weft.Block
+---@param card weft.Card
+---@param indent string
+local function add_changes(block, card, indent)
+  if card.changes then
+    block:add({
+      { indent .. "+" .. card.changes.added, "WeftAdded" },
+      { " -" .. card.changes.removed, "WeftRemoved" },
+      { " in " .. text.count(card.changes.files, "file"), "WeftMuted" },
+      { card.comments and " · " .. text.count(card.comments, "comment") or "", "WeftPrompt" },
+    })
+  end
+  if card.closing then
+    block:add({ { indent .. "… " .. text.one_line(card.closing), "WeftRunning" } })
+  elseif card.trouble then
+    block:add({ { indent .. "✗ " .. text.one_line(card.trouble.text), "WeftProblem" } })
+    -- A thread has all of the output just above.
+    local output = indent ~= ""
+        and card.trouble.output
+        and text.lines(text.without_colours(card.trouble.output))
+      or {}
+    for index = math.max(#output - TROUBLE_LINES + 1, 1), #output do
+      block:add({ { indent .. "  " .. text.shorten(output[index], 120), "WeftMuted" } })
+    end
+  end
 end
 
 ---@param block weft.Block
@@ -79,9 +105,10 @@ function M.add_standing(block, card, indent)
     add("✗ " .. card.problem.text, "WeftProblem")
     add(card.problem.advice)
   end
+  add_changes(block, card, indent)
   for _, action in ipairs(card.actions) do
     local mends = card.problem and (action.id == "continue" or action.id == "retry")
-    if mends or (ANSWERS_WITHOUT_PROMPT[action.id] and not action.params.prompt) then
+    if mends or WAYS_ON[action.id] or (ANSWERS_WITHOUT_PROMPT[action.id] and not action.params.prompt) then
       M.add_action(block, action, indent)
     end
   end

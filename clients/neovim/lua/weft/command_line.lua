@@ -1,12 +1,16 @@
 -- Reading and completing `:Weft`.
 
-local board_commands = require("weft.board_commands")
-local card_commands = require("weft.card_commands")
 local messages = require("weft.messages")
 local repositories = require("weft.repositories")
 local requests = require("weft.protocol_generated").requests
 
 local M = {}
+
+local review_commands = require("weft.review_commands")
+---@type table<string, weft.BoardCommand>
+local board_commands = vim.tbl_extend("error", require("weft.board_commands"), review_commands.on_board)
+---@type table<string, weft.CardCommand>
+local card_commands = vim.tbl_extend("error", require("weft.card_commands"), review_commands.on_card)
 
 ---@class weft.Invocation
 ---@field repository weft.Repository
@@ -21,11 +25,11 @@ local function take_card(typed)
   return tonumber(id), vim.trim(rest or typed)
 end
 
----That of the thread or the reply, or the one under the board's cursor.
+---That of the thread or the reply, the one under the board's cursor, or the one under review.
 ---@return integer?
 local function card_at_hand()
   local view = require("weft.buffers").current_view()
-  return vim.b.weft_card or (view and view.canvas and view.canvas:target().card)
+  return vim.b.weft_card or (view and view.canvas and view.canvas:target().card) or vim.t.weft_card
 end
 
 ---@param name string
@@ -68,7 +72,7 @@ function M.run(command)
   if not found then
     return messages.fail(("There is no subcommand %s. See :help :Weft."):format(name))
   elseif command.range > 0 and not found.takes_range then
-    return messages.fail("Only start and reply take a range.")
+    return messages.fail("Only start, reply and comment take a range.")
   end
   local placed = command.smods.tab >= 0
     or command.smods.vertical

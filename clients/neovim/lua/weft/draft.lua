@@ -1,14 +1,11 @@
 -- The buffer in which a reply, or a new thread's prompt, is written. `:w` sends it.
---
--- Its text is kept in a file as it is typed, so the buffer never counts as modified: `:qa` has nothing to
--- ask about, and neither `:wa` nor 'autowriteall' sends half a message.
 
+local Notepad = require("weft.notepad")
 local messages = require("weft.messages")
 local protocol = require("weft.protocol_generated")
 local text = require("weft.text")
 local windows = require("weft.windows")
 
-local KEEP_MS = 300
 local SEND_PATIENCE_MS = 3000
 local MEDIA_TYPES =
   { png = "image/png", jpg = "image/jpeg", jpeg = "image/jpeg", gif = "image/gif", webp = "image/webp" }
@@ -18,10 +15,8 @@ local MEDIA_TYPES =
 ---@field package repository weft.Repository
 ---@field package buffer integer
 ---@field package to? integer
----@field package file string
----@field package kept string
+---@field package notepad weft.Notepad
 ---@field package sending? boolean
----@field package closed? boolean
 local Draft = {}
 Draft.__index = Draft
 
@@ -40,25 +35,27 @@ end
 ---@param card? integer
 ---@return weft.Draft
 function Draft.new(repository, buffer, card)
-  local name = ("%s-%s.md"):format(vim.fn.sha256(repository.root):sub(1, 16), card or "new")
-  local file = vim.fs.joinpath(vim.fn.stdpath("state") --[[@as string]], "weft", "drafts", name)
-  local self =
-    setmetatable({ repository = repository, buffer = buffer, to = card, file = file, params = {} }, Draft)
-  self.kept = read(file) or ""
-  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, vim.split(self.kept, "\n", { plain = true }))
-  vim.bo[buffer].buftype, vim.bo[buffer].bufhidden = "acwrite", "hide"
-  vim.bo[buffer].filetype = "markdown"
+  local self = setmetatable({ repository = repository, buffer = buffer, to = card, params = {} }, Draft)
+  self.notepad = Notepad.new(repository, buffer, {
+    name = tostring(card or "new"),
+    filetype = "markdown",
+    write = function()
+      self:send()
+    end,
+    changed = function()
+      self:board_changed()
+    end,
+    entered = function()
+      repository:refresh_options()
+      self:board_changed()
+    end,
+  })
   vim.bo[buffer].omnifunc = "v:lua.require'weft.draft_completion'.complete"
-  vim.bo[buffer].modified = false
-  self:listen()
-  vim.keymap.set("n", "ZZ", "<Cmd>wq<CR>", { buffer = buffer, desc = "Weft: Send and close" })
   return self
 end
 
 function Draft:close()
-  self:keep()
-  self.closed = true
-  vim.api.nvim_del_augroup_by_name("weft.draft " .. self.buffer)
+  self.notepad:close()
 end
 
 function Draft:connected()
@@ -75,70 +72,13 @@ end
 ---Add lines below what is there, leaving a first line for the instruction.
 ---@param lines string[]
 function Draft:append(lines)
-  vim.api.nvim_buf_set_lines(self.buffer, -1, -1, false, vim.list_extend({ "" }, lines))
-  self:keep()
+  self.notepad:replace(-1, vim.list_extend({ "" }, lines))
 end
 
----@package
-function Draft:listen()
-  local group = vim.api.nvim_create_augroup("weft.draft " .. self.buffer, {})
-  local function on(events, callback)
-    vim.api.nvim_create_autocmd(events, { group = group, buffer = self.buffer, callback = callback })
-  end
-  local due = false
-  on({ "TextChanged", "TextChangedI", "TextChangedP", "InsertLeave" }, function()
-    vim.bo[self.buffer].modified = false
-    self:board_changed()
-    if not due then
-      due = true
-      vim.defer_fn(function()
-        due = false
-        self:keep()
-      end, KEEP_MS)
-    end
-  end)
-  on({ "BufLeave", "QuitPre", "CmdlineEnter" }, function()
-    self:keep()
-  end)
-  on("BufWinEnter", function()
-    vim.wo[0][0].wrap, vim.wo[0][0].linebreak = true, true
-    self.repository:refresh_options()
-    self:board_changed()
-  end)
-  on("BufWriteCmd", function(event)
-    if event.match == vim.api.nvim_buf_get_name(self.buffer) then
-      self:send()
-    elseif vim.v.cmdbang == 0 and vim.uv.fs_stat(event.match) then
-      messages.fail(event.match .. " exists. Add ! to replace it.")
-    else
-      vim.fn.writefile(vim.api.nvim_buf_get_lines(self.buffer, 0, -1, false), event.match)
-    end
-  end)
-end
-
----@package
----@return string
-function Draft:content()
-  return table.concat(vim.api.nvim_buf_get_lines(self.buffer, 0, -1, false), "\n")
-end
-
----@package
-function Draft:keep()
-  if self.closed then
-    return
-  end
-  local content = self:content()
-  if content == "" and self.kept ~= "" then
-    os.remove(self.file)
-  elseif content ~= self.kept then
-    vim.fn.mkdir(vim.fs.dirname(self.file), "p", "0o700")
-    local file = assert(io.open(self.file .. ".new", "wb"))
-    assert(file:write(content))
-    assert(file:close())
-    assert(os.rename(self.file .. ".new", self.file))
-  end
-  self.kept = content
-  vim.bo[self.buffer].modified = false
+---Put text there to be edited, below whatever has been typed.
+---@param content string
+function Draft:offer(content)
+  self.notepad:replace(self.notepad:content() == "" and 0 or -1, text.lines(content))
 end
 
 ---@package
@@ -190,8 +130,7 @@ end
 ---The text leaves the buffer only once the host has stored it.
 ---@package
 function Draft:send()
-  self:keep()
-  local content = self:content()
+  local content = self.notepad:content()
   local images, problem = self:images(content)
   if self.sending or not images then
     return messages.fail(problem or "The last message is still on its way.")
@@ -228,15 +167,14 @@ end
 ---@param card weft.Card
 ---@return function? afterwards Windows must not change inside the `:w`, or `:wq` would close the wrong one.
 function Draft:sent(content, card)
-  if self.closed then
-    os.remove(self.file)
+  if self.notepad.closed then
+    self.notepad:discard()
     return
   end
-  local now = self:content()
+  local now = self.notepad:content()
   if vim.startswith(now, content) then
-    vim.api.nvim_buf_set_lines(self.buffer, 0, -1, false, text.lines(now:sub(#content + 1)))
+    self.notepad:replace(0, text.lines(now:sub(#content + 1)))
   end
-  self:keep()
   if self.to then
     return
   end

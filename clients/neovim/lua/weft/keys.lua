@@ -2,13 +2,15 @@
 
 local M = {}
 
----@alias weft.Key { [1]: string, [2]: string, [3]: string|fun() } The keys, what they do, and a function or a subcommand.
+---@alias weft.Key { [1]: string, [2]: string, [3]: string|fun(), visual?: boolean } The keys, what they do, and a function or a subcommand.
 
 ---@type weft.Key[]
 M.FOR_A_CARD = {
   { "r", "Reply", "reply" },
   { "a", "Answer its prompt", "answer" },
   { ".", "Everything that applies to it now", "actions" },
+  { "d", "Review its changes", "review" },
+  { "C", "Commit its changes", "commit" },
   { "s", "Stop", "stop" },
   { "R", "Run, or continue", "run" },
   { "M", "Move to a column", "move" },
@@ -55,6 +57,12 @@ local function show_help(keys)
   vim.api.nvim_create_autocmd("WinLeave", { buffer = buffer, once = true, callback = close })
 end
 
+local function close_window()
+  if not pcall(vim.api.nvim_win_close, 0, false) then
+    vim.cmd.enew()
+  end
+end
+
 ---@param buffer integer
 ---@param ... weft.Key[]
 function M.set(buffer, ...)
@@ -62,15 +70,11 @@ function M.set(buffer, ...)
   for _, list in ipairs({ ... }) do
     vim.list_extend(keys, list)
   end
-  table.insert(keys, {
-    "q",
-    "Close the window",
-    function()
-      if not pcall(vim.api.nvim_win_close, 0, false) then
-        vim.cmd.enew()
-      end
-    end,
-  })
+  if not vim.iter(keys):any(function(key)
+    return key[1] == "q"
+  end) then
+    table.insert(keys, { "q", "Close the window", close_window })
+  end
   table.insert(keys, {
     "g?",
     "These keys",
@@ -80,7 +84,20 @@ function M.set(buffer, ...)
   })
   for _, key in ipairs(keys) do
     local action = type(key[3]) == "string" and ("<Cmd>Weft %s<CR>"):format(key[3]) or key[3]
-    vim.keymap.set("n", key[1], action, { buffer = buffer, nowait = true, desc = "Weft: " .. key[2] })
+    local options = { buffer = buffer, nowait = true, silent = true, desc = "Weft: " .. key[2] }
+    vim.keymap.set("n", key[1], action, options)
+    if key.visual then
+      vim.keymap.set("x", key[1], (":Weft %s<CR>"):format(key[3]), options)
+    end
+  end
+end
+
+---@param buffer integer
+function M.unset(buffer)
+  for _, map in ipairs(vim.api.nvim_buf_is_valid(buffer) and vim.api.nvim_buf_get_keymap(buffer, "") or {}) do
+    if vim.startswith(map.desc or "", "Weft: ") then
+      vim.keymap.del(map.mode, map.lhs, { buffer = buffer })
+    end
   end
 end
 

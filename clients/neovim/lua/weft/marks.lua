@@ -55,7 +55,10 @@ local function draw_lenses(buffer, lenses)
       chunk = { "  " .. text.shorten(title, LABEL_WIDTH), "WeftClash" }
     end
     by_line[line] = by_line[line] or {}
-    table.insert(by_line[line], chunk)
+    -- Symbols that are gone all stand on one line.
+    if is_answer(lens) or not vim.deep_equal(by_line[line][#by_line[line]], chunk) then
+      table.insert(by_line[line], chunk)
+    end
   end
   for line, chunks in pairs(by_line) do
     if line < vim.api.nvim_buf_line_count(buffer) then

@@ -44,6 +44,18 @@ function M.say(message, level)
   end
 end
 
+---How something that the user asked for has ended. The notes are shown whole.
+---@param message string
+---@param notes string[]
+function M.report(message, notes)
+  if #notes == 0 then
+    return M.say(message)
+  end
+  vim.schedule(function()
+    vim.notify(("Weft: %s\n%s"):format(message, table.concat(notes, "\n")))
+  end)
+end
+
 ---@param name string
 ---@param data table
 function M.emit(name, data)

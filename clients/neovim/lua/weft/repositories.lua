@@ -32,7 +32,7 @@ end
 function M.current()
   local folder = vim.fn.getcwd()
   local file = require("weft.files").path_of(0)
-  return M.at(vim.b.weft_root or (file and M.root_of(file)) or M.root_of(folder) or folder)
+  return M.at(vim.b.weft_root or (file and M.root_of(file)) or vim.t.weft_root or M.root_of(folder) or folder)
 end
 
 ---The same without touching the disk, for a status line.

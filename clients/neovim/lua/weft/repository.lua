@@ -11,6 +11,7 @@ local text = require("weft.text")
 ---@field card? integer The thread that it shows.
 ---@field connected fun(self: weft.View)
 ---@field board_changed fun(self: weft.View)
+---@field files_changed? fun(self: weft.View)
 ---@field thread_changed? fun(self: weft.View, change: weft.ThreadChanged)
 
 ---@class weft.Repository
@@ -59,6 +60,11 @@ function Repository.new(root)
       end,
       [names.filesChanged] = function(change)
         files.reload(change.paths)
+        for _, view in pairs(self.views) do
+          if view.files_changed then
+            view:files_changed()
+          end
+        end
       end,
       [names.saveBuffer] = function(params)
         files.save(params.path)
@@ -269,7 +275,7 @@ end
 
 ---@package
 function Repository:redraw()
-  for _, view in pairs(self.views) do
+  for _, view in ipairs(vim.tbl_values(self.views)) do
     view:board_changed()
   end
   vim.cmd("redrawstatus! | redrawtabline")

@@ -14,6 +14,12 @@ function M.one_line(text)
   return vim.trim((text:gsub("[%z\1-\32\127]+", " ")))
 end
 
+---@param output string A command's.
+---@return string
+function M.without_colours(output)
+  return (output:gsub("\27%[[%d;]*m", ""))
+end
+
 ---One line of at most `width` cells.
 ---@param text string
 ---@param width integer
@@ -65,6 +71,18 @@ end
 ---@return string
 function M.count(count, noun)
   return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+---@param counted { added: integer, removed: integer }
+---@return string
+function M.changes(counted)
+  return ("+%d -%d"):format(counted.added, counted.removed)
+end
+
+---@param tally weft.Tally
+---@return string
+function M.tally(tally)
+  return ("%s in %s"):format(M.changes(tally), M.count(tally.files, "file"))
 end
 
 ---@param timestamp string In UTC, as the host writes it.

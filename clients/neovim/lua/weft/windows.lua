@@ -5,6 +5,8 @@ local settings = require("weft.settings")
 
 local M = {}
 
+local COMMIT_LINES = 14
+
 ---@param test fun(buffer: integer): boolean
 ---@return integer? window Of this tab page: the current one if it passes, or else the previous one.
 local function find(test)
@@ -86,6 +88,15 @@ function M.draft(repository, card)
   then
     vim.wo.winfixheight = true
   end
+end
+
+---@param repository weft.Repository
+---@param cards integer[]
+---@param modifiers? string
+function M.commit(repository, cards, modifiers)
+  local buffer = buffers.get(repository, "commit-" .. table.concat(cards, "+"))
+  local split = { split = "above", win = -1, height = math.min(COMMIT_LINES, math.floor(vim.o.lines / 2)) }
+  show(of_kind("commit"), buffer, split, modifiers)
 end
 
 ---@param path string

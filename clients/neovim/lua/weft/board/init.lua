@@ -3,10 +3,12 @@
 local Canvas = require("weft.canvas")
 local keys = require("weft.keys")
 local lines = require("weft.board.lines")
+local pile = require("weft.pile")
 local protocol = require("weft.protocol_generated")
 local query = require("weft.board.query")
 
 local AGES_MS = 30000
+local RECOUNT_MS = 2000
 
 ---@class weft.Board: weft.View
 ---@field canvas weft.Canvas
@@ -14,6 +16,9 @@ local AGES_MS = 30000
 ---@field package filter string
 ---@field package matches? weft.Card[]
 ---@field package searching? "once"|"again"
+---@field package pile? weft.Pile
+---@field package counted? boolean No file has changed since the pile was asked for.
+---@field package counting? boolean
 ---@field package clock uv.uv_timer_t
 local Board = {}
 Board.__index = Board
@@ -25,7 +30,9 @@ function Board.new(repository, buffer)
   local self = setmetatable({ repository = repository, filter = "", clock = vim.uv.new_timer() }, Board)
   self.canvas = Canvas.new(buffer, {
     blocks = function()
-      return lines.blocks(repository, self.matches or repository:sorted(), self.matches ~= nil)
+      self:count_pile()
+      local blocks = lines.blocks(repository, self.matches or repository:sorted(), self.matches ~= nil)
+      return vim.list_extend(blocks, { pile.block(not self.matches and self.pile or nil) })
     end,
     winbar = function()
       return {
@@ -38,9 +45,15 @@ function Board.new(repository, buffer)
     AGES_MS,
     AGES_MS,
     vim.schedule_wrap(function()
-      self.canvas:invalidate()
+      self:files_changed()
     end)
   )
+  vim.api.nvim_create_autocmd({ "BufWritePost", "FocusGained" }, {
+    group = vim.api.nvim_create_augroup("weft.board " .. buffer, {}),
+    callback = function()
+      self:files_changed()
+    end,
+  })
   keys.set(buffer, self:keys(), keys.FOR_A_CARD)
   vim.bo[buffer].filetype = "weft-board"
   return self
@@ -49,9 +62,15 @@ end
 function Board:close()
   self.clock:close()
   self.canvas:close()
+  vim.api.nvim_del_augroup_by_name("weft.board " .. self.canvas.buffer)
 end
 
 function Board:connected()
+  self:files_changed()
+end
+
+function Board:files_changed()
+  self.counted = false
   self.canvas:invalidate()
 end
 
@@ -64,6 +83,25 @@ end
 function Board:set_filter(filter)
   self.filter, self.matches = vim.trim(filter), nil
   self:board_changed()
+end
+
+---Counting runs git, so it is done only for a board in sight, and with pauses.
+---@package
+function Board:count_pile()
+  if self.counted or self.counting or not self.repository.loaded then
+    return
+  end
+  self.counted, self.counting = true, true
+  self.repository.connection:request(protocol.requests.pile, {}, function(_, counted)
+    self.pile = counted
+    self.canvas:invalidate()
+    vim.defer_fn(function()
+      self.counting = false
+      if not self.counted then
+        self.canvas:invalidate()
+      end
+    end, RECOUNT_MS)
+  end)
 end
 
 ---The host searches, since it has the messages. One search runs at a time.

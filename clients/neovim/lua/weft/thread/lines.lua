@@ -40,7 +40,7 @@ end
 ---@param block weft.Block
 ---@param item weft.Item
 local function add_output(block, item)
-  local lines = text.lines((item.call.output or ""):gsub("\27%[[%d;]*m", ""))
+  local lines = text.lines(text.without_colours(item.call.output or ""))
   if #lines > 1 or lines[1] ~= "" then
     block:add_code(table.concat(lines, "\n", 1, math.min(#lines, OUTPUT_LINES)))
   end
@@ -130,7 +130,7 @@ local function add_item(block, item, in_run)
     end)
     block:add({ { "  → " .. text.one_line(item.answer or ""), "WeftChoice" } })
   elseif item.kind == "problem" then
-    block:add_markdown("✗ " .. item.text, "WeftProblem")
+    block:add_markdown("✗ " .. text.without_colours(item.text), "WeftProblem")
   else
     block:add_markdown("· " .. item.text, "WeftMuted")
   end
@@ -203,6 +203,7 @@ function M.foot(repository, card, trouble)
   local hint = #card.pending > 0 and "Needs you: <Tab> to a choice, then <CR>"
     or card.state == "working" and "Working: r steers, s stops"
     or card.state == "new" and "Not started: R runs it"
+    or card.changes and "d reviews, r replies, g? lists the keys"
     or "r replies, g? lists the keys"
   block.anchor = "foot"
   block:add({ { "— " .. hint, "WeftMuted" } })
