@@ -56,6 +56,8 @@ def test_a_review_keeps_rejects_comments_and_commits_one_card_in_a_shared_file(p
     assert "# noise" not in project.read()
     assert project.weft("reject", tax, bad["id"]).returncode == 1
 
+    assert "has no turn 7" in project.weft("diff", tax, "--turn", 7).stderr
+    assert "run backwards" in project.weft("comment", tax, f"{CART}:9-3", "Why?").stderr
     out(project, "comment", tax, f"{CART}:{LINE}", "Say which tax")
     assert "Say which tax" in out(project, "review", tax)
     script.add(edit(project.path(), "# tax", "# sales tax"))

@@ -30,6 +30,8 @@ async def diff(call: Call, params: r.DiffParams) -> r.Diff:
     if params.unlanded:
         return await _unlanded(call, card, params)
     review = workspace.reviews.of(card or 0)
+    if card and (params.turn or 0) > (last := workspace.cards.get(card).turn):
+        raise Misuse(f"Card {card} has no turn {params.turn}; it has had {last}.")
     files = await changed_files(workspace, [author])
     if params.path is not None:
         folder = workspace.cards.get(card).folder if card else None
@@ -96,6 +98,8 @@ async def comment(call: Call, params: r.CommentParams) -> r.Comment:
     end_line, quote = max(params.line, params.end_line or 0), params.quote
     if not params.text.strip():
         raise Misuse("The comment is empty. Say what should change there.")
+    if params.end_line is not None and params.end_line < params.line:
+        raise Misuse(f"The lines {params.line}-{params.end_line} run backwards. Put the first line first.")
     if quote is None:
         lines = split_lines(read_disk(file.location))
         if params.line > len(lines):
@@ -150,7 +154,8 @@ async def blame(call: Call, params: r.BlameParams) -> r.Blame:
     file = call.file(params.path)
     found = await pile.blame(call.workspace, file, params.line - 1, params.text)
     if found is None and params.text is None:
-        raise Misuse(f"{file.path} has no line {params.line}.")
+        lack = f"has no line {params.line}" if file.location.is_file() else "is not a file"
+        raise Misuse(f"{file.path} {lack}.")
     return found or r.Blame(text="This line is not saved yet.")
 
 
