@@ -70,7 +70,7 @@ class Ledger:
     async def enter_disk(self, file: File, author: str, turn: int | None) -> None:
         """Weft has had git change the file, so no command that happens to run is to be credited."""
         head = await self._head(file)
-        self._enter(file, Version(_on_disk(file), author, turn, head=head))
+        self._enter(file, Version(read_entry(file), author, turn, head=head))
 
     def forget(self, file: File) -> None:
         self.journal.forget(file)

@@ -9,9 +9,14 @@ from pathlib import Path
 from weft_ls.system.links import link_target
 
 
+def is_linked(path: Path) -> bool:
+    """The ledger names files by their real paths, so this one, or a folder above it, has become a link."""
+    return os.path.realpath(path) != str(path)
+
+
 def save(path: Path, content: bytes | None, mode: int | None) -> None:
     """None removes the file. Without a mode it keeps the one that it has."""
-    if os.path.realpath(path.parent) != str(path.parent):
+    if is_linked(path.parent):
         raise OSError(errno.ELOOP, "it is behind a symbolic link now")
     if content is None:
         path.unlink(missing_ok=True)
