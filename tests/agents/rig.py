@@ -136,6 +136,9 @@ class Card:
             self._locked.pop(call).release()
         self._record(self.gate_log, "succeeded" if succeeded else "failed")
 
+    async def hooks_ended(self, call):
+        pass
+
     async def caught_up(self):
         pass
 

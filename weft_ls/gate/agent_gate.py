@@ -32,6 +32,9 @@ class AgentGate:
         await self._commands.finish(call, succeeded, output)
         await self._writes.finish(call, succeeded)
 
+    async def hooks_ended(self, call: str) -> None:
+        await self._writes.hooks_ended(call)
+
     async def made(self, intent: WriteIntent) -> None:
         await self._writes.made(intent)
 

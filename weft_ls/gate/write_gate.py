@@ -13,6 +13,7 @@ from weft_ls.authorship import UNKNOWN
 from weft_ls.claims import File, Grant
 from weft_ls.gate.actor import Actor
 from weft_ls.gate.gatehouse import Gatehouse
+from weft_ls.gate.hook_writes import HookWrites
 from weft_ls.gate.radar import straying
 from weft_ls.gate.staleness import Judged, Sight, shown_diff
 from weft_ls.gate.taking_back import ask_to_take_back, authors_taken_back
@@ -58,6 +59,7 @@ class WriteGate:
         self._holder = actor.key
         self._sight = Sight(workspace.parser)
         self._writes: dict[str, _Write] = {}
+        self._hook_writes = HookWrites(workspace, actor)
         self._admitting = Background()
         self._settling = Background()
 
@@ -90,6 +92,10 @@ class WriteGate:
     async def finish(self, call: str, succeeded: bool) -> None:
         if write := self._writes.pop(call, None):
             await asyncio.shield(self._settling.start(self._finish(write, succeeded)))
+
+    async def hooks_ended(self, call: str) -> None:
+        if change := await asyncio.shield(self._settling.start(self._hook_writes.enter(call))):
+            self._sight.wrote(*change, whole=False)
 
     async def made(self, intent: WriteIntent) -> None:
         """The write has happened, and this host never judged it: the last one did, or none could start."""
@@ -297,7 +303,7 @@ class WriteGate:
                     workspace.follower.follow(file)
                     symbols = await workspace.parser.touched(file.path, decode(before), decode(after))
                     return Judged(before, after, symbols)
-        return None
+        return await self._hook_writes.enter_overtaken(write.intent, file, write.version)
 
     def _wrote(self, write: _Write, judged: Judged) -> None:
         file, holder = write.file, self._holder
@@ -305,6 +311,7 @@ class WriteGate:
         self._sight.wrote(file, judged, whole=write.intent.whole)
         with self._workspace.store.transaction(durable=False):
             if write.governed:
+                self._hook_writes.expect(write.intent.call, file, judged)
                 self._arbiter.notices.wrote(holder, file, judged.symbols, write.resting)
                 self._arbiter.wrote(holder, file, judged.symbols)
                 self._gatehouse.ripples.wrote(holder, file, judged.before, judged.after, judged.symbols)

@@ -61,6 +61,7 @@ class Hooks:
             case "UserPromptSubmit":
                 await self._prompted(outsider, passage, event.prompt)
             case "PreToolUse":
+                await _hooks_ended(passage, event.subagent)
                 await self._sessions.begin_turn(outsider)
                 return HookVerdict(refusal=await self._before(outsider, passage, event, path))
             case "PostToolUse" | "PostToolUseFailure":
@@ -69,6 +70,7 @@ class Hooks:
                     await passage.gate.caught_up()
             case "PostToolBatch":
                 passage.sends_batches = True
+                await _hooks_ended(passage, event.subagent)
                 # A call that was denied in the terminal has no event of its own.
                 for call in event.calls:
                     if call in passage.calls and not passage.calls[call].background:
@@ -161,6 +163,8 @@ class Hooks:
         if opened := passage.calls.get(event.call):
             if not (opened.background and succeeded):
                 await _finish(passage, event.call, succeeded=succeeded, output=event.output)
+            if succeeded and opened.path:
+                passage.last_writes[event.subagent] = event.call
         elif succeeded and path and event.tool != "Read":
             await self._sessions.begin_turn(outsider)
             intent = _write_intent(event, path)
@@ -184,6 +188,12 @@ class Hooks:
 async def _finish(passage: Passage, call: str, *, succeeded: bool, output: str = "") -> None:
     if passage.calls.pop(call, None):
         await passage.gate.finish(call, succeeded, output)
+
+
+async def _hooks_ended(passage: Passage, subagent: str | None) -> None:
+    """The person's other hooks run beside Weft's. Without batches, the next event may be long after them."""
+    if (call := passage.last_writes.pop(subagent, None)) and passage.sends_batches:
+        await passage.gate.hooks_ended(call)
 
 
 def _checked_path(event: HookEvent, home: Path) -> str | None:

@@ -29,6 +29,8 @@ class Passage:
 
     gate: AgentGate
     calls: dict[str, OpenCall] = field(default_factory=dict)
+    last_writes: dict[str | None, str] = field(default_factory=dict)
+    """By subagent, the call on which other hooks may still be running."""
     sends_batches: bool = False
     """Older versions of Claude Code have no event for the end of a batch of calls."""
     changing_turn: asyncio.Lock = field(default_factory=asyncio.Lock)

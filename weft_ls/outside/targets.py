@@ -21,6 +21,7 @@ _MOST_STARS = 6
 async def area_of(workspace: Workspace, folder: Path, target: str) -> Area:
     """A name that is on disk is never a glob or a symbol, so `app/[id].tsx` means that file."""
     if not os.path.lexists(folder / target):
+        _refuse_near_miss(workspace, folder, target)
         splits = [(target[:at], target[at + 1 :]) for at, letter in enumerate(target) if letter == "#"]
         on_disk = [(path, symbol) for path, symbol in splits if os.path.isfile(folder / path)]  # noqa: PTH113
         if splits:
@@ -36,6 +37,18 @@ async def definitions_in(workspace: Workspace, file: File) -> set[str] | None:
     """None for a file that is claimed whole or not at all."""
     outline = await workspace.parser.outline(file.path, decode(read_disk(file.location)))
     return set(map(definition_of, outline.in_lines(0, len(outline.lines)))) if outline.parsed else None
+
+
+def _refuse_near_miss(workspace: Workspace, folder: Path, target: str) -> None:
+    """Taken for a file that is yet to be made, it would be found free."""
+    path, colon, _ = target.partition(":")
+    if colon and os.path.isfile(folder / path):  # noqa: PTH113
+        raise Misuse(f"There is no file {target}. Name a place in it by its symbol, as {path}#NAME.")
+    path, tree = target.partition("#")[0], workspace.trees.tree_of(folder)
+    first, slash, _ = path.partition("/")
+    if tree and slash and not os.path.lexists(folder / first) and os.path.isfile(tree / path):  # noqa: PTH113
+        meant = os.path.relpath(tree / path, folder) + target[len(path) :]
+        raise Misuse(f"Targets are read from the current folder. Give {meant}, or ./{target} for a new file.")
 
 
 async def _symbols(workspace: Workspace, folder: Path, path: str, symbol: str) -> Area:

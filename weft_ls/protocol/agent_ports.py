@@ -81,6 +81,9 @@ class Gate(Protocol):
     async def finish(self, call: str, succeeded: bool, output: str = "") -> None:
         """The call has ended, in any way. Does nothing for an unknown or finished call."""
 
+    async def hooks_ended(self, call: str) -> None:
+        """The person's own hooks, such as a formatter, have run on this finished write."""
+
     async def read(self, path: str) -> None:
         """The agent is about to read this file."""
 

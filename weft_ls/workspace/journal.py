@@ -137,9 +137,13 @@ class Journal:
             for each in map(Entry._make, rows)
         ]
 
-    def credit(self, version: int, author: str, turn: int | None) -> None:
+    def credit(self, version: int, author: str, turn: int | None, *, inferred: bool = False) -> None:
         self._store.write(
-            "UPDATE versions SET author = ?, turn = ?, inferred = 0 WHERE id = ?", author, turn, version
+            "UPDATE versions SET author = ?, turn = ?, inferred = ? WHERE id = ?",
+            author,
+            turn,
+            inferred,
+            version,
         )
 
     def uncertain_after(self, file: File, version: int) -> list[tuple[int, str | None, str | None]]:

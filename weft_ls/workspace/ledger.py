@@ -131,10 +131,12 @@ class Ledger:
             self.journal.drop_intent(file)
         return wrote
 
-    def credit(self, file: File, version: int, author: str, turn: int | None) -> None:
+    def credit(
+        self, file: File, version: int, author: str, turn: int | None, *, inferred: bool = False
+    ) -> None:
         """Correct a version's author, which became known only after it was entered."""
         with self._store.transaction(durable=False):
-            self.journal.credit(version, author, turn)
+            self.journal.credit(version, author, turn, inferred=inferred)
             self._events.publish("file", str(file.location))
         self._histories.pop(file, None)
         self._credits += 1

@@ -76,6 +76,8 @@ async def test_which_symbols_a_target_covers(resolve, target, symbols):
     [
         ("shop/cart.py#count", "Cart.count, Till.count"),
         ("shop/cart.py#", "one symbol"),
+        ("shop/cart.py:14", "shop/cart.py#NAME"),
+        ("shop/cart.py::Cart::total", "shop/cart.py#NAME"),
         ("shop#Cart", "one file"),
         ("../*.py", "not in this repository"),
         ("*/../a.py", "after a wildcard"),
@@ -86,6 +88,12 @@ async def test_which_symbols_a_target_covers(resolve, target, symbols):
 async def test_a_bad_target_is_explained(resolve, target, cause):
     with pytest.raises(Misuse, match=cause):
         await resolve(target)
+
+
+async def test_a_path_from_the_top_is_not_taken_for_a_new_file_further_down(resolve):
+    with pytest.raises(Misuse, match=r"Give \.\./shop/cart\.py#total"):
+        await resolve("shop/cart.py#total", "app")
+    assert (await resolve("./shop/cart.py", "app")).path == "app/shop/cart.py"
 
 
 def test_two_globs_meet_by_their_text_or_in_a_file():

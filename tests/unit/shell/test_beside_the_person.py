@@ -223,3 +223,17 @@ async def test_an_edit_after_a_commit_does_not_bring_back_a_command_s_claim_on_t
     assert await scene.live(agent) == set()
     await agent.edit(*TAXED)
     assert await scene.live(agent) == {(CART, "Cart.total")}
+
+
+@pytest.mark.parametrize(
+    ("left", "credited"),
+    [(("sum(self.items)", "round(sum(self.items) * 1.2)"), {(CART, "Cart.total")}), (("0.2", "0.3"), set())],
+)
+async def test_a_late_edit_that_a_hook_has_already_changed_is_still_its_agent_s(scene, left, credited):
+    asking = scene.agent("asking", waits=False, lease_seconds=0)
+    change = {"old_string": TAXED[0], "new_string": TAXED[1]}
+    await asking.gate.write(write_intent("call", "Edit", str(scene.folder / CART), change))
+    async with scene.workspace.locks.of(scene.folder / CART):
+        (scene.folder / CART).write_text(CART_TEXT.replace(*left))
+    await asking.gate.finish("call", True)
+    assert await scene.resting(asking) == credited

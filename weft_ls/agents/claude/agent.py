@@ -53,7 +53,7 @@ class ClaudeAgent:
         self._problem: Problem | None = None
         self._transport = ProcessTransport(process, self._observe, self._elicit)
         options = ClaudeAgentOptions(
-            hooks=Hooks(link, self._passages, home).matchers(),
+            hooks=Hooks(link, self._passages, self._rivals, home).matchers(),
             can_use_tool=Prompts(link, self._passages, self._modes, self._rivals, folder, home).can_use_tool,
             mcp_servers=tool_servers(tools, link),
             forward_subagent_text=True,

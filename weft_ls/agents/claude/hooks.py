@@ -10,6 +10,7 @@ from weft_ls.agents.claude import calls, shell_calls
 from weft_ls.agents.claude.frames import Frame
 from weft_ls.agents.claude.link import Link
 from weft_ls.agents.claude.passage import Passages
+from weft_ls.agents.claude.rival_hooks import RivalHooks
 from weft_ls.agents.claude.writes import WRITING_TOOLS, write_intent
 from weft_ls.protocol.intents import Verdict
 
@@ -18,7 +19,8 @@ _HOLD_SECONDS = 7 * 86400
 
 
 class Hooks:
-    def __init__(self, link: Link, passages: Passages, home: Path) -> None:
+    def __init__(self, link: Link, passages: Passages, rivals: RivalHooks, home: Path) -> None:
+        self._rivals = rivals
         self._link = link
         self._passages = passages
         self._home = home
@@ -60,7 +62,10 @@ class Hooks:
 
     async def _after_call(self, event: Frame, *_: Any) -> Frame:
         succeeded = event["hook_event_name"] == "PostToolUse"
-        await self._passages.finish(event["tool_use_id"], succeeded, shell_calls.output_of(event))
+        if succeeded and event["tool_name"] in WRITING_TOOLS and await self._rivals.follow_writes():
+            self._passages.await_hooks(event["tool_use_id"])
+        else:
+            await self._passages.finish(event["tool_use_id"], succeeded, shell_calls.output_of(event))
         return {}
 
     async def _after_batch(self, event: Frame, *_: Any) -> Frame:

@@ -15,6 +15,8 @@ logger = logging.getLogger(__name__)
 
 # Only a hook of the person's own can keep a cleared write from being made for this long.
 _WRITING_SECONDS = 2.0
+# A formatter is done by then. A hook that takes longer runs tests, and needs no lock.
+_HOOK_LOCK_SECONDS = 5.0
 _STOPPING = Verdict("The user is stopping this turn, so the call did not run.")
 
 
@@ -27,6 +29,8 @@ class _Passage:
     """The command runs on after its call has ended."""
     judging: asyncio.Task[Verdict] | None = None
     finishing: asyncio.Task[None] | None = None
+    unlocking: asyncio.Task[None] | None = None
+    """Set once the write is made, while the person's hooks run on it."""
     quiet: asyncio.Event = field(default_factory=asyncio.Event)
     """Clear while the process may be writing."""
 
@@ -43,6 +47,7 @@ class Passages:
     async def write(self, intent: WriteIntent, agent: str | None) -> Verdict:
         # One agent's writes to a file run in turn, so an earlier one has ended, even if unannounced.
         await self._finish_where(lambda passage: (passage.agent, passage.path) == (agent, intent.path))
+        await self._finish_hooked(agent)
         if self.barred:
             return _STOPPING
         passage = self._open[intent.call] = _Passage(intent.path, agent)
@@ -50,6 +55,7 @@ class Passages:
         return await self._judge(intent.call, self._link.ports.gate.write(intent))
 
     async def run(self, intent: CommandIntent, agent: str | None) -> Verdict:
+        await self._finish_hooked(agent)
         if self.barred:
             return _STOPPING
         passage = self._open[intent.call] = _Passage(None, agent)
@@ -72,6 +78,17 @@ class Passages:
         if call not in self._open:
             return _STOPPING
         return await self._judge(call, self._link.ports.gate.resume(call))
+
+    def await_hooks(self, call: str) -> None:
+        """Keep a write's file locked until the call's result, since a hook may be rewriting it."""
+
+        async def unlock_in_time() -> None:
+            await asyncio.sleep(_HOOK_LOCK_SECONDS)
+            await self._link.ports.gate.finish(call, True)
+
+        if (passage := self._open.get(call)) and not passage.finishing:
+            passage.quiet.set()
+            passage.unlocking = asyncio.create_task(unlock_in_time())
 
     def is_open(self, call: str) -> bool:
         return call in self._open
@@ -128,6 +145,9 @@ class Passages:
             passage.quiet.clear()
         return verdict
 
+    async def _finish_hooked(self, agent: str | None) -> None:
+        await self._finish_where(lambda passage: passage.agent == agent and passage.unlocking is not None)
+
     async def _finish_where(self, wanted: Callable[[_Passage], bool]) -> None:
         for call in [call for call, passage in self._open.items() if wanted(passage)]:
             await self.finish(call, succeeded=False)
@@ -138,7 +158,11 @@ class Passages:
         try:
             if passage.judging and passage.judging.cancel():
                 await asyncio.wait([passage.judging])
-            await self._link.ports.gate.finish(call, succeeded, output)
+            if passage.unlocking:
+                passage.unlocking.cancel()
+            await self._link.ports.gate.finish(call, succeeded or passage.unlocking is not None, output)
+            if passage.unlocking:
+                await self._link.ports.gate.hooks_ended(call)
         except Exception as error:
             logger.exception("The gate could not settle a call")
             what = f"a write to {passage.path}" if passage.path else "what a command wrote"
