@@ -14,6 +14,7 @@ from weft_ls.landing.tree_merge import LINK, SUBMODULE, Edit, TreeMerger
 from weft_ls.review.git_writing import Blob, Git
 from weft_ls.review.separating import merge
 from weft_ls.symbols import WHOLE_FILE, decode, overlap
+from weft_ls.system.links import link_target
 from weft_ls.workspace import phrases
 from weft_ls.workspace.disk import is_secret, read_disk
 from weft_ls.workspace.resting import with_endings_of
@@ -148,4 +149,5 @@ def _is_stored_as(content: bytes | None, blob: Blob | None) -> bool:
 
 
 async def _content(git: Git, blob: Blob | None, as_path: str | None) -> bytes | None:
-    return await git.read(blob, as_path=None if blob.mode == LINK else as_path) if blob else None
+    content = await git.read(blob, as_path=as_path) if blob else None
+    return link_target(content) or content
