@@ -5,6 +5,7 @@ import fcntl
 import os
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -50,11 +51,13 @@ def launch(programs, extensions, project, tmp_path):
     with contextlib.ExitStack() as stack:
 
         def launch(target=project.folder, *, environment=(), asks_trust=False):
-            variables = project.environment | dict(environment)
+            # Both programs put sockets there, and the project's own is too deep for a socket's path.
+            short = stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True))
+            variables = project.environment | {"TMPDIR": short} | dict(environment)
             editor = CodeServer(prefix, tmp_path / "data", extensions, variables)
             url = stack.enter_context(editor.serving(asks_trust=asks_trust))
             playwright = stack.enter_context(sync_playwright())
-            browser = playwright.chromium.launch(executable_path=chromium, env=project.environment)
+            browser = playwright.chromium.launch(executable_path=chromium, env=variables)
             stack.callback(browser.close)
             context = browser.new_context(viewport={"width": 1440, "height": 860})
             context.grant_permissions(["clipboard-read", "clipboard-write"])

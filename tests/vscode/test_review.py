@@ -10,7 +10,7 @@ from weft_ls.demo.model import Say, bash, edit
 
 pytestmark = pytest.mark.timeout(600)
 
-LEAVE_A_FILE = "python -c \"open('rates.txt', 'w').write('ran')\""
+LEAVE_A_FILE = "python -c \"open('rates.txt', 'w').write('1.2'); print(6 * 7)\""
 
 
 def test_hunks_are_kept_rejected_and_commented_on_then_committed_alone(project, launch):
@@ -27,7 +27,7 @@ def test_hunks_are_kept_rejected_and_commented_on_then_committed_alone(project, 
     code = launch()
     code.wait_until_connected()
     code.show_board()
-    expect(code.row("Uncommitted")).to_contain_text("+6 −1")
+    expect(code.row("Uncommitted")).to_contain_text("+6 \N{MINUS SIGN}1")
     code.press_inline("Uncommitted", "Review All")
     diff = code.page.locator(".monaco-diff-editor .editor.modified")
     expect(diff).to_contain_text("CURRENCY")
@@ -72,6 +72,10 @@ def test_hunks_are_kept_rejected_and_commented_on_then_committed_alone(project, 
     assert not project.call("diff", card=card, unseen=True)["files"]
     code.run("Weft: Open the File at This Line")
     code.expect_cursor(project.read().splitlines().index("        # second turn") + 1)
+    code.keys.press("End")
+    code.keys.press("ArrowLeft")
+    code.run("Show or Focus Hover")
+    expect(code.page.locator(".monaco-editor .monaco-hover").first).to_contain_text("in turn 2")
 
     thread = code.open_thread(card)
     thread.get_by_role("button", name="Undo…").click()
@@ -79,7 +83,7 @@ def test_hunks_are_kept_rejected_and_commented_on_then_committed_alone(project, 
     expect(code.toasts).to_contain_text("Undid")
     assert "second turn" not in project.read()
     code.toasts.get_by_role("button", name="Put Back").click()
-    expect(thread.locator(".changes")).to_contain_text("+2 −1")
+    expect(thread.locator(".changes")).to_contain_text("+2 \N{MINUS SIGN}1")
     thread.get_by_role("button", name="Rewind to before").last.click()
     code.page.get_by_role("dialog").get_by_role("button", name="Rewind").click()
     expect(thread.get_by_label("Reply")).to_have_value(re.compile("Say why it is two"))
@@ -111,6 +115,7 @@ def test_hunks_are_kept_rejected_and_commented_on_then_committed_alone(project, 
     expect(code.row(f"Changes of card {third}")).to_contain_text("2 files")
     expect(code.row(f"#{third} ")).to_have_accessible_name(re.compile("finished"))
     thread = code.open_thread(third)
+    expect(thread.locator(".call", has=thread.locator(".diff .file")).locator("pre").last).to_have_text("42")
     thread.get_by_role("button", name="Commit and move to Done").click()
     expect(thread.locator(".trouble")).to_contain_text("Name the currency")
     expect(code.row(f"#{third} ")).to_have_accessible_name(re.compile("not committed"))

@@ -91,15 +91,19 @@ test("only a link to a file is a place", () => {
   }
 });
 
-test("a diff's lines know their numbers, with CRLF and lines that look like headers", () => {
-  const { path, lines } = readDiff(
-    "--- a/a.sql\n+++ b/a.sql\n@@ -4,2 +4,2 @@\n one\r\n--- two\r\n+++ three\r\n",
+test("a diff's lines know their files and numbers, with CRLF and lines that look like headers", () => {
+  const lines = readDiff(
+    "--- a/a.sql\n+++ b/a.sql\n@@ -4,2 +4,2 @@\n one\r\n--- two\r\n+++ three\r\n" +
+      "--- a/b.txt\n+++ /dev/null\n@@ -1 +0,0 @@\n-gone\nBinary file c.png added\n",
   );
-  assert.equal(path, "a.sql");
   assert.deepEqual(lines, [
-    { kind: "same", text: "one", line: 4 },
-    { kind: "removed", text: "-- two", line: 5 },
-    { kind: "added", text: "++ three", line: 5 },
+    { kind: "file", text: "a.sql", path: "a.sql" },
+    { kind: "same", text: "one", path: "a.sql", line: 4 },
+    { kind: "removed", text: "-- two", path: "a.sql", line: 5 },
+    { kind: "added", text: "++ three", path: "a.sql", line: 5 },
+    { kind: "file", text: "b.txt", path: "b.txt" },
+    { kind: "removed", text: "gone", path: "b.txt", line: 1 },
+    { kind: "gap", text: "Binary file c.png added" },
   ]);
 });
 

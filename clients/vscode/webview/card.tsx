@@ -3,7 +3,7 @@
 import type { Action, Card } from "../src/protocol.generated";
 import { cardColour, cost, dotted, holderName, standing } from "../src/shared/wording";
 import { call } from "./extension";
-import { Code, Fold, Icon, IconButton, Linked } from "./parts";
+import { Code, Fold, Icon, IconButton, Sentence } from "./parts";
 
 const ON_TROUBLE = ["send-trouble", "done-tangled", "close"];
 const IN_THE_MENU = ["archive", "delete", "redo", ...ON_TROUBLE];
@@ -41,9 +41,7 @@ export function Activity({ card }: { card: Card }) {
     <>
       {card.trouble && (
         <div class="problem trouble" role="alert">
-          <span class="plain">
-            <Linked text={card.trouble.text} />
-          </span>
+          <Sentence text={card.trouble.text} />
           {card.trouble.output && <Code text={card.trouble.output} />}
           <div class="choices">
             <Buttons actions={card.actions.filter(({ id }) => ON_TROUBLE.includes(id))} />
@@ -58,9 +56,7 @@ export function Activity({ card }: { card: Card }) {
       {card.waiting ? (
         <div class="note waiting">
           <Icon name="watch" />
-          <span class="plain">
-            <Linked text={card.waiting.text ?? standing(card).text} />
-          </span>
+          <Sentence text={card.waiting.text ?? standing(card).text} />
           <Buttons actions={card.actions.filter(({ method }) => method === "weft/answer")} />
         </div>
       ) : card.state === "working" || card.closing ? (

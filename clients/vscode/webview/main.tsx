@@ -11,7 +11,7 @@ import type { Card, Options } from "../src/protocol.generated";
 import { Activity, Header, LinedUp } from "./card";
 import { ChangesBar } from "./changes";
 import { call, listen, showError } from "./extension";
-import { Folder, Icon, IconButton } from "./parts";
+import { Folder, Icon, IconButton, Sentence } from "./parts";
 import { PromptView } from "./prompt";
 import { Reply } from "./reply";
 import { Scroller } from "./scroller";
@@ -88,7 +88,7 @@ function Page() {
         )}
         {error && (
           <div class="note problem" role="alert">
-            <Icon name="error" /> <span class="plain">{error}</span>
+            <Icon name="error" /> <Sentence text={error} />
             <IconButton icon="close" label="Dismiss" onClick={() => showError(undefined)} />
           </div>
         )}

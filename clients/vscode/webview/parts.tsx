@@ -3,7 +3,7 @@
 import { type ComponentChild, type ComponentChildren, createContext } from "preact";
 import { useContext, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Image } from "../src/protocol.generated";
-import { readDiff } from "./diff";
+import { type DiffLine, readDiff } from "./diff";
 import { call } from "./extension";
 import { highlightInto, languageOf } from "./highlight";
 import { findPlaces, type Place } from "./places";
@@ -58,6 +58,16 @@ export function Linked({ text }: { text: string }) {
   return <>{[...parts, text.slice(done)]}</>;
 }
 
+/** One of the host's sentences, which put commands between backticks. */
+export function Sentence({ text }: { text: string }) {
+  const parts = text.split(/(?<!`)`([^`\n]+)`(?!`)/);
+  return (
+    <span class="plain">
+      {parts.map((part, at) => (at % 2 ? <code>{part}</code> : <Linked text={part} />))}
+    </span>
+  );
+}
+
 /** Its content is drawn only while it is open. */
 export function Fold(props: {
   class?: string;
@@ -93,36 +103,49 @@ export function Code({ text, language }: { text: string; language?: string }) {
   );
 }
 
+/** `path` is its only file, where the row above already names that. */
 export function Diff({ diff, path, whole }: { diff: string; path?: string; whole?: boolean }) {
-  const read = useMemo(() => readDiff(diff), [diff]);
+  const all = useMemo(() => readDiff(diff).filter(({ kind }) => !path || kind !== "file"), [diff, path]);
   const [showsAll, setShowsAll] = useState(whole ?? false);
-  const file = path ?? read.path;
-  const lines = showsAll ? read.lines : read.lines.slice(0, DIFF_LINES);
+  const lines = showsAll ? all : all.slice(0, DIFF_LINES);
   return (
     <div class="diff">
-      {lines.map(({ kind, text, line }, index) => (
-        <div key={index} class={`line ${kind}`}>
-          <span class="number">
-            {file && line && kind !== "removed" && (
-              <button
-                type="button"
-                tabIndex={-1}
-                title={`Open line ${line}`}
-                onClick={() => call("openFile", { path: file, line })}
-              >
-                {line}
-              </button>
-            )}
-          </span>
-          <span class="sign">{kind === "added" ? "+" : kind === "removed" ? "−" : ""}</span>
-          <Highlighted text={text} language={kind === "gap" ? undefined : languageOf(file)} />
-        </div>
+      {lines.map((line, index) => (
+        <LineView key={index} {...line} path={path ?? line.path} />
       ))}
-      {lines.length < read.lines.length && (
+      {lines.length < all.length && (
         <button type="button" class="link more" onClick={() => setShowsAll(true)}>
-          Show {read.lines.length - lines.length} more lines
+          Show {all.length - lines.length} more lines
         </button>
       )}
+    </div>
+  );
+}
+
+function LineView({ kind, text, path, line }: DiffLine) {
+  if (kind === "file") {
+    return (
+      <div class="file">
+        <FileLink place={{ path: text }}>{text}</FileLink>
+      </div>
+    );
+  }
+  return (
+    <div class={`line ${kind}`}>
+      <span class="number">
+        {path && line && kind !== "removed" && (
+          <button
+            type="button"
+            tabIndex={-1}
+            title={`Open line ${line}`}
+            onClick={() => call("openFile", { path, line })}
+          >
+            {line}
+          </button>
+        )}
+      </span>
+      <span class="sign">{kind === "added" ? "+" : kind === "removed" ? "−" : ""}</span>
+      <Highlighted text={text} language={kind === "gap" ? undefined : languageOf(path)} />
     </div>
   );
 }

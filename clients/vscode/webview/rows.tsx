@@ -7,7 +7,7 @@ import { readDiff } from "./diff";
 import { call } from "./extension";
 import { languageOf } from "./highlight";
 import { Markdown, Typed } from "./markdown";
-import { Code, Diff, Fold, Icon, IconButton, Linked, Picture } from "./parts";
+import { Code, Diff, Fold, Icon, IconButton, Linked, Picture, Sentence } from "./parts";
 import { PromptDetail } from "./prompt";
 import { type Entry, isSameRow, type Row } from "./transcript";
 
@@ -99,6 +99,8 @@ function EntryView({ entry }: { entry: Entry }) {
 function CallView({ entry: { item, children } }: { entry: Entry }) {
   const { status = "done", diff, path, input, output } = item.call ?? {};
   const isCommand = item.kind === "command";
+  // A command that changed files has a diff too, and its output is still worth reading.
+  const isEdit = diff && !isCommand && !input?.command;
   const icon =
     STATUS_ICONS[status] ?? (diff ? "edit" : isCommand ? "terminal" : children.length ? "hubot" : "check");
   const summary = (
@@ -109,11 +111,12 @@ function CallView({ entry: { item, children } }: { entry: Entry }) {
   );
   const content = () => (
     <>
-      {diff ? <Diff diff={diff} path={path} /> : input && !children.length && <Input input={input} />}
+      {input && !isEdit && !children.length && <Input input={input} />}
+      {diff && <Diff diff={diff} path={path} />}
       {children.map((row) => (
         <RowView key={row.key} row={row} />
       ))}
-      {output && (!(diff || children.length) || status === "failed") && (
+      {output && (!(isEdit || children.length) || status === "failed") && (
         <Code text={output} language={status === "done" ? languageOf(path) : undefined} />
       )}
       <Pictures item={item} />
@@ -134,7 +137,7 @@ function Input({ input }: { input: Record<string, unknown> }) {
 }
 
 function Tally({ diff }: { diff: string }) {
-  const { lines } = readDiff(diff);
+  const lines = readDiff(diff);
   const [added, removed] = ["added", "removed"].map(
     (kind) => lines.filter((line) => line.kind === kind).length,
   );
@@ -181,9 +184,7 @@ function Note({ icon, text, class: extra = "" }: { icon: string; text: string; c
   return (
     <div class={`note ${extra}`}>
       <Icon name={icon} />
-      <span class="plain">
-        <Linked text={text} />
-      </span>
+      <Sentence text={text} />
     </div>
   );
 }

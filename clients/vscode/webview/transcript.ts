@@ -2,6 +2,8 @@
 
 import type { Item, ThreadChanged, ThreadPage } from "../src/protocol.generated";
 
+const ASKING_TOOLS = ["AskUserQuestion", "ExitPlanMode"];
+
 /** An item, with what its subagent did. */
 export interface Entry {
   item: Item;
@@ -81,7 +83,8 @@ function isStep(item: Item): boolean {
   return item.kind === "thinking" || (item.kind === "tool" && !item.call?.diff && !item.images?.length);
 }
 
-/** Open prompts and the latest to-do list are drawn from the card. */
+/** Open prompts and the latest to-do list are drawn from the card. A call that only asks has its prompt. */
 function isDrawn(item: Item): boolean {
+  if (item.call) return !ASKING_TOOLS.includes(item.call.name);
   return item.kind !== "todos" && (item.kind !== "prompt" || item.answer !== undefined);
 }

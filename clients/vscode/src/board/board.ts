@@ -35,7 +35,8 @@ export class BoardEvents {
   readonly cardsChanged = new vscode.EventEmitter<CardChange[]>();
   readonly cardRemoved = new vscode.EventEmitter<CardRef>();
   readonly statusChanged = new vscode.EventEmitter<Board>();
-  readonly claimsChanged = new vscode.EventEmitter<void>();
+  /** With the files' real paths, unless it may be any. */
+  readonly claimsChanged = new vscode.EventEmitter<string[] | undefined>();
   readonly marksChanged = new vscode.EventEmitter<vscode.Uri | undefined>();
 }
 
@@ -59,7 +60,7 @@ export class Board implements ConnectionOwner {
   readonly notifications: ConnectionOwner["notifications"] = {
     "weft/boardChanged": (change) => this.onBoardChanged(change),
     "weft/threadChanged": (change) => this.onThreadChanged(change),
-    "weft/filesChanged": () => this.events.claimsChanged.fire(),
+    "weft/filesChanged": ({ paths }) => this.events.claimsChanged.fire(paths),
     "_weft/saveBuffer": ({ path }) => void saveDocument(path).catch(showError),
   };
 
@@ -146,7 +147,7 @@ export class Board implements ConnectionOwner {
       this.events.marksChanged.fire(undefined);
     }
     this.events.statusChanged.fire(this);
-    this.events.claimsChanged.fire();
+    this.events.claimsChanged.fire(undefined);
     this.events.changed.fire(this);
   }
 

@@ -58,7 +58,7 @@ export class Boards implements vscode.Disposable {
       this.events.statusChanged.fire(board);
     }
     for (const board of this.all) if (server) board.connection.open(server);
-    this.events.claimsChanged.fire();
+    this.events.claimsChanged.fire(undefined);
     this.events.marksChanged.fire(undefined);
     this.events.changed.fire(undefined);
   }

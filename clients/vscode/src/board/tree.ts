@@ -24,7 +24,10 @@ export function showBoard(boards: Boards, changes: Changes): vscode.Disposable {
     treeDataProvider: {
       onDidChangeTreeData: redrawn.event,
       getTreeItem: (node) => node.item,
-      getChildren: (node) => (node ? node.children : shown),
+      getChildren: (node) => {
+        if (node?.spot && !node.spot.location && node.item.id) changes.unfold(node.item.id);
+        return node ? node.children : shown;
+      },
     },
   });
   const redraw = coalesced(() => {

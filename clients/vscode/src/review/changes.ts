@@ -9,6 +9,7 @@ import { readChanges, type Scope, type Subject } from "./subject";
 
 export class Changes {
   readonly changed = new vscode.EventEmitter<void>();
+  readonly unfolded = new Set<string>();
   private readonly scopes = new Map<string, Scope>();
   private readonly known = new Map<string, { stamp: unknown; value: unknown }>();
   private readonly wanted = new Map<string, { stamp: unknown; read: () => Promise<unknown> }>();
@@ -46,8 +47,16 @@ export class Changes {
     return this.latest(board.key, this.pileStamp, board, () => board.request("weft/pile", {}));
   }
 
-  filesChanged(): void {
+  /** Counting the pile reads the whole tree, and busy cards write many times a second. */
+  readonly filesChanged = coalesced(() => {
     this.pileStamp++;
+    this.changed.fire();
+  }, 1000);
+
+  /** Notes that a row has been unfolded. Until then nothing is read for it. */
+  unfold(row: string): void {
+    if (this.unfolded.has(row)) return;
+    this.unfolded.add(row);
     this.changed.fire();
   }
 

@@ -51,8 +51,13 @@ export class ReviewDocuments implements vscode.Disposable {
         // A change of language is announced as a close too.
         if (this.states.has(uri.toString())) this.dropClosed();
       }),
-      boards.events.claimsChanged.event(this.refresh),
-      boards.events.cardsChanged.event(this.refresh),
+      boards.events.claimsChanged.event((paths) => {
+        if (!paths || this.shows(({ location }) => paths.includes(location))) this.refresh();
+      }),
+      boards.events.cardsChanged.event((changes) => {
+        if (this.shows(({ subject }) => changes.some(({ card }) => card.id === subject.whose.card)))
+          this.refresh();
+      }),
     );
   }
 
@@ -83,6 +88,10 @@ export class ReviewDocuments implements vscode.Disposable {
 
   dispose(): void {
     this.listeners.dispose();
+  }
+
+  private shows(test: (state: Reviewed) => boolean): boolean {
+    return [...this.states.values()].some(test);
   }
 
   private async load(uri: vscode.Uri): Promise<string> {

@@ -24,10 +24,10 @@ export function changeNodes(changes: Changes, ref: CardRef, parent: string): Nod
   if (!card.changes) return [];
   const subject = changes.subjectOf(ref);
   const folding = card.column === "review" && card.changes.files <= FILES_SHOWN_OPEN ? Expanded : Collapsed;
-  const files = changes.diffOf(ref)?.files ?? [];
   const item = new vscode.TreeItem("Changes", folding);
   item.id = `${parent} changes`;
   item.description = scopeName(subject.scope) ?? tally(card.changes);
+  const files = (changes.unfolded.has(item.id) && changes.diffOf(ref)?.files) || [];
   item.iconPath = new vscode.ThemeIcon("diff-multiple");
   item.accessibilityInformation = { label: `Changes of card ${card.id}: ${item.description}` };
   item.contextValue = ",changes,";

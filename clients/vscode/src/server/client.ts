@@ -116,7 +116,8 @@ function drawing(owner: ClientOwner): Middleware {
     provideCodeLenses: async (document, token, next) => {
       const lenses = (owner.draws(document.uri) && (await next(document, token))) || [];
       // With titles in it, a line of lenses pushes its answers out of the editor.
-      const crowded = new Set(lenses.filter((it) => it.command?.command).map((it) => it.range.start.line));
+      const lines = lenses.map((it) => it.range.start.line);
+      const crowded = new Set(lines.filter((line, at) => lines.indexOf(line) !== at));
       return lenses.map(({ range, command }) => {
         if (!command) return new vscode.CodeLens(range);
         const title = crowded.has(range.start.line) ? owner.withoutTitles(command.title) : command.title;
