@@ -89,13 +89,14 @@ class TypingWatch:
 
     async def _saved(self, save: Save) -> None:
         workspace, file = self._workspace, save.file
-        async with workspace.locks.of(file.location):
-            await workspace.ledger.enter_save(save)
-        workspace.resting.forget(file)
         try:
+            async with workspace.locks.of(file.location):
+                await workspace.ledger.enter_save(save)
+            workspace.resting.forget(file)
             is_stale = await offer_to_merge(workspace, self._notices, self._offers, save)
         finally:
             # Only now, since an offer keeps the claims on the lost lines alive.
+            workspace.buffers.followed_up(save)
             workspace.follower.follow(file)
         if not is_stale and workspace.live.rules.live_in(file):
             symbols = await workspace.parser.touched(file.path, decode(save.previous), decode(save.content))

@@ -33,6 +33,7 @@ class Worker:
         self._idle_seconds = idle_seconds
         self._deadline_seconds = deadline_seconds
         self._process: asyncio.subprocess.Process | None = None
+        self._starting: asyncio.Task[asyncio.subprocess.Process] | None = None
         self._turn = asyncio.Lock()
         self._closed = False
         self._idle_timer: asyncio.TimerHandle | None = None
@@ -89,28 +90,44 @@ class Worker:
             await self._end()
             # -P keeps the current folder, which may be somebody's project, off the worker's import path.
             command = [sys.executable, "-P", "-m", __name__, str(self._deadline_seconds)]
-            process = self._process = await asyncio.create_subprocess_exec(
-                *command, stdin=asyncio.subprocess.PIPE, stdout=asyncio.subprocess.PIPE
+            self._starting = asyncio.create_task(
+                asyncio.create_subprocess_exec(
+                    *command, stdin=asyncio.subprocess.PIPE, stdout=asyncio.subprocess.PIPE
+                )
             )
+            process = await self._started(self._starting)
         assert process.stdin is not None and process.stdout is not None
         process.stdin.write(_LENGTH.pack(len(request)) + request)
         await process.stdin.drain()
         (length,) = _LENGTH.unpack(await process.stdout.readexactly(_LENGTH.size))
         return await process.stdout.readexactly(length)
 
+    async def _started(
+        self, starting: asyncio.Task[asyncio.subprocess.Process]
+    ) -> asyncio.subprocess.Process:
+        """A start that is cancelled half way would leave a process which nobody waits for."""
+        await asyncio.wait([starting])
+        self._starting = None
+        self._process = starting.result()
+        return self._process
+
     def _dismiss(self) -> None:
         if self._process and self._process.stdin:
             self._process.stdin.close()
 
     async def _end(self) -> int | None:
+        """If it is cancelled, the next call finishes the job."""
+        if self._starting:
+            with contextlib.suppress(OSError):
+                await self._started(self._starting)
         self._dismiss()
-        process, self._process = self._process, None
-        if process is None:
+        if (process := self._process) is None:
             return None
         if process.stdout and not process.stdout.at_eof():
             with contextlib.suppress(ProcessLookupError):
                 process.kill()
         await process.communicate()
+        self._process = None
         return process.returncode
 
 

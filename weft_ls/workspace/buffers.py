@@ -1,6 +1,7 @@
 """The editors' open buffers: which hold unsaved text, and which changes on disk are the person's saves."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,6 +26,7 @@ class Save:
     """The version that the typing began from. It differs from `previous` where the buffer was stale."""
     knows_base: bool
     """False for a buffer that opened dirty, as after a restart. `base` is then only what was on disk."""
+    noticed_at: float = field(default_factory=time.time, compare=False)
 
 
 @dataclass(eq=False)
@@ -64,6 +66,7 @@ class Buffers:
         self._disks: dict[File, _Disk] = {}
         self._changed: set[File] = set()
         self._saves: list[Save] = []
+        self._unfollowed: list[Save] = []
         self._stirred = asyncio.Event()
 
     def editor(self) -> "Editor":
@@ -87,6 +90,13 @@ class Buffers:
         """The save that put this content on disk, if one did."""
         disk = self._look(file)
         return disk.save if disk and disk.save and disk.save.content == content else None
+
+    def is_saving(self, file: File) -> bool:
+        """Whether a save of it has yet to be followed up."""
+        return any(save.file == file for save in self._unfollowed)
+
+    def followed_up(self, save: Save) -> None:
+        self._unfollowed.remove(save)
 
     async def next_changes(self) -> tuple[set[File], list[Save]]:
         """For one reader: the files whose buffers changed since it last asked, and the saves."""
@@ -149,6 +159,7 @@ class Buffers:
         if disk.save is None and buffer.caught_up and disk.previous != disk.content:
             disk.save, buffer.owes_announcement = buffer.caught_up, True
             self._saves.append(disk.save)
+            self._unfollowed.append(disk.save)
 
     def _stir(self, file: File) -> None:
         self._changed.add(file)

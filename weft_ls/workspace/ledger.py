@@ -169,22 +169,22 @@ class Ledger:
             self._histories.popitem(last=False)
         return last, history
 
-    def _begin(self, file: File, content: bytes | None, head: str | None) -> None:
+    def _begin(self, file: File, content: bytes | None, head: str | None, by: float | None = None) -> None:
         if self.journal.latest(file) is None:
-            self._enter(file, Version(content, UNKNOWN, head=head))
+            self._enter(file, Version(content, UNKNOWN, head=head), by)
 
     def _enter_save(self, save: Save, head: str | None) -> None:
-        self._begin(save.file, save.previous, head)
-        if self._enter(save.file, Version(save.content, PERSON, head=head)):
+        self._begin(save.file, save.previous, head, save.noticed_at)
+        if self._enter(save.file, Version(save.content, PERSON, head=head), save.noticed_at):
             return
         # The watcher was quicker than the editor's word.
         latest = self.journal.latest(save.file)
         if latest and (latest.author == UNKNOWN or latest.inferred):
             self.credit(save.file, latest.version, PERSON, None)
 
-    def _enter(self, file: File, version: Version) -> bool:
-        """Returns whether the version is new."""
-        mode, at = None, time.time()
+    def _enter(self, file: File, version: Version, by: float | None = None) -> bool:
+        """Returns whether the version is new. `by` is a time at which it is known to have been there."""
+        mode, at = None, by or time.time()
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             status = file.location.lstat()
             # A change may be noticed long after it was made.

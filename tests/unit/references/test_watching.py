@@ -2,7 +2,7 @@
 
 import pytest
 
-from weft_ls.authorship import PERSON
+from weft_ls.authorship import PERSON, Version
 
 CART, APP = "shop/cart.py", "app.py"
 FILES = {
@@ -125,7 +125,7 @@ async def test_the_persons_save_is_a_change_too(bench):
     await user.edit(*USE)
     file, ledger = bench.file(CART), bench.workspace.ledger
     await ledger.reconcile(file)
-    await ledger.write(file, FILES[CART].replace(*CHANGE[1:]).encode(), PERSON)
+    await ledger.write(file, Version(FILES[CART].replace(*CHANGE[1:]).encode(), PERSON))
     bench.workspace.follower.follow(file)
     await bench.until_marks(APP, MARKED)
     assert "The person changed the signature of total" in await user.hears()

@@ -53,3 +53,15 @@ def test_it_ends_with_a_host_that_is_killed():
         worker = psutil.Process(int(host.stdout.readline()))
         host.kill()
     wait_until_gone(worker)
+
+
+@pytest.mark.parametrize("steps", range(1, 8))
+async def test_closing_waits_for_a_process_whose_caller_was_cancelled_at_any_step(steps):
+    worker, before = Worker(), psutil.Process().children()
+    call = asyncio.create_task(worker.call(signal.pause))
+    for _ in range(steps):
+        await asyncio.sleep(0)
+    while call.cancel():
+        await asyncio.sleep(0)
+    await worker.close()
+    assert set(psutil.Process().children()) <= set(before)

@@ -54,7 +54,10 @@ async def test_a_buffer_that_is_still_stale_after_a_merge_is_offered_it_again(sc
     await agent.edit(*TAXED)
     for text in (TYPED, TYPED + "# more\n"):
         person.saves(text)
+        # The watcher may be quicker than the offer.
+        await scene.workspace.follower.catch_up()
         await merge_back(scene, agent)
+        assert "left the work tree" not in agent.heard()
         assert scene.read() == text.replace(*TAXED)
         assert await scene.live(agent) == await scene.resting(agent) == {(CART, "Cart.total")}
 

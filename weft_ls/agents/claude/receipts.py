@@ -54,12 +54,13 @@ class Receipts:
             self._watching = None
 
     def _confirm(self, message: str) -> None:
-        if message in self._asked:
-            self._asked.remove(message)
-        if message in self._sent:
-            self._sent.remove(message)
+        """The transcript is written in order, so those that the model was given before it are safe too."""
+        count = self._asked.index(message) + 1 if message in self._asked else 0
+        safe, self._asked = self._asked[:count] or [message], self._asked[count:]
+        for key in filter(self._sent.__contains__, safe):
+            self._sent.remove(key)
             self._link.remember(session=self._session or self._link.memory.session, fork=False)
-            self._link.report(Received(message))
+            self._link.report(Received(key))
 
     async def _watch(self) -> None:
         for _ in range(_POLLS):
