@@ -8,6 +8,7 @@ from weft_ls.protocol.cards import (
     COLUMN_TITLES,
     Column,
     Effort,
+    Enforcement,
     Mode,
     Problem,
     State,
@@ -29,7 +30,9 @@ class CardRecord(BaseModel):
     folder: str
     agent: str
     mode: Mode
+    enforcement: Enforcement = "held"
     model: str | None = None
+    provider: str | None = None
     effort: Effort | None = None
     tags: list[str] = []
     starred: bool = False

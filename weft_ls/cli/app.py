@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from weft_ls import __version__
 from weft_ls.cli.commands import (
+    agents,
     board,
     cards,
     commit,
@@ -53,6 +54,7 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
         review.changelog,
     ],
     "Worktrees": [*worktrees.COMMANDS],
+    "Agents": [*agents.COMMANDS],
     "Cards": [
         cards.move,
         cards.rename,

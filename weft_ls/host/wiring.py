@@ -4,8 +4,7 @@ import asyncio
 import os
 from pathlib import Path
 
-from weft_ls.agents.claude import ClaudeAdapter
-from weft_ls.agents.claude.surroundings import surroundings
+from weft_ls.agents.catalog import Catalog
 from weft_ls.gate import Gatehouse
 from weft_ls.host import recovery
 from weft_ls.landing import Harbour
@@ -23,7 +22,7 @@ from weft_ls.system.background import Background
 from weft_ls.system.environment import for_card, identifying
 from weft_ls.system.parsing import Parser
 from weft_ls.system.store import Store
-from weft_ls.threads import AgentPool, Threads
+from weft_ls.threads import Threads
 from weft_ls.workspace.workspace import Workspace
 
 _ARCHIVE_EVERY_SECONDS = 3600
@@ -45,8 +44,7 @@ class Workings:
         self._control = control
         self._gatehouse = Gatehouse(workspace)
         self._outside = OutsideAgents(self._gatehouse)
-        pool = AgentPool(workspace, ClaudeAdapter(tool_specs()), surroundings)
-        self._threads = Threads(self._gatehouse, pool, self._tools_for)
+        self._threads = Threads(self._gatehouse, Catalog(tool_specs()), self._tools_for)
         self._closer = Closer(workspace, self._threads)
         self._harbour = Harbour(self._gatehouse, self._threads, self._closer)
         self._background = Background()

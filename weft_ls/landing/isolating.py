@@ -35,25 +35,21 @@ async def isolate(
     workspace, author = gatehouse.workspace, holder_key(card)
     if workspace.worktrees.of(card):
         raise Refused(f"Card {card} already has a worktree.")
-    if card in keeper.moving:
-        raise Refused(f"Card {card} is already being moved to a worktree.")
-    keeper.moving.add(card)
-    try:
-        old = workspace.cards.get(card).folder
-        planned = await plan_worktree(workspace, Path(old))
-        # Before the agent is stopped for nothing.
-        await _own_changes(workspace, card)
-        async with threads.suspended(card), keeper.locks[card]:
-            if workspace.cards.get(card).turn == 0:
-                await keeper.give(card, planned)
-                return
-            worktree = await _move(gatehouse, keeper, card, planned, environment)
-            gatehouse.end_turn(author, finished=True)
-            # A resumed conversation keeps the system prompt that it began with.
-            text = wording.MOVED_TO_A_WORKTREE.format(old=old) + keeper.instructions(worktree)
-            workspace.inbox.put(author, text, lasting=True)
-    finally:
-        keeper.moving.discard(card)
+    old = workspace.cards.get(card).folder
+    planned = await plan_worktree(workspace, Path(old))
+    # Before the agent is stopped for nothing.
+    await _own_changes(workspace, card)
+    async with threads.suspended(card), keeper.locks[card]:
+        if workspace.worktrees.of(card):
+            return
+        if workspace.cards.get(card).turn == 0:
+            await keeper.give(card, planned)
+            return
+        worktree = await _move(gatehouse, keeper, card, planned, environment)
+        gatehouse.end_turn(author, finished=True)
+        # A resumed conversation keeps the system prompt that it began with.
+        text = wording.MOVED_TO_A_WORKTREE.format(old=old) + keeper.instructions(worktree)
+        workspace.inbox.put(author, text, lasting=True)
 
 
 async def _move(

@@ -35,8 +35,6 @@ class Keeper:
         self.spares = Spares(workspace, self.workshop)
         self.locks: dict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         """By card. Held while its worktree is made, moved into, landed or removed."""
-        self.moving: set[int] = set()
-        """The cards that are on their way out of the shared tree."""
         self._workspace = workspace
         self._worktrees = workspace.worktrees
         self._git = Git(workspace.trees.repository.root, os.environ)

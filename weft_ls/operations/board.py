@@ -8,7 +8,6 @@ from weft_ls.authorship import PERSON
 from weft_ls.board.record import CardRecord
 from weft_ls.operations import turns
 from weft_ls.operations.call import Call, handles
-from weft_ls.operations.starting import busy_cards
 from weft_ls.operations.views import card_view, overview
 from weft_ls.protocol import messages as m
 from weft_ls.protocol import operations
@@ -16,9 +15,9 @@ from weft_ls.protocol.agent_ports import AgentError
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.cards import Card
 from weft_ls.protocol.errors import Misuse, Refused
-from weft_ls.threads.runner import tuning
+from weft_ls.review.handing_over import hand_over
+from weft_ls.threads.roster import pick_of, tuning
 from weft_ls.workspace.cards import holder_key
-from weft_ls.workspace.options import read_options
 from weft_ls.workspace.workspace import Workspace
 
 _DAY_SECONDS = 24 * 3600
@@ -45,15 +44,6 @@ async def thread(call: Call, params: m.ThreadParams) -> m.ThreadPage:
     shown = call.card(params.card)
     items, cursor = call.workspace.transcript.page(params.card, params.limit, params.cursor)
     return m.ThreadPage(card=shown, items=items, next=cursor)
-
-
-@handles(operations.OPTIONS)
-async def options(call: Call, _: Empty) -> m.Options:
-    workspace = call.workspace
-    worktree = "suggested" if busy_cards(workspace, call.caller.folder) else "available"
-    worktree = "default" if workspace.settings.current.worktree else worktree
-    worktree = worktree if workspace.trees.repository.common else "unavailable"
-    return read_options(workspace.store).model_copy(update={"worktree": worktree})
 
 
 @handles(operations.WATCH)
@@ -115,9 +105,18 @@ async def move(call: Call, params: m.MoveParams) -> Card:
 
 @handles(operations.UPDATE_CARD)
 async def update_card(call: Call, params: m.UpdateCardParams) -> Card:
-    changes = params.model_dump(exclude={"card"}, exclude_none=True)
-    if params.model == "default":
-        changes["model"] = None
+    changes = params.model_dump(exclude={"card", "agent", "model"}, exclude_none=True)
+    current, environment = pick_of(call.workspace.cards.get(params.card)), call.caller.environment
+    pick = await call.threads.menu.pick(params.agent, params.model, environment, current)
+    if (pick.agent, pick.provider) != (current.agent, current.provider) or (
+        pick.provider and pick != current
+    ):
+        kind = call.threads.roster.kind(pick.agent)
+        if await call.threads.roster.find(kind, call.threads.environment(params.card, environment)) is None:
+            raise Refused(f"{kind.title} is not installed, so the card stays as it is. {kind.install}")
+        await hand_over(call.workspace, call.threads, params.card, pick, environment)
+    elif pick != current:
+        changes["model"] = pick.model
     if params.tags is not None:
         changes["tags"] = list(dict.fromkeys(params.tags))
     if params.title:

@@ -13,6 +13,7 @@ from weft_ls.protocol.messages import CardParams
 from weft_ls.review import undoing
 from weft_ls.review.committing import Order
 from weft_ls.review.files import ChangedFile
+from weft_ls.review.handing_over import summarise
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import card_of, holder_key
 from weft_ls.workspace.mail import Letter
@@ -125,9 +126,14 @@ async def rewind(call: Call, params: r.RewindParams) -> r.Undone:
 
     undone = await _undo_at_rest(call, [card], choose, inferred=params.inferred)
     await call.threads.stop(card)
+    agent = workspace.cards.get(card).agent
+    forks = memory.get("agent") == agent and call.threads.roster.kind(agent).forks
+    summary = None if forks else await summarise(workspace, card, call.caller.environment, before=item.id)
     with workspace.store.transaction():
+        if summary:
+            workspace.inbox.put(author, summary, lasting=True)
         with workspace.cards.changing(card) as record:
-            record.memory = memory and memory | {"fork": True}
+            record.memory = memory | {"fork": True} if forks else {}
             record.todos, record.stage, record.remaining = [], None, None
         workspace.outbox.clear(card)
         files = f", and its changes to {phrases.listed(undone.paths)} are undone" if undone.paths else ""

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from weft_ls.operations import (
+    agents,
     answers,
     attempts,
     board,
@@ -25,6 +26,7 @@ from weft_ls.protocol.operations import OPERATIONS
 from weft_ls.system.git import GitError
 
 HANDLER_MODULES = (
+    agents,
     answers,
     attempts,
     board,

@@ -44,14 +44,17 @@ async def add_card(call: Call, params: m.CreateCardParams) -> int:
     settings = workspace.settings.checked()
     folder = require_utf8_name(_folder(call, params.folder))
     planned = await _planned_worktree(workspace, folder, params)
+    pick = await call.threads.menu.pick(params.agent, params.model, call.caller.environment)
     now = time.time()
     record = CardRecord(
         uid=str(uuid.uuid4()),
         title=" ".join(params.title.split()) if params.title else _title(params),
         folder=str(folder),
-        agent=params.agent,
+        agent=pick.agent,
+        enforcement=call.threads.roster.kind(pick.agent).enforcement,
         mode=params.mode or settings.mode,
-        model=None if params.model == "default" else params.model or settings.model,
+        model=pick.model,
+        provider=pick.provider,
         effort=params.effort or settings.effort,
         tags=list(dict.fromkeys(params.tags)),
         created_at=now,
@@ -59,7 +62,7 @@ async def add_card(call: Call, params: m.CreateCardParams) -> int:
         moved_at=now,
     )
     letter = Letter(text=wording.with_selection(params.prompt, params.selection), images=params.images)
-    relevant = "mode", "claude_path", *(["worktree_setup"] if planned else [])
+    relevant = "mode", "claude_path", "agents", "providers", *(["worktree_setup"] if planned else [])
     ignored = untrusted_settings(workspace.trees.repository.root, *relevant)
     with workspace.store.transaction():
         card = workspace.cards.add(record)

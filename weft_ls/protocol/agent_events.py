@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from weft_ls.protocol.cards import Choice, Mode, Problem, Task, Todo, Usage
+from weft_ls.protocol.cards import Choice, Enforcement, Mode, Problem, Task, Todo, Usage
 from weft_ls.protocol.items import Image
 
 
@@ -49,7 +49,16 @@ class TaskChanged:
 @dataclass(frozen=True)
 class Spent:
     usage: Usage
-    """Since the last `Spent`."""
+    """Since the last `Spent`. Where the agent names no cost, all its tokens are `unpriced_tokens`."""
+    model: str | None = None
+    """The one that really ran, if the agent says."""
+
+
+@dataclass(frozen=True)
+class Enforced:
+    """The agent turns out to be gated otherwise than its kind says."""
+
+    enforcement: Enforcement
 
 
 @dataclass(frozen=True)
@@ -114,6 +123,7 @@ AgentEvent = (
     | TodosChanged
     | TaskChanged
     | Spent
+    | Enforced
     | ModeChanged
     | Remembered
     | Received

@@ -2,12 +2,26 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from weft_ls.protocol.agent_events import AgentEvent
-from weft_ls.protocol.cards import Choice, Effort, Mode, Problem, PromptKind, Question
+from weft_ls.protocol.cards import Choice, Effort, Enforcement, Mode, Problem, PromptKind, Question
 from weft_ls.protocol.intents import CommandIntent, Verdict, WriteIntent
 from weft_ls.protocol.items import Image
+
+Api = Literal["anthropic", "openai", "responses"]
+"""Anthropic's Messages, OpenAI's Chat Completions, or OpenAI's Responses."""
+
+
+@dataclass(frozen=True)
+class Provider:
+    """An endpoint of the person's own, to be used in place of the agent's usual one."""
+
+    name: str
+    api: Api
+    url: str
+    """As the provider documents it: with `/v1` for OpenAI's APIs, without for Anthropic's."""
+    key: str | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -31,6 +45,11 @@ class Launch:
     program: str | None = None
     memory: Mapping[str, Any] = field(default_factory=dict)
     """With `fork` set, it is an earlier memory, and the conversation forks where that was taken."""
+    arguments: tuple[str, ...] = ()
+    """From the agent's command, to go right after `program`."""
+    provider: Provider | None = None
+    subagent_model: str | None = None
+    agent: str = "claude"
 
 
 @dataclass(frozen=True)
@@ -158,3 +177,27 @@ class Agent(Protocol):
 class Adapter(Protocol):
     async def __call__(self, launch: Launch, spawned: Callable[[int], None]) -> Agent:
         """Start an agent, calling `spawned` with its pid as soon as there is one."""
+
+
+@dataclass(frozen=True)
+class AgentKind:
+    """One agent that cards can run."""
+
+    name: str
+    title: str
+    adapter: Adapter
+    command: tuple[str, ...]
+    """The program and its first arguments, unless the settings name others."""
+    enforcement: Enforcement
+    install: str
+    """How to get it, as a sentence."""
+    apis: tuple[Api, ...] = ()
+    """Those over which it can reach a `Provider`."""
+    login: tuple[str, ...] | None = None
+    """The arguments that make its program log in, in a terminal."""
+    resume: Callable[[Mapping[str, Any]], tuple[str, ...] | None] = lambda memory: None
+    """The arguments that make its program continue a remembered conversation, in a terminal."""
+    forks: bool = False
+    """It honours `fork` in a memory. Any other agent begins afresh after a rewind, with a summary."""
+    surroundings: Callable[[Launch], object] | None = None
+    """Sums up the files that it reads as it starts. Only an agent that has this gets a warm spare."""

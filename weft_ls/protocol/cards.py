@@ -8,6 +8,7 @@ Column = Literal["backlog", "running", "needs-you", "review", "done"]
 State = Literal["new", "queued", "working", "finished", "stopped", "failed"]
 Mode = Literal["ask", "edits", "auto", "plan", "yolo"]
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
+Enforcement = Literal["held", "detected"]
 PromptKind = Literal["permission", "question", "plan", "clash"]
 
 COLUMN_TITLES: dict[Column, str] = {
@@ -87,6 +88,8 @@ class Problem(Model):
     text: str
     advice: str
     """What to do about it."""
+    resets_at: str | None = None
+    """For a rate limit: when it lifts, in ISO 8601 with an offset, if the agent said."""
 
 
 class Usage(Model):
@@ -96,6 +99,8 @@ class Usage(Model):
     input_tokens: int = 0
     """Cached input included."""
     output_tokens: int = 0
+    unpriced_tokens: int | None = None
+    """Those of the tokens whose price is unknown, and which `costUsd` therefore leaves out."""
 
 
 class Todo(Model):
@@ -188,8 +193,12 @@ class Card(Model):
     folder: str
     state: State
     agent: str
+    enforcement: Enforcement = "held"
+    """Whether its agent's edits are `held` before they happen, or only `detected` after."""
     mode: Mode
     model: str | None = None
+    provider: str | None = None
+    """One of those in the settings, through which the model is reached."""
     effort: Effort | None = None
     waiting: Waiting | None = None
     blocks: list[Holder] | None = None

@@ -41,8 +41,10 @@ class CreateCardParams(Model):
     backlog: bool = False
     folder: str | None = None
     """A folder of this repository; by default the client's work tree."""
-    agent: Literal["claude"] = "claude"
+    agent: Line | None = None
+    """By default the model's, or else as the settings say."""
     model: Line | None = None
+    """An id from `weft/models`, or a name that the agent knows."""
     effort: Effort | None = None
     mode: Mode | None = None
     tags: list[Line] = []
@@ -84,10 +86,16 @@ class BoardPage(Model):
     """On the first page, unless it is empty."""
 
 
+class OptionsParams(Model):
+    card: Id | None = None
+    """Whose agent's commands to list; by default those of a new card's."""
+
+
 class Options(Model):
-    """The models and commands are those that the agent last reported, so they fill in once one has run."""
+    """The models and commands are those that the agents last reported; `weft/models` asks them."""
 
     models: list[Choice]
+    """Of every agent, that of the card first."""
     efforts: list[Choice]
     modes: list[Choice]
     commands: list[Choice]
@@ -156,8 +164,10 @@ class UpdateCardParams(CardParams):
     tags: list[Line] | None = None
     starred: bool | None = None
     unread: bool | None = None
+    agent: Line | None = None
+    """Hands the card to that agent, with a summary of the thread."""
     model: Line | None = None
-    """`default` returns to the agent's own choice."""
+    """`default` returns to the agent's own choice. Another agent's model hands the card to that agent."""
     effort: Effort | None = None
     mode: Mode | None = None
 

@@ -1,5 +1,6 @@
 """The table of operations. Requests, LSP commands, agents' tools and client types all come from it."""
 
+from weft_ls.protocol import agents as agents  # Declares the operations on agents and their models.
 from weft_ls.protocol import messages as m
 from weft_ls.protocol import outside as outside  # Declares the operations of agents outside Weft.
 from weft_ls.protocol import review as review  # Declares those of review, commit and undo.
@@ -15,7 +16,9 @@ BOARD = Operation("board", m.BoardParams, m.BoardPage, "List a page of the board
 CARD = Operation("card", m.CardParams, Card, "Read one card.")
 THREAD = Operation("thread", m.ThreadParams, m.ThreadPage, "Read a page of a thread, newest page first.")
 WATCH = Operation("watch", m.WatchParams, Empty, "Replace what this connection is notified about.")
-OPTIONS = Operation("options", Empty, m.Options, "List the models, efforts, modes and slash commands.")
+OPTIONS = Operation(
+    "options", m.OptionsParams, m.Options, "List the models, efforts, modes and slash commands."
+)
 WAIT = Operation(
     "wait", m.WaitParams, m.WaitResult, "Return once no card is in Running, or on its way to Done."
 )

@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from weft_ls.protocol import limits
+from weft_ls.protocol.agent_ports import Api
 from weft_ls.protocol.base import explain
 from weft_ls.protocol.cards import Effort, Mode
 from weft_ls.protocol.errors import Misuse
@@ -23,19 +24,42 @@ from weft_ls.system.store import Store
 _MODES_STRICTEST_FIRST = ("plan", "ask", "edits", "auto", "yolo")
 
 _log = logging.getLogger(__name__)
+_Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,39}$")]
 _Duration = Annotated[float, Field(ge=0, le=1_000_000)]
 
 
-class Settings(BaseModel):
+class _Table(BaseModel):
     model_config = ConfigDict(strict=True, frozen=True, extra="forbid")
 
+
+class AgentSettings(_Table):
+    command: Annotated[list[Annotated[str, Field(min_length=1)]], Field(min_length=1)] | None = None
+    like: str | None = None
+    """For an agent of one's own: the built-in one that it works like. By default it speaks ACP."""
+    model: str | None = None
+    subagent_model: str | None = None
+
+
+class ProviderSettings(_Table):
+    url: Annotated[str, Field(pattern=r"^https?://\S+$")]
+    api: Api = "openai"
+    key_variable: str | None = None
+    agent: str | None = None
+    models: list[str] = []
+
+
+class Settings(_Table):
     turns: Annotated[int, Field(ge=1, le=100)] = 6
     clashes: Literal["ask", "wait"] = "ask"
     handover: Literal["turn", "write"] = "turn"
     unsaved_ask_seconds: _Duration = 30
     outside_silence_seconds: _Duration = 1800
     mode: Mode = "edits"
+    agent: str = "claude"
+    agents: dict[_Name, AgentSettings] = {}
+    providers: dict[_Name, ProviderSettings] = {}
     model: str | None = None
+    subagent_model: str | None = None
     effort: Effort | None = None
     claude_path: str | None = None
     check: str | None = None
@@ -61,7 +85,8 @@ def read_settings(root: Path) -> Settings:
     guarded = _needing_trust(project, user)
     if guarded and not _is_trusted(root, digest):
         project = {name: value for name, value in project.items() if name not in guarded}
-    return Settings(**user | project)
+    tables = {name: user.get(name, {}) | project.get(name, {}) for name in ("agents", "providers")}
+    return Settings(**user | project | tables)
 
 
 def project_trust(root: Path, *, grant: bool | None = None) -> Trust:
@@ -157,7 +182,8 @@ def _needing_trust(values: dict[str, Any], user: dict[str, Any]) -> list[str]:
     return [
         name
         for name, value in values.items()
-        if name in ("claude_path", "check", "scratch_links", "worktree_setup")
+        if name in ("claude_path", "check", "scratch_links", "worktree_setup", "providers")
+        or (name == "agents" and any(each.keys() & {"command", "like"} for each in value.values()))
         or (name == "mode" and value in looser_modes)
         or (name == "push" and value)
     ]

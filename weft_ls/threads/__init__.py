@@ -1,6 +1,5 @@
 """Threads: turns, their queue and slots, and delivery to and from agents."""
 
-from weft_ls.threads.pool import AgentPool
 from weft_ls.threads.scheduler import Threads
 
-__all__ = ["AgentPool", "Threads"]
+__all__ = ["Threads"]

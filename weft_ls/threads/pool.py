@@ -2,10 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from weft_ls.protocol.agent_ports import Adapter, Agent, AgentError, Launch
+from weft_ls.protocol.agent_ports import Agent, AgentError, AgentKind, Launch
 from weft_ls.system.background import Background
 from weft_ls.workspace.spawned import Family
 from weft_ls.workspace.workspace import Workspace
@@ -24,14 +23,9 @@ class Running:
 
 
 class AgentPool:
-    def __init__(
-        self, workspace: Workspace, adapter: Adapter, surroundings: Callable[[Launch], object]
-    ) -> None:
-        """`surroundings` sums up what an agent reads as it starts, such as the project's instructions."""
-        self._surroundings = surroundings
+    def __init__(self, workspace: Workspace) -> None:
         self._spare_surroundings: object = None
         self._workspace = workspace
-        self._adapter = adapter
         self._running: set[Running] = set()
         self._spare: Running | None = None
         self._spare_keeper: asyncio.Task[None] | None = None
@@ -41,10 +35,10 @@ class AgentPool:
     def __len__(self) -> int:
         return len(self._running)
 
-    async def take(self, launch: Launch, *, is_shared: bool = True) -> Running:
+    async def take(self, kind: AgentKind, launch: Launch, *, is_shared: bool = True) -> Running:
         """Raises `AgentError`. A spare is of use only in a folder that other cards share."""
-        if self._spare and self._spare.launch == launch:
-            now = await asyncio.to_thread(self._surroundings, launch)
+        if kind.surroundings and self._spare and self._spare.launch == launch:
+            now = await asyncio.to_thread(kind.surroundings, launch)
             if now != self._spare_surroundings or not (self._spare and self._spare.agent.alive):
                 self._drop_spare()
         spare = self._spare
@@ -52,11 +46,16 @@ class AgentPool:
             self._spare = None
             running = spare
         else:
-            running = await self._start(launch)
-        if is_shared and not launch.memory and self._workspace.settings.current.warm_spare:
+            running = await self._start(kind, launch)
+        if (
+            is_shared
+            and kind.surroundings
+            and not launch.memory
+            and self._workspace.settings.current.warm_spare
+        ):
             if self._spare_keeper:
                 self._spare_keeper.cancel()
-            self._spare_keeper = self._keepers.start(self._keep_spare(launch))
+            self._spare_keeper = self._keepers.start(self._keep_spare(kind, launch))
         return running
 
     def end(self, running: Running) -> asyncio.Future[None]:
@@ -68,10 +67,10 @@ class AgentPool:
         await asyncio.gather(*map(self.end, list(self._running)))
         await self._endings.drain()
 
-    async def _start(self, launch: Launch) -> Running:
+    async def _start(self, kind: AgentKind, launch: Launch) -> Running:
         family = self._workspace.spawned.family()
         try:
-            running = Running(await self._adapter(launch, family.found), family, launch)
+            running = Running(await kind.adapter(launch, family.found), family, launch)
         except BaseException:
             await asyncio.shield(self._endings.start(family.end()))
             raise
@@ -83,13 +82,13 @@ class AgentPool:
         await running.family.end()
         self._running.discard(running)
 
-    async def _keep_spare(self, launch: Launch) -> None:
-        if self._spare is None or self._spare.launch != launch:
+    async def _keep_spare(self, kind: AgentKind, launch: Launch) -> None:
+        if kind.surroundings and (self._spare is None or self._spare.launch != launch):
             self._drop_spare()
             await asyncio.sleep(_SPARE_DELAY_SECONDS)
-            self._spare_surroundings = await asyncio.to_thread(self._surroundings, launch)
+            self._spare_surroundings = await asyncio.to_thread(kind.surroundings, launch)
             try:
-                self._spare = await self._start(launch)
+                self._spare = await self._start(kind, launch)
             except AgentError as error:
                 _log.warning("No spare agent could be started: %s", error)
         await asyncio.sleep(self._workspace.settings.current.agent_idle_seconds)

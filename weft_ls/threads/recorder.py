@@ -7,7 +7,7 @@ from weft_ls.protocol import agent_events as events
 from weft_ls.protocol.cards import Task, Usage
 from weft_ls.protocol.items import Call
 from weft_ls.workspace.disk import is_secret
-from weft_ls.workspace.options import keep_options
+from weft_ls.workspace.options import keep_offering
 from weft_ls.workspace.workspace import Workspace
 
 _NOT_KEPT = "Not kept, since this is a secret file."
@@ -56,9 +56,13 @@ class Recorder:
                     record.mode = mode
             case events.Remembered(memory):
                 with self._cards.changing(self._card) as record:
-                    record.memory = memory
+                    record.memory = memory | {"agent": record.agent}
             case events.Offered(models, commands):
-                keep_options(self._store, models, commands)
+                record = self._cards.get(self._card)
+                keep_offering(self._store, record.agent, [] if record.provider else models, commands)
+            case events.Enforced(enforcement):
+                with self._cards.changing(self._card) as record:
+                    record.enforcement = enforcement
             case events.Noted(text):
                 self._transcript.add(self._card, "note", text)
 
@@ -129,4 +133,5 @@ def _sum(one: Usage, other: Usage) -> Usage:
         cost_usd=round(one.cost_usd + other.cost_usd, 8),
         input_tokens=one.input_tokens + other.input_tokens,
         output_tokens=one.output_tokens + other.output_tokens,
+        unpriced_tokens=(one.unpriced_tokens or 0) + (other.unpriced_tokens or 0) or None,
     )

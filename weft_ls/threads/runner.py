@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Literal
 
 from weft_ls.board import wording
-from weft_ls.board.record import CardRecord
 from weft_ls.gate import AgentGate, Gatehouse
 from weft_ls.gate.actor import card_actor
 from weft_ls.protocol import agent_events as events
@@ -16,18 +15,17 @@ from weft_ls.protocol.agent_ports import (
     Agent,
     AgentError,
     Answer,
-    Launch,
     Message,
     Ports,
     Request,
     Tools,
-    Tuning,
 )
 from weft_ls.protocol.cards import Problem
 from weft_ls.system.background import Background
 from weft_ls.threads.grounds import Ground
 from weft_ls.threads.pool import AgentPool, Running
 from weft_ls.threads.recorder import Recorder
+from weft_ls.threads.roster import Roster, tuning
 from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.mail import Letter
 
@@ -47,12 +45,14 @@ class Runner:
         self,
         gatehouse: Gatehouse,
         pool: AgentPool,
+        roster: Roster,
         card: int,
         tools: Tools,
         on_woken: Callable[[int], None],
     ) -> None:
         self._workspace = workspace = gatehouse.workspace
         self._pool = pool
+        self._roster = roster
         self._card = card
         self._on_woken = on_woken
         self._recorder = Recorder(workspace, card)
@@ -103,6 +103,8 @@ class Runner:
         if self._stopping:
             ending, self._stopping = "stopped", False
         self._interrupting = False
+        if self._suspension:
+            await self.close_agent()
         if self._suspension:
             self._suspension[0].set()
         return ending
@@ -239,18 +241,8 @@ class Runner:
 
     async def _start_agent(self, ground: Ground) -> Agent:
         await self.close_agent()
-        record = self._workspace.cards.get(self._card)
-        settings = self._workspace.settings.current
-        instructions = wording.INSTRUCTIONS + (wording.KEPT_CHANGELOG if settings.changelog else "")
-        launch = Launch(
-            record.folder,
-            ground.environment,
-            instructions + ground.instructions,
-            tuning(record),
-            settings.claude_path,
-            record.memory,
-        )
-        self._running = await self._pool.take(launch, is_shared=not ground.instructions)
+        kind, launch = await self._roster.launch(self._workspace.cards.get(self._card), ground)
+        self._running = await self._pool.take(kind, launch, is_shared=not ground.instructions)
         self._running.agent.bind(self._ports)
         latest = tuning(self._workspace.cards.get(self._card))
         if latest != launch.tuning:
@@ -263,7 +255,3 @@ class Runner:
             await asyncio.sleep(_CENSUS_SECONDS)
             if self._running:
                 await self._running.family.take_census()
-
-
-def tuning(record: CardRecord) -> Tuning:
-    return Tuning(record.mode, record.model, record.effort)

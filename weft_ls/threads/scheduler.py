@@ -6,13 +6,17 @@ import functools
 import time
 from collections.abc import AsyncIterator, Callable
 
+from weft_ls.agents.catalog import Catalog
 from weft_ls.gate import Gatehouse
 from weft_ls.protocol.agent_ports import Agent, Tools
 from weft_ls.protocol.cards import Problem
+from weft_ls.protocol.errors import Refused
 from weft_ls.system.background import Background
 from weft_ls.threads.commands import Commands
 from weft_ls.threads.grounds import Environment, Prepare, as_it_is
+from weft_ls.threads.menu import Menu
 from weft_ls.threads.pool import AgentPool
+from weft_ls.threads.roster import Roster
 from weft_ls.threads.runner import Ending, Runner
 from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.prompts import UNANSWERED
@@ -21,17 +25,20 @@ _SETTINGS_SECONDS = 1.0
 
 
 class Threads:
-    def __init__(self, gatehouse: Gatehouse, pool: AgentPool, tools_for: Callable[[int], Tools]) -> None:
+    def __init__(self, gatehouse: Gatehouse, catalog: Catalog, tools_for: Callable[[int], Tools]) -> None:
         self._workspace = gatehouse.workspace
         self._gatehouse = gatehouse
         self._tools_for = tools_for
-        self.pool = pool
+        self.pool = AgentPool(self._workspace)
+        self.roster = Roster(self._workspace, catalog)
+        self.menu = Menu(self._workspace, self.roster, self.pool)
         self.on_finished: Callable[[int, Environment], None] = lambda card, environment: None
         self.prepare: Prepare = as_it_is
         self.commands = Commands(gatehouse)
         self._runners: dict[int, Runner] = {}
         self._turns: dict[int, asyncio.Task[None]] = {}
         self._stopping: set[int] = set()
+        self._suspended: set[int] = set()
         self._idle: dict[int, asyncio.TimerHandle] = {}
         self._environments: dict[int, Environment] = {}
         self._closing = False
@@ -91,8 +98,15 @@ class Threads:
         await self.commands.stop(card)
         if card not in self._turns:
             await self._retire(card)
-        async with self._runners[card].suspended() if card in self._turns else contextlib.nullcontext():
-            yield
+        if card in self._suspended:
+            raise Refused(f"Card {card} is being moved or handed over. Try again in a moment.")
+        self._suspended.add(card)
+        try:
+            async with self._runners[card].suspended() if card in self._turns else contextlib.nullcontext():
+                yield
+        finally:
+            self._suspended.remove(card)
+            self.schedule()
 
     async def stopped(self, card: int) -> None:
         """Wait out a stop that is under way."""
@@ -110,7 +124,8 @@ class Threads:
             card not in blocked and not workspace.live.waits_of(holder_key(card)) for card in self._turns
         )
         free = workspace.settings.current.turns - taken
-        for card in [card for card in queued if card in self._environments][: max(free, 0)]:
+        ready = [card for card in queued if card in self._environments and card not in self._suspended]
+        for card in ready[: max(free, 0)]:
             self._begin_turn(card)
 
     async def run(self) -> None:
@@ -147,7 +162,9 @@ class Threads:
             timer.cancel()
         if card not in self._runners:
             tools = self._tools_for(card)
-            self._runners[card] = Runner(self._gatehouse, self.pool, card, tools, self._begin_turn)
+            self._runners[card] = Runner(
+                self._gatehouse, self.pool, self.roster, card, tools, self._begin_turn
+            )
         self._turns[card] = self._background.start(self._run_turn(card))
 
     async def _run_turn(self, card: int) -> None:

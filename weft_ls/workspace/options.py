@@ -1,36 +1,27 @@
-"""What a thread can be set to, and the commands that it takes."""
+"""What each agent last reported: its models and its commands."""
 
-from typing import get_args
+import time
 
-from weft_ls.protocol.cards import Choice, Effort
-from weft_ls.protocol.messages import Options
+from pydantic import BaseModel
+
+from weft_ls.protocol.cards import Choice
 from weft_ls.system.store import Store
 
-_FACT = "options"
-_MODES = {
-    "ask": "Asks before edits and commands",
-    "edits": "Edits without asking; asks before commands",
-    "auto": "The agent judges what is safe, and asks about the rest",
-    "plan": "Changes nothing until you approve a plan",
-    "yolo": "Asks for no permission; clashes are still held",
-}
+
+class Offering(BaseModel):
+    models: list[Choice] = []
+    commands: list[Choice] = []
+    at: float = 0.0
 
 
-def read_options(store: Store) -> Options:
-    stored = store.fact(_FACT)
-    known = Options.model_validate_json(stored) if stored else None
-    return _options(known.models if known else [], known.commands if known else [])
+def read_offering(store: Store, agent: str) -> Offering:
+    stored = store.fact(f"offering {agent}")
+    return Offering.model_validate_json(stored) if stored else Offering()
 
 
-def keep_options(store: Store, models: list[Choice], commands: list[Choice]) -> None:
+def keep_offering(store: Store, agent: str, models: list[Choice], commands: list[Choice]) -> None:
+    """An agent may report the two at different times, so an empty list replaces nothing."""
+    known = read_offering(store, agent)
+    offering = Offering(models=models or known.models, commands=commands or known.commands, at=time.time())
     with store.transaction(durable=False):
-        store.set_fact(_FACT, _options(models, commands).model_dump_json())
-
-
-def _options(models: list[Choice], commands: list[Choice]) -> Options:
-    return Options(
-        models=models or [Choice(id="default", title="Default")],
-        efforts=[Choice(id=effort, title=effort) for effort in get_args(Effort)],
-        modes=[Choice(id=mode, title=mode, description=text) for mode, text in _MODES.items()],
-        commands=commands,
-    )
+        store.set_fact(f"offering {agent}", offering.model_dump_json())

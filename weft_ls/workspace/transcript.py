@@ -89,6 +89,13 @@ class Transcript:
         )
         return self._load(stored) if stored else None
 
+    def first_message(self, card: int) -> Item | None:
+        query = (
+            "SELECT item FROM items WHERE card = ? AND json_extract(item, '$.kind') = 'user' ORDER BY id "
+            "LIMIT 1"
+        )
+        return next(map(self._load, self._store.values(query, card)), None)
+
     def opening_message(self, card: int, item_id: int) -> Item:
         """The item, if it is the person's first message of its turn."""
         item = next(iter(self.read([item_id], [card])), None)

@@ -57,7 +57,12 @@ def arguments(launch: Launch, memory: Memory, *, with_tools: bool) -> list[str]:
     if memory.session and program == str(bundled_program()):
         # Nothing of the resumed conversation may run before the hooks are in place.
         flags.append("--await-initialize")
-    return [program, *flags, *(f"--{name}={value}" for name, value in options.items() if value)]
+    return [
+        program,
+        *launch.arguments,
+        *flags,
+        *(f"--{name}={value}" for name, value in options.items() if value),
+    ]
 
 
 def environment(launch: Launch) -> dict[str, str]:
@@ -65,6 +70,8 @@ def environment(launch: Launch) -> dict[str, str]:
         # Without this, newer models are given no to-do list for the card to show.
         "CLAUDE_CODE_ENABLE_TODO_TOOLS": "1",
         **for_card(launch.environment),
+        **_through_provider(launch),
+        **({"CLAUDE_CODE_SUBAGENT_MODEL": launch.subagent_model} if launch.subagent_model else {}),
         "CLAUDE_CODE_ENTRYPOINT": "sdk-py",
         "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS": "1",
         THREAD: "1",
@@ -78,6 +85,19 @@ def home_folder(launch: Launch) -> Path:
 
 def config_folder(launch: Launch) -> Path:
     return Path(launch.folder, launch.environment.get("CLAUDE_CONFIG_DIR") or home_folder(launch) / ".claude")
+
+
+def _through_provider(launch: Launch) -> dict[str, str]:
+    """A token of any value keeps the person's own login from being sent there."""
+    if launch.provider is None:
+        return {}
+    models = {f"ANTHROPIC_DEFAULT_{size}_MODEL": launch.tuning.model for size in ("HAIKU", "SONNET", "OPUS")}
+    return {
+        "ANTHROPIC_BASE_URL": launch.provider.url,
+        "ANTHROPIC_AUTH_TOKEN": launch.provider.key or "none",
+        "ANTHROPIC_API_KEY": "",
+        **{name: model for name, model in models.items() if model},
+    }
 
 
 def _find_program(launch: Launch) -> str:

@@ -51,21 +51,24 @@ def set_(
     id: CardId,
     /,
     *,
+    agent: str | None = None,
     model: str | None = None,
     effort: Effort | None = None,
     mode: Mode | None = None,
     json: Json = False,
 ) -> None:
-    """Change a card's model, effort or mode, mid-turn too.
+    """Change a card's agent, model, effort or mode, mid-turn too.
 
     Args:
-        model: A model name or alias; default returns to the agent's own choice.
+        agent: Hands the card to it, with a summary of the thread and its changes.
+        model: One that `weft models` lists; default returns to the agent's own choice.
         effort: How hard the model thinks.
         mode: What the agent may do unasked.
     """
-    if model is None and effort is None and mode is None:
-        raise Misuse("Say what to change, with --model, --effort or --mode.")
-    card = call_host(operations.UPDATE_CARD, UpdateCardParams(card=id, model=model, effort=effort, mode=mode))
+    if (agent, model, effort, mode) == (None,) * 4:
+        raise Misuse("Say what to change, with --agent, --model, --effort or --mode.")
+    params = UpdateCardParams(card=id, agent=agent, model=model, effort=effort, mode=mode)
+    card = call_host(operations.UPDATE_CARD, params)
     report(card, json)
     if not json:
         say(settings_line(card), indent=2)

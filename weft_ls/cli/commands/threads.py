@@ -1,6 +1,6 @@
 """Commands that start, read and steer threads."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
@@ -22,7 +22,7 @@ def start(
     /,
     *,
     title: str | None = None,
-    agent: Literal["claude"] = "claude",
+    agent: str | None = None,
     model: str | None = None,
     effort: Effort | None = None,
     mode: Mode | None = None,
@@ -40,8 +40,8 @@ def start(
     Args:
         prompt: What the agent should do; - reads standard input.
         title: By default, the start of the prompt.
-        agent: The agent to run.
-        model: A model name or alias that the agent knows.
+        agent: claude, codex, goose, opencode, gemini, or one from the settings; by default, the model's.
+        model: One that `weft models` lists, or any that the agent knows.
         effort: How hard the model thinks.
         mode: What the agent may do unasked; by default, edits.
         worktree: Give the card a git worktree of its own; by default, as the settings say.

@@ -17,6 +17,7 @@ COLUMN_COLOURS: dict[Column, str] = {
     "done": "green",
 }
 COMMAND_STYLE = "bold cyan"
+ENFORCEMENTS = {"held": "edits are held", "detected": "edits are only detected"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
 _WAITING_FOR = {
     "claim": "a claim",
@@ -75,6 +76,8 @@ def status_lines(card: Card, brief: bool = False) -> list[Text]:
     changes = (card.worktree and card.worktree.unlanded) or card.changes
     lines += [tally(changes)] if changes else []
     lines += _about_worktree(card.worktree, brief) if card.worktree else []
+    if card.enforcement == "detected" and card.column != "done":
+        lines.append(styled((ENFORCEMENTS["detected"].capitalize(), "yellow")))
     lines += [styled((card.hint, "yellow"))] if card.hint else []
     return lines + [styled((line, "dim")) for line in _progress(card, brief)]
 
@@ -90,7 +93,15 @@ def counts(added: int, removed: int) -> Text:
 
 def settings_line(card: Card) -> Text:
     effort = card.effort and f"{card.effort} effort"
-    parts = [card.agent, card.model, effort, f"{card.mode} mode", spending(card.usage)]
+    model = ":".join(filter(None, [card.provider, card.model]))
+    parts = [
+        card.agent,
+        model,
+        effort,
+        f"{card.mode} mode",
+        ENFORCEMENTS[card.enforcement],
+        spending(card.usage),
+    ]
     return styled((" · ".join(filter(None, parts)), "dim"))
 
 

@@ -1,0 +1,59 @@
+"""Operations on agents and their models."""
+
+from typing import get_args
+
+from weft_ls.operations.call import Call, handles
+from weft_ls.operations.starting import busy_cards
+from weft_ls.protocol import agents as a
+from weft_ls.protocol import messages as m
+from weft_ls.protocol import operations
+from weft_ls.protocol.cards import Choice, Effort
+from weft_ls.workspace.options import read_offering
+
+_MODES = {
+    "ask": "Asks before edits and commands",
+    "edits": "Edits without asking; asks before commands",
+    "auto": "The agent judges what is safe, and asks about the rest",
+    "plan": "Changes nothing until you approve a plan",
+    "yolo": "Asks for no permission; clashes are still held",
+}
+
+
+@handles(a.MODELS)
+async def models(call: Call, params: a.ModelsParams) -> a.Models:
+    call.workspace.settings.checked()
+    agents = await call.threads.menu.survey(call.caller.environment, refresh=params.refresh)
+    words = (params.search or "").casefold().split()
+    found = [
+        each
+        for each in call.threads.menu.models()
+        if all(word in f"{each.id} {each.title} {each.description or ''}".casefold() for word in words)
+    ]
+    return a.Models(agents=agents, models=found)
+
+
+@handles(operations.OPTIONS)
+async def options(call: Call, params: m.OptionsParams) -> m.Options:
+    workspace = call.workspace
+    agent = (
+        call.threads.roster.pick(None, None).agent if params.card is None else call.card(params.card).agent
+    )
+    own: list[Choice] = []
+    others: list[Choice] = []
+    for each in call.threads.menu.models():
+        if each.agent == agent and not each.provider:
+            own.append(Choice(id=each.name, title=each.title, description=each.description))
+        else:
+            title = f"{each.title} ({each.provider or call.threads.roster.kind(each.agent).title})"
+            others.append(Choice(id=each.id, title=title, description=each.description))
+    shown = m.Options(
+        models=own + others,
+        efforts=[Choice(id=effort, title=effort) for effort in get_args(Effort)],
+        modes=[Choice(id=mode, title=mode, description=text) for mode, text in _MODES.items()],
+        commands=read_offering(workspace.store, agent).commands,
+    )
+    worktree = "suggested" if busy_cards(workspace, call.caller.folder) else "available"
+    worktree = "default" if workspace.settings.current.worktree else worktree
+    return shown.model_copy(
+        update={"worktree": worktree if workspace.trees.repository.common else "unavailable"}
+    )

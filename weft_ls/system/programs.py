@@ -1,0 +1,68 @@
+"""Finds a program as the user's shell would, even for an editor that a dock started with a bare PATH."""
+
+import asyncio
+import contextlib
+import os
+import shutil
+import signal
+import tempfile
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+_MARK = "WEFT_LOGIN_ENVIRONMENT"
+_SHELL_SECONDS = 10
+_REMEMBERED_SECONDS = 60
+
+
+class Found(NamedTuple):
+    program: str
+    environment: Mapping[str, str]
+    """With the PATH on which it was found, since a script needs its interpreter from there too."""
+
+
+class Programs:
+    def __init__(self) -> None:
+        self._login_paths: dict[tuple[str, str], tuple[float, asyncio.Task[str]]] = {}
+
+    async def find(self, name: str, environment: Mapping[str, str], folder: Path) -> Found | None:
+        """A name with a slash is a path, from `folder` or from `~`."""
+        home, path = environment.get("HOME") or str(Path.home()), environment.get("PATH", os.defpath)
+        if os.sep in name:
+            name = str(Path(home, name[2:]) if name.startswith("~/") else folder / name)
+        if program := shutil.which(name, path=path):
+            return Found(program, environment)
+        if os.sep in name or not (shell := environment.get("SHELL")):
+            return None
+        asked_at, asking = self._login_paths.get((shell, home), (0.0, None))
+        if asking is None or time.monotonic() - asked_at > _REMEMBERED_SECONDS:
+            asking = asyncio.create_task(_login_path(shell, home, environment))
+            self._login_paths[shell, home] = time.monotonic(), asking
+        entries = f"{path}{os.pathsep}{await asyncio.shield(asking)}".split(os.pathsep)
+        path = os.pathsep.join(dict.fromkeys(filter(None, entries)))
+        program = shutil.which(name, path=path)
+        return Found(program, {**environment, "PATH": path}) if program else None
+
+
+async def _login_path(shell: str, home: str, environment: Mapping[str, str]) -> str:
+    """Interactive too, since version managers are set up in `.zshrc` and `.bashrc`."""
+    # Not a pipe, which a daemon that those files start would keep open.
+    with tempfile.TemporaryFile() as output, contextlib.suppress(OSError):
+        process = await asyncio.create_subprocess_exec(
+            *(shell, "-i", "-l", "-c", f"echo {_MARK}; /usr/bin/printenv PATH"),
+            cwd=home,
+            env=environment,
+            stdin=asyncio.subprocess.DEVNULL,
+            stdout=output,
+            stderr=asyncio.subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        try:
+            await asyncio.wait_for(process.wait(), _SHELL_SECONDS)
+        finally:
+            if process.returncode is None:
+                os.killpg(process.pid, signal.SIGKILL)
+        output.seek(0)
+        return os.fsdecode(output.read()).partition(f"{_MARK}\n")[2].partition("\n")[0]
+    return ""
