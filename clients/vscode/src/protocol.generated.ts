@@ -1,8 +1,10 @@
 // Generated from weft_ls/protocol by `make generate`. Do not edit.
 
+export type Api = "anthropic" | "openai" | "responses";
 export type ChangeKind = "added" | "changed" | "fixed" | "removed";
 export type Column = "backlog" | "running" | "needs-you" | "review" | "done";
 export type Effort = "low" | "medium" | "high" | "xhigh" | "max";
+export type Enforcement = "held" | "detected";
 export type ItemKind = "user" | "text" | "thinking" | "tool" | "todos" | "task" | "prompt" | "command" | "note" | "problem";
 export type MarkLevel = "resting" | "live" | "warning" | "clash";
 export type Mode = "ask" | "edits" | "auto" | "plan" | "yolo";
@@ -16,6 +18,18 @@ export interface Action {
   title: string;
   method: string;
   params: Record<string, unknown>;
+}
+
+export interface AgentInfo {
+  name: string;
+  title: string;
+  enforcement: Enforcement;
+  /** Absent where it is not installed. */
+  program?: string;
+  /** How to get it. */
+  install: string;
+  /** Why it could not be asked for its models. */
+  problem?: Problem;
 }
 
 export interface AnswerParams {
@@ -46,7 +60,9 @@ export interface AttemptsParams {
   backlog?: boolean;
   /** A folder of this repository; by default the client's work tree. */
   folder?: string;
-  agent?: "claude";
+  /** By default the model's, or else as the settings say. */
+  agent?: string;
+  /** An id from `weft/models`, or a name that the agent knows. */
   model?: string;
   effort?: Effort;
   mode?: Mode;
@@ -127,8 +143,12 @@ export interface Card {
   folder: string;
   state: State;
   agent: string;
+  /** Whether its agent's edits are `held` before they happen, or only `detected` after. */
+  enforcement: Enforcement;
   mode: Mode;
   model?: string;
+  /** One of those in the settings, through which the model is reached. */
+  provider?: string;
   effort?: Effort;
   waiting?: Waiting;
   /** Who waits for this card. */
@@ -297,7 +317,9 @@ export interface CreateCardParams {
   backlog?: boolean;
   /** A folder of this repository; by default the client's work tree. */
   folder?: string;
-  agent?: "claude";
+  /** By default the model's, or else as the settings say. */
+  agent?: string;
+  /** An id from `weft/models`, or a name that the agent knows. */
   model?: string;
   effort?: Effort;
   mode?: Mode;
@@ -508,6 +530,28 @@ export interface MarkData {
   lines: LineRange[];
 }
 
+export interface ModelInfo {
+  /** `AGENT:NAME` or `PROVIDER:NAME`, to pass as a card's `model`. */
+  id: string;
+  agent: string;
+  provider?: string;
+  name: string;
+  title: string;
+  description?: string;
+}
+
+export interface Models {
+  agents: AgentInfo[];
+  models: ModelInfo[];
+}
+
+export interface ModelsParams {
+  /** Words that must all occur in a model's id, title or description. */
+  search?: string;
+  /** Ask every agent again. Otherwise only those that have not reported for a day are started. */
+  refresh?: boolean;
+}
+
 export interface MoveParams {
   card: number;
   column: Column;
@@ -519,8 +563,9 @@ export interface MoveParams {
   withTangled?: boolean;
 }
 
-/** The models and commands are those that the agent last reported, so they fill in once one has run. */
+/** The models and commands are those that the agents last reported; `weft/models` asks them. */
 export interface Options {
+  /** Of every agent, that of the card first. */
   models: Choice[];
   efforts: Choice[];
   modes: Choice[];
@@ -528,6 +573,11 @@ export interface Options {
   commands: Choice[];
   /** Whether a new card can have one. It is `suggested` while the client's tree is busy. */
   worktree?: "unavailable" | "available" | "suggested" | "default";
+}
+
+export interface OptionsParams {
+  /** Whose agent's commands to list; by default those of a new card's. */
+  card?: number;
 }
 
 export interface Outcome {
@@ -577,6 +627,8 @@ export interface Problem {
   text: string;
   /** What to do about it. */
   advice: string;
+  /** For a rate limit: when it lifts, in ISO 8601 with an offset, if the agent said. */
+  resetsAt?: string;
 }
 
 /** Something a card asks the person. Ids are never reused. */
@@ -740,7 +792,9 @@ export interface UpdateCardParams {
   tags?: string[];
   starred?: boolean;
   unread?: boolean;
-  /** `default` returns to the agent's own choice. */
+  /** Hands the card to that agent, with a summary of the thread. */
+  agent?: string;
+  /** `default` returns to the agent's own choice. Another agent's model hands the card to that agent. */
   model?: string;
   effort?: Effort;
   mode?: Mode;
@@ -752,6 +806,8 @@ export interface Usage {
   /** Cached input included. */
   inputTokens: number;
   outputTokens: number;
+  /** Those of the tokens whose price is unknown, and which `costUsd` therefore leaves out. */
+  unpricedTokens?: number;
 }
 
 export interface WaitParams {
@@ -805,6 +861,8 @@ export interface Worktree {
 export interface Requests {
   /** Take an outside agent off the board, and end its live claims. */
   "weft/endSession": { params: EndSessionParams; result: Empty };
+  /** List the agents, and the models of those installed. */
+  "weft/models": { params: ModelsParams; result: Models };
   /** Read one card's own uncommitted changes. */
   "weft/diff": { params: DiffParams; result: Diff };
   /** Mark a hunk as accepted. */
@@ -860,7 +918,7 @@ export interface Requests {
   /** Replace what this connection is notified about. */
   "weft/watch": { params: WatchParams; result: Empty };
   /** List the models, efforts, modes and slash commands. */
-  "weft/options": { params: Empty; result: Options };
+  "weft/options": { params: OptionsParams; result: Options };
   /** Return once no card is in Running, or on its way to Done. */
   "weft/wait": { params: WaitParams; result: WaitResult };
   /** Send a message to a thread. */

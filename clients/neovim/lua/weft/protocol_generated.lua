@@ -1,8 +1,10 @@
 -- Generated from weft_ls/protocol by `make generate`. Do not edit.
 
+---@alias weft.Api "anthropic"|"openai"|"responses"
 ---@alias weft.ChangeKind "added"|"changed"|"fixed"|"removed"
 ---@alias weft.Column "backlog"|"running"|"needs-you"|"review"|"done"
 ---@alias weft.Effort "low"|"medium"|"high"|"xhigh"|"max"
+---@alias weft.Enforcement "held"|"detected"
 ---@alias weft.ItemKind "user"|"text"|"thinking"|"tool"|"todos"|"task"|"prompt"|"command"|"note"|"problem"
 ---@alias weft.MarkLevel "resting"|"live"|"warning"|"clash"
 ---@alias weft.Mode "ask"|"edits"|"auto"|"plan"|"yolo"
@@ -15,6 +17,14 @@
 ---@field title string
 ---@field method string
 ---@field params table<string, any>
+
+---@class weft.AgentInfo
+---@field name string
+---@field title string
+---@field enforcement weft.Enforcement
+---@field program? string # Absent where it is not installed.
+---@field install string # How to get it.
+---@field problem? weft.Problem # Why it could not be asked for its models.
 
 ---@class weft.AnswerParams
 ---@field prompt? integer
@@ -34,8 +44,8 @@
 ---@field title? string
 ---@field backlog? boolean
 ---@field folder? string # A folder of this repository; by default the client's work tree.
----@field agent? "claude"
----@field model? string
+---@field agent? string # By default the model's, or else as the settings say.
+---@field model? string # An id from `weft/models`, or a name that the agent knows.
 ---@field effort? weft.Effort
 ---@field mode? weft.Mode
 ---@field tags? string[]
@@ -95,8 +105,10 @@
 ---@field folder string
 ---@field state weft.State
 ---@field agent string
+---@field enforcement weft.Enforcement # Whether its agent's edits are `held` before they happen, or only `detected` after.
 ---@field mode weft.Mode
 ---@field model? string
+---@field provider? string # One of those in the settings, through which the model is reached.
 ---@field effort? weft.Effort
 ---@field waiting? weft.Waiting
 ---@field blocks? weft.Holder[] # Who waits for this card.
@@ -219,8 +231,8 @@
 ---@field title? string
 ---@field backlog? boolean
 ---@field folder? string # A folder of this repository; by default the client's work tree.
----@field agent? "claude"
----@field model? string
+---@field agent? string # By default the model's, or else as the settings say.
+---@field model? string # An id from `weft/models`, or a name that the agent knows.
 ---@field effort? weft.Effort
 ---@field mode? weft.Mode
 ---@field tags? string[]
@@ -370,6 +382,22 @@
 ---@field symbol string
 ---@field lines weft.LineRange[] # Each place where the symbol stands.
 
+---@class weft.ModelInfo
+---@field id string # `AGENT:NAME` or `PROVIDER:NAME`, to pass as a card's `model`.
+---@field agent string
+---@field provider? string
+---@field name string
+---@field title string
+---@field description? string
+
+---@class weft.Models
+---@field agents weft.AgentInfo[]
+---@field models weft.ModelInfo[]
+
+---@class weft.ModelsParams
+---@field search? string # Words that must all occur in a model's id, title or description.
+---@field refresh? boolean # Ask every agent again. Otherwise only those that have not reported for a day are started.
+
 ---@class weft.MoveParams
 ---@field card integer
 ---@field column weft.Column
@@ -377,13 +405,16 @@
 ---@field withoutCommit? boolean # To Done: close the card and leave its changes uncommitted.
 ---@field withTangled? boolean # To Done: commit the lines of others that its own are tangled with.
 
----The models and commands are those that the agent last reported, so they fill in once one has run.
+---The models and commands are those that the agents last reported; `weft/models` asks them.
 ---@class weft.Options
----@field models weft.Choice[]
+---@field models weft.Choice[] # Of every agent, that of the card first.
 ---@field efforts weft.Choice[]
 ---@field modes weft.Choice[]
 ---@field commands weft.Choice[] # Each id is a slash command without its slash.
 ---@field worktree? "unavailable"|"available"|"suggested"|"default" # Whether a new card can have one. It is `suggested` while the client's tree is busy.
+
+---@class weft.OptionsParams
+---@field card? integer # Whose agent's commands to list; by default those of a new card's.
 
 ---@class weft.Outcome
 ---@field card weft.Card
@@ -419,6 +450,7 @@
 ---@field kind "logged-out"|"rate-limit"|"billing"|"api"|"crashed"|"setup"|"cut-off"
 ---@field text string
 ---@field advice string # What to do about it.
+---@field resetsAt? string # For a rate limit: when it lifts, in ISO 8601 with an offset, if the agent said.
 
 ---Something a card asks the person. Ids are never reused.
 ---@class weft.Prompt
@@ -542,7 +574,8 @@
 ---@field tags? string[]
 ---@field starred? boolean
 ---@field unread? boolean
----@field model? string # `default` returns to the agent's own choice.
+---@field agent? string # Hands the card to that agent, with a summary of the thread.
+---@field model? string # `default` returns to the agent's own choice. Another agent's model hands the card to that agent.
 ---@field effort? weft.Effort
 ---@field mode? weft.Mode
 
@@ -551,6 +584,7 @@
 ---@field costUsd number
 ---@field inputTokens integer # Cached input included.
 ---@field outputTokens integer
+---@field unpricedTokens? integer # Those of the tokens whose price is unknown, and which `costUsd` therefore leaves out.
 
 ---@class weft.WaitParams
 ---@field cards? integer[] # By default every card.
@@ -588,6 +622,8 @@ return {
   requests = {
     ---Take an outside agent off the board, and end its live claims. (weft.EndSessionParams -> weft.Empty)
     endSession = "weft/endSession",
+    ---List the agents, and the models of those installed. (weft.ModelsParams -> weft.Models)
+    models = "weft/models",
     ---Read one card's own uncommitted changes. (weft.DiffParams -> weft.Diff)
     diff = "weft/diff",
     ---Mark a hunk as accepted. (weft.KeepParams -> weft.Empty)
@@ -642,7 +678,7 @@ return {
     thread = "weft/thread",
     ---Replace what this connection is notified about. (weft.WatchParams -> weft.Empty)
     watch = "weft/watch",
-    ---List the models, efforts, modes and slash commands. (weft.Empty -> weft.Options)
+    ---List the models, efforts, modes and slash commands. (weft.OptionsParams -> weft.Options)
     options = "weft/options",
     ---Return once no card is in Running, or on its way to Done. (weft.WaitParams -> weft.WaitResult)
     wait = "weft/wait",
