@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from weft_ls.authorship import UNKNOWN
 from weft_ls.claims import File
-from weft_ls.landing.steps import Step, Write, contents_of, on_disk, plan_writes, put
+from weft_ls.landing.steps import Step, Write, contents_of, plan_writes, put
 from weft_ls.landing.tree_merge import SUBMODULE, TreeMerger
 from weft_ls.protocol.errors import Refused
 from weft_ls.review.branch import Branch
@@ -21,6 +21,7 @@ from weft_ls.review.git_writing import Blob, Git
 from weft_ls.review.index import Restaging
 from weft_ls.review.separating import merge
 from weft_ls.system.git import GitError
+from weft_ls.workspace.disk import read_entry
 from weft_ls.workspace.workspace import Workspace
 
 _FACT = "carrying"
@@ -149,11 +150,12 @@ class Carrier:
         committed = set(await git.differing(journal.old, "HEAD"))
         for step in reversed([step for step in journal.steps if step.path not in committed]):
             before, after = await contents_of(git, step)
-            current = on_disk(git.folder / step.path)
+            file = File(str(git.folder), step.path)
+            current = read_entry(file)
             if current != before or before == after:
                 restored = await merge(self._workspace, step.path, after, current, before)
                 if restored:
-                    put(git.folder, step.path, restored.content, step.after, step.before)
+                    put(file, restored.content, step.after, step.before)
         staged = await git.staged(journal.staged.keys() - committed)
         changed = {
             path: journal.staged[path] for path, blob in staged.items() if blob == journal.staged[path][1]
@@ -164,7 +166,8 @@ class Carrier:
 def _write_all(top: Path, writes: list[Write]) -> None:
     for step, before, after in writes:
         # No lock holds back an editor or a command.
-        if on_disk(top / step.path) != before:
+        file = File(str(top), step.path)
+        if read_entry(file) != before:
             raise Blocked(f"{step.path} changed just now.")
         if before != after or step.before != step.after:
-            put(top, step.path, after, step.before, step.after)
+            put(file, after, step.before, step.after)

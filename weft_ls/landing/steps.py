@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import os
 import stat
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
@@ -10,15 +9,16 @@ from typing import NamedTuple
 
 from weft_ls.authorship import PERSON
 from weft_ls.claims import File
-from weft_ls.landing.tree_merge import LINK, SUBMODULE, Edit, TreeMerger
+from weft_ls.landing.tree_merge import SUBMODULE, Edit, TreeMerger
 from weft_ls.review.git_writing import Blob, Git
 from weft_ls.review.separating import merge
 from weft_ls.symbols import WHOLE_FILE, decode, overlap
+from weft_ls.system import links
 from weft_ls.system.links import link_target
 from weft_ls.workspace import phrases
-from weft_ls.workspace.disk import is_secret, read_disk
+from weft_ls.workspace.disk import is_secret, read_entry
 from weft_ls.workspace.resting import with_endings_of
-from weft_ls.workspace.saving import is_linked, save
+from weft_ls.workspace.saving import save
 from weft_ls.workspace.workspace import Workspace
 
 _REGULAR, _EXECUTABLE = "100644", "100755"
@@ -61,36 +61,22 @@ async def contents_of(git: Git, step: Step) -> tuple[bytes | None, bytes | None]
     return await _content(git, step.before, as_path), await _content(git, step.after, as_path)
 
 
-def on_disk(location: Path) -> bytes | None:
-    """A link's content is where it leads. Behind a link, git sees no file."""
-    if is_linked(location.parent):
-        return None
-    return os.fsencode(location.readlink()) if location.is_symlink() else read_disk(location)
-
-
-def put(top: Path, path: str, content: bytes | None, was: Blob | None, blob: Blob | None) -> None:
-    location = top / path
-    is_link = blob is not None and blob.mode == LINK
-    if location.is_symlink() or (location.is_file() and (content is None or is_link)):
-        location.unlink()
+def put(file: File, content: bytes | None, was: Blob | None, blob: Blob | None) -> None:
+    if content is not None or read_entry(file) is not None:
+        save(file.location, content, None)
     if content is None:
         with contextlib.suppress(OSError):
-            for folder in PurePosixPath(path).parents[:-1]:
-                (top / folder).rmdir()
-    elif is_link:
-        location.parent.mkdir(parents=True, exist_ok=True)
-        location.symlink_to(os.fsdecode(content))
-    else:
-        save(location, content, None)
-        if blob and (was is None or was.mode != blob.mode):
-            mode = stat.S_IMODE(location.stat().st_mode)
-            location.chmod(mode | (mode & 0o444) >> 2 if blob.mode == _EXECUTABLE else mode & ~0o111)
+            for folder in PurePosixPath(file.path).parents[:-1]:
+                (file.tree / Path(folder)).rmdir()
+    elif blob and blob.mode != links.GIT_MODE and (was is None or was.mode != blob.mode):
+        mode = stat.S_IMODE(file.location.stat().st_mode)
+        file.location.chmod(mode | (mode & 0o444) >> 2 if blob.mode == _EXECUTABLE else mode & ~0o111)
 
 
 async def _plan(
     workspace: Workspace, merger: TreeMerger, git: Git, file: File, old: Blob | None, new: Blob | None
 ) -> Write | str:
-    current, path = on_disk(file.location), file.path
+    current, path = read_entry(file), file.path
     base = current if _is_stored_as(current, old) else await _content(git, old, path)
     wanted = await _content(git, new, path)
     if current == base and not workspace.live.rules.live_in(file):
@@ -102,10 +88,7 @@ async def _plan(
         return f"{phrases.sentence(workspace.holders.who(rival))} is working on {phrases.where(file, met)}."
     if current in (base, wanted):
         return Write(Step(path, old if current == base else new, new, False), current, wanted)
-    is_text = not (
-        is_secret(path) or file.location.is_symlink() or any(b and b.mode == LINK for b in (old, new))
-    )
-    merged = await merge(workspace, path, base, current, wanted) if is_text else None
+    merged = None if is_secret(path) else await merge(workspace, path, base, current, wanted)
     changed = await workspace.parser.touched(path, decode(base), decode(current))
     shared = {symbol for symbol in symbols if any(overlap(symbol, other) for other in changed)}
     # A file that has no symbols is as good as its lines merge.
@@ -133,8 +116,7 @@ def _blocked(workspace: Workspace, file: File, edits: Mapping[str, Edit]) -> str
     below = location.rglob("*") if location.is_dir() and not location.is_symlink() else ()
     for other in (*above, *below):
         name = other.relative_to(top).as_posix()
-        is_file = not is_linked(other.parent) and (other.is_symlink() or other.is_file())
-        if is_file and not (name in edits and edits[name].new is None):
+        if read_entry(File(file.tree, name)) is not None and not (name in edits and edits[name].new is None):
             return f"{name} is in the way of {file.path}."
     return None
 

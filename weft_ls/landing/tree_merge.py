@@ -15,7 +15,7 @@ from weft_ls.symbols import WHOLE_FILE, decode
 from weft_ls.workspace import phrases
 from weft_ls.workspace.workspace import Workspace
 
-LINK, SUBMODULE = "120000", "160000"
+SUBMODULE = "160000"
 
 _REMEMBERED = 2048
 _Value = TypeVar("_Value")
@@ -103,7 +103,7 @@ class TreeMerger:
         base, ours, theirs = sides
         if base in (ours, theirs) or ours == theirs:
             return theirs if base == ours else ours
-        if any(blob and blob.mode in (LINK, SUBMODULE) for blob in sides):
+        if any(blob and blob.mode == SUBMODULE for blob in sides):
             return _OF_THE_FILE
         return await self._files.get((path, sides), lambda: self._merge_contents(path, sides))
 

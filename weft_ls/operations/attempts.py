@@ -3,6 +3,7 @@
 from weft_ls.board.record import title_from
 from weft_ls.operations.board import archive
 from weft_ls.operations.call import Call, handles
+from weft_ls.operations.callers import require_person
 from weft_ls.operations.starting import add_card, withdraw
 from weft_ls.protocol import messages as m
 from weft_ls.protocol import worktrees as w
@@ -39,6 +40,7 @@ async def compare(call: Call, params: m.CardParams) -> m.Cards:
 
 @handles(w.PICK)
 async def pick(call: Call, params: m.CardParams) -> Card:
+    require_person(call, "pick an attempt")
     for other in _attempts(call, params.card):
         if other != params.card:
             await call.threads.stop(other)

@@ -8,6 +8,7 @@ from weft_ls.authorship import PERSON
 from weft_ls.board.record import CardRecord
 from weft_ls.operations import turns
 from weft_ls.operations.call import Call, handles
+from weft_ls.operations.callers import require_person
 from weft_ls.operations.views import card_view, overview
 from weft_ls.protocol import messages as m
 from weft_ls.protocol import operations
@@ -87,6 +88,7 @@ async def move(call: Call, params: m.MoveParams) -> Card:
         return call.card(params.card) if record.active else await turns.run(call, params)
     await require_rest(call, params.card, "moved")
     if params.column == "done":
+        require_person(call, "move a card to Done")
         if params.without_commit:
             _refuse_if_closing(call.workspace, params.card, "closed")
             call.closer.mark_done(params.card)

@@ -10,6 +10,7 @@ from weft_ls.landing.branches import local_branches, require_branch
 from weft_ls.landing.keeper import SAVED_REFS
 from weft_ls.operations.board import require_rest
 from weft_ls.operations.call import Call, handles
+from weft_ls.operations.callers import require_person
 from weft_ls.protocol import worktrees as w
 from weft_ls.protocol.cards import Card
 from weft_ls.protocol.errors import Misuse, Refused, WeftError
@@ -48,6 +49,7 @@ async def converge(call: Call, params: w.ConvergeParams) -> w.Converged:
 @handles(w.LAND)
 async def land(call: Call, params: w.LandParams) -> w.Landings:
     workspace = call.workspace
+    require_person(call, "land a card")
     if params.all == bool(params.cards):
         raise Misuse("Name the cards to land, or land them all with `--all`. `weft converge` lists them.")
     workspace.settings.checked()
@@ -75,6 +77,7 @@ async def land(call: Call, params: w.LandParams) -> w.Landings:
 @handles(w.GC)
 async def collect(call: Call, params: w.GcParams) -> w.Collected:
     workspace, harbour = call.workspace, call.harbour
+    require_person(call, "clear worktrees away")
     for card in params.cards:
         if workspace.worktrees.of(workspace.cards.get(card).id) is None:
             raise Misuse(f"Card {card} has no worktree. `weft gc --dry-run` lists those that have.")
