@@ -83,7 +83,7 @@ async def merge(
         return Parted(theirs if base == ours else ours)
     if any(text is None or is_single_unit(text) for text in (ours, theirs)) or is_single_unit(base):
         return None
-    merged = await workspace.parser.merge(path, decode(base), decode(ours), decode(theirs))
+    merged = await workspace.parser.merge(path, decode(base), decode(ours), decode(theirs), adjacent=True)
     return None if merged is None else Parted(merged.encode(errors="surrogateescape"))
 
 

@@ -29,6 +29,7 @@ class Language(NamedTuple):
 
     read: _Reader
     read_quickly: _Reader
+    grammar: Grammar
 
 
 def language_of(path: str, text: str) -> Language | None:
@@ -65,11 +66,13 @@ def _by(grammar: Grammar, reader: str = "code") -> Language:
             return None
         return reading
 
-    return Language(read, lambda _lines, _earlier: None)
+    return Language(read, lambda _lines, _earlier: None, grammar)
 
 
 _SHEBANG = re.compile(r"\ufeff?#! *\S*/(?:env +(?:-\S+ +|\w+=\S* +)*)?([a-z-]+)")
-_PYTHON = Language(_from_statements(python.read), _from_statements(python.read_quickly))
+_PYTHON = Language(
+    _from_statements(python.read), _from_statements(python.read_quickly), Grammar("python", ())
+)
 _TYPED = ("javascript", "typescript")
 
 # Suffixes, whole file names in lower case, and interpreters.

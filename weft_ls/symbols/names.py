@@ -5,6 +5,9 @@ TOP_LEVEL_CODE = "<module>"
 MODULE_DOCSTRING = "<docstring>"
 FRONT_MATTER = "<front matter>"
 INTRODUCTION = "<introduction>"
+# Nobody claims these two, but a merge can conflict in them.
+IMPORTS = "<imports>"
+COMMENTS = "<comments>"
 PART_MARK = "§"
 
 _LABELS = {
@@ -13,6 +16,8 @@ _LABELS = {
     MODULE_DOCSTRING: "the module docstring",
     FRONT_MATTER: "the front matter",
     INTRODUCTION: "the text above the first heading",
+    IMPORTS: "the imports",
+    COMMENTS: "the comments between definitions",
 }
 
 
@@ -23,6 +28,11 @@ def covers(outer: str, inner: str) -> bool:
 
 def overlap(a: str, b: str) -> bool:
     return covers(a, b) or covers(b, a)
+
+
+def is_within(name: str, outer: set[str] | frozenset[str]) -> bool:
+    """Whether it is one of these, or a member of one."""
+    return any(f"{name}.".startswith(f"{each}.") for each in outer)
 
 
 def label(name: str) -> str:

@@ -37,6 +37,7 @@ class Outline:
     lines: list[str] = field(default_factory=list)
     regions: list[Region] = field(default_factory=list)
     containers: list[Region] = field(default_factory=list)
+    imports: list[range] = field(default_factory=list)
     has_byte_order_mark: bool = False
 
     @property

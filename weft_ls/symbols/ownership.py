@@ -26,10 +26,11 @@ class Region(NamedTuple):
 
 
 class Ownership(NamedTuple):
-    """Both in file order. `containers` are the full extents of classes and of functions that were split."""
+    """All in file order. `containers` are the full extents of classes and of functions that were split."""
 
     regions: list[Region]
     containers: list[Region]
+    imports: list[range]
 
 
 class Reading(NamedTuple):
@@ -48,7 +49,7 @@ def assign_owners(lines: list[str], statements: Block, comment_mark: str) -> Own
         walk.own(MODULE_DOCSTRING, statements[0].start, statements[0].end)
         statements = statements[1:]
     walk.block(statements, 0, TOP_LEVEL_CODE)
-    return Ownership(walk.regions, walk.containers)
+    return Ownership(walk.regions, walk.containers, walk.imports)
 
 
 class _Walk:
@@ -59,6 +60,7 @@ class _Walk:
         self.comment_mark = comment_mark
         self.regions: list[Region] = []
         self.containers: list[Region] = []
+        self.imports: list[range] = []
         self.reached = 0
 
     def own(self, name: str, start: int, end: int, keyword_line: int | None = None) -> None:
@@ -84,7 +86,10 @@ class _Walk:
             elif kind is Kind.STRING and documentable:
                 for name in documentable:
                     self.own(prefix + name, start, end)
-            elif kind is Kind.IMPORT or (kind is Kind.PLACEHOLDER and guards_imports):
+            elif kind is Kind.IMPORT:
+                self.imports.append(range(start, end))
+                self.reached = end
+            elif kind is Kind.PLACEHOLDER and guards_imports:
                 self.reached = end
             else:
                 self.own(scope, self._top_of_comments(start), end)

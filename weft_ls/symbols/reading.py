@@ -56,5 +56,5 @@ def is_outlined(path: str, text: str) -> bool:
 
 
 def _assemble(text: str, lines: list[str], reading: Reading) -> Outline:
-    syntax, (regions, containers) = reading
-    return Outline(syntax, lines, regions, containers, text.startswith(BYTE_ORDER_MARK))
+    syntax, (regions, containers, imports) = reading
+    return Outline(syntax, lines, regions, containers, imports, text.startswith(BYTE_ORDER_MARK))

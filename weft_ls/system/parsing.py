@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any, TypeVar
 
 from weft_ls.symbols import WHOLE_FILE, Outline, conflicts, merge
@@ -45,10 +46,14 @@ class Parser:
             return found
         return await self._to_the_end(self._outline_in_turn(path, text))
 
-    async def merge(self, path: str, base: str, ours: str, theirs: str) -> str | None:
+    async def merge(
+        self, path: str, base: str, ours: str, theirs: str, *, adjacent: bool = False
+    ) -> str | None:
         """None is a real conflict, or texts that defeat the worker."""
         texts = base, ours, theirs
-        return await self._to_the_end(self._in_worker(hash(texts), merge, path, *texts))
+        return await self._to_the_end(
+            self._in_worker(hash(texts), partial(merge, adjacent=adjacent), path, *texts)
+        )
 
     async def conflicts(self, path: str, base: str, ours: str, theirs: str) -> frozenset[str]:
         texts = base, ours, theirs

@@ -2,10 +2,13 @@
 
 import json
 import random
+import re
+from pathlib import Path
 
 import pytest
 
 from weft_ls.symbols import conflicts, merge
+from weft_ls.symbols.merging import Clash, merge_in_pieces
 
 F = "def f():\n    a = 1\n    b = 1\n    return 1\n"
 G, H = "\n\ndef g():\n    return 1\n", "\n\ndef h():\n    return 1\n"
@@ -55,15 +58,8 @@ CASES = {
         ),
     ),
     "one line": ("a.py", F, F.replace("a = 1", "a = 2"), F.replace("a = 1", "a = 3"), None),
-    "next lines of a function": (
-        "a.py",
-        F,
-        F.replace("a = 1", "a = 2"),
-        F.replace("b = 1", "b = 2"),
-        F.replace("= 1", "= 2"),
-    ),
     "one place in a function": ("a.py", F, F + "    c()\n", F + "    d()\n", None),
-    "one import replaced twice": ("a.py", "import a\n", "import b\n", "import c\n", None),
+    "one import replaced twice": ("a.py", "import a\n", "import b\n", "import c\n", "import b\nimport c\n"),
     "picked name": ("a.py", "import a, b\n", "import a\n", "import a, b, c\n", "import a, c\n"),
     "picked from a new import": (
         "a.py",
@@ -81,7 +77,6 @@ CASES = {
         "a.json",
         *(json.dumps(dict.fromkeys(keys), indent=1) for keys in ("abc", "ac", "ab", "a")),
     ),
-    "picked line": ("a.txt", "\udce9\nb", "\udce9", "\udce9\nb\nc", "\udce9\nc"),
     "one name twice": ("a.py", F, "A = 1\n" + F, F + "A = 2\n", None),
     "removed and changed": ("a.py", F + G, F, F + G + "    c()\n", None),
     "plain text": ("a.txt", "a\n", "a\nb\n", "a\nc\n", None),
@@ -95,6 +90,39 @@ def test_case(case, saved):
     path, *texts, expected = case
     assert merge(path, *map(saved, texts)) == (expected and saved(expected))
     assert bool(conflicts(path, *map(saved, texts))) == (expected is None)
+
+
+def test_neighbouring_lines_of_one_symbol_merge_only_when_asked():
+    sides = F, F.replace("a = 1", "a = 2"), F.replace("b = 1", "b = 2")
+    assert conflicts("a.py", *sides) == {"f"}
+    assert merge("a.py", *sides, adjacent=True) == F.replace("= 1", "= 2")
+    sides = "\udce9\nb", "\udce9", "\udce9\nb\nc"
+    assert conflicts("a.txt", *sides) == {"*"}
+    assert merge("a.txt", *sides, adjacent=True) == "\udce9\nc"
+
+
+def read_cases():
+    """Under `=== PATH: TITLE` stand the base, ours, theirs and the result, or `! ` and what conflicts."""
+    text = Path(__file__).with_name("merge_cases.txt").read_text("utf-8")
+    for case in text.split("=== ")[1:]:
+        title, _, body = case.partition("\n")
+        yield pytest.param(title.partition(":")[0], *re.split(r"(?m)^---\n", body), id=title)
+
+
+@pytest.mark.parametrize("saved", SAVED.values(), ids=SAVED)
+@pytest.mark.parametrize(("path", "base", "ours", "theirs", "expected"), list(read_cases()))
+def test_written_case(path, base, ours, theirs, expected, saved):
+    base, ours, theirs = map(saved, (base, ours, theirs))
+    if expected.startswith("! "):
+        assert merge(path, base, ours, theirs) is None
+        assert conflicts(path, base, ours, theirs) == set(expected.split()[1:])
+        assert conflicts(path, base, theirs, ours) == set(expected.split()[1:])
+        assert any(isinstance(piece, Clash) for piece in merge_in_pieces(path, base, ours, theirs).pieces)
+    else:
+        assert merge(path, base, ours, theirs) == saved(expected)
+        assert sorted(re.findall(r"\w+", merge(path, base, theirs, ours))) == sorted(
+            re.findall(r"\w+", expected)
+        )
 
 
 def test_a_change_of_endings_merges_with_an_edit():

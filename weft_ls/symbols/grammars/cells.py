@@ -28,7 +28,8 @@ def read(grammar: Grammar, lines: list[str]) -> Reading | None:
         regions.append(Region(name, start, node.end_point[0] + 1, start, _canonical(content)))
     if not regions and any(map(str.strip, lines)):
         return None
-    return Reading(Syntax((), valid=True), Ownership(sorted(regions, key=lambda region: region.start), []))
+    regions.sort(key=lambda region: region.start)
+    return Reading(Syntax((), valid=True), Ownership(regions, [], []))
 
 
 def _key(text: str) -> str:

@@ -20,7 +20,7 @@ _END_OF_ROW = 1 << 30
 def assign_owners(rows: list[bytes], items: list[Item]) -> Ownership:
     walk = _Walk(rows)
     walk.block(items, (0, 0), (len(rows) - 1, _END_OF_ROW), TOP_LEVEL_CODE)
-    return Ownership(walk.regions, walk.containers)
+    return Ownership(walk.regions, walk.containers, walk.imports)
 
 
 class _Walk:
@@ -28,6 +28,7 @@ class _Walk:
         self.rows = rows
         self.regions: list[Region] = []
         self.containers: list[Region] = []
+        self.imports: list[range] = []
 
     def block(self, items: list[Item], start: Point, end: Point, scope: str) -> None:
         """What lies between the items is the scope's own."""
@@ -44,6 +45,8 @@ class _Walk:
             self._class(item, names[0])
         elif item.role == "document":
             self.block(item.children, item.start, item.end, names[0] if names else scope)
+        elif item.role == "import":
+            self.imports.append(range(item.name_row, item.end[0] + 1))
         elif item.role == "attached":
             self._loose(item.start, item.end, scope)
         elif item.role == "function" and item.body and _is_long(item.name_row, item.end[0]):
@@ -102,6 +105,8 @@ class _Walk:
             if opens_row and item.role != "comment" and _WORD.search(self.rows[row], 0, column):
                 item.start = (row, 0)
             while item.role in (*DEFINITIONS, "import") and taken and self._leads_to(taken[-1], item):
+                if item.role == "import" and taken[-1].role == "attached":
+                    item.name_row = taken[-1].start[0]
                 item.start = taken.pop().start
             taken.append(item)
         return taken

@@ -34,7 +34,7 @@ def read(grammar: Grammar, lines: list[str]) -> Reading:
         filled = [line for line in range(start, min(end, len(lines))) if lines[line].strip()]
         if filled:
             regions.append(Region(starts[start], filled[0], filled[-1] + 1, filled[0]))
-    return Reading(Syntax((), valid=True), Ownership(regions, []))
+    return Reading(Syntax((), valid=True), Ownership(regions, [], []))
 
 
 def _is_quoted_or_listed(heading: Node) -> bool:
