@@ -15,6 +15,7 @@ from weft_ls.cli.commands import (
     commit,
     host,
     install,
+    merge_driver,
     outside,
     review,
     setup,
@@ -70,7 +71,7 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
         cards.delete,
     ],
     "Outside agents": [*outside.COMMANDS, *install.COMMANDS],
-    "Setup": [setup.demo, setup.doctor, setup.trust],
+    "Setup": [setup.demo, setup.doctor, setup.trust, merge_driver.merge_driver],
 }
 _NOT_TEXT = re.compile(r"--|-h|-m|-[\d.]+|--[a-z][a-z-]*(=.*)?", re.DOTALL)
 _TEXT_MARK = "\0"  # No argument can contain it.

@@ -30,17 +30,31 @@ def _run(words: list[str]) -> int:
         print(__version__)
         return 0
 
-    # Imported here so that Ctrl-C during the imports is as quiet as at any other time.
-    from weft_ls.cli.app import run_command
-    from weft_ls.cli.output import complain
-
     try:
+        # Imported here so that Ctrl-C during the imports is as quiet as at any other time.
+        if (
+            words[:1] == ["merge-driver"]
+            and words[4:]
+            and not words[1].startswith("-")
+            and words[-1] != "--json"
+        ):
+            from weft_ls.cli.merge_driver import run
+
+            return run(words[1:])
+        from weft_ls.cli.app import run_command
+
         return run_command(words)
     except WeftError as error:
-        complain(str(error))
+        _complain(str(error))
         return error.exit_code
     except BrokenPipeError:
         raise
     except OSError as error:
-        complain(f"{error}. `weft doctor` checks what Weft needs.")
+        _complain(f"{error}. `weft doctor` checks what Weft needs.")
         return 1
+
+
+def _complain(message: str) -> None:
+    from weft_ls.cli.output import complain
+
+    complain(message)
