@@ -1,96 +1,108 @@
-"""Replay real merges, and count how often the two sides would have clashed.
+"""Replay real merges: how often the two sides would have clashed, and what merging by symbol makes of them.
 
     python -m benchmarks.merges REPO...
 
-A pair is a Python file that both parents of a merge changed since their merge base, each in its own way.
+A pair is a file that both parents of a merge changed since their merge base, each in its own way.
 It is flagged if the symbols that the two sides touched overlap. `git merge-file` says whether it conflicts.
 """
 
 import argparse
+import difflib
 import subprocess
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from weft_ls.symbols import decode, overlap, touched
+from benchmarks.merge_audit import GRAMMARS, differ_only_in_order, is_python, wrongs
+from benchmarks.merge_pairs import Pair, pairs
+from weft_ls.symbols import conflicts, decode, merge, overlap, touched
 
-
-class Pair(NamedTuple):
-    path: str
-    base: bytes
-    ours: bytes
-    theirs: bytes
+_REPORT = """\
+  flagged: {clean flagged} of {clean} that git merges cleanly, \
+{conflicting flagged} of {conflicting} where it conflicts
+  git conflicts, no common symbol: merged {apart merged} of {apart}, {apart wrong} wrong; as committed: \
+{apart identical} byte for byte, {apart reordered} more up to order
+  git conflicts, a common symbol: merged {common merged} of {common}, {common wrong} wrong; as committed: \
+{common identical} byte for byte, {common reordered} more up to order
+  git merges cleanly: the same bytes {clean same}, other bytes {clean other}, \
+refused {clean refused}, {clean wrong} wrong"""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Replay the merges that lead to each repository's HEAD.")
     parser.add_argument("repositories", metavar="REPO", nargs="+", type=Path)
-    parser.add_argument("--without-tests", action="store_true", help='leave out paths that contain "test"')
+    parser.add_argument("--suffix", choices=GRAMMARS, default=".py", help="the files to replay")
+    parser.add_argument(
+        "--core", action="store_true", help="leave out tests, docs, examples and Python that `ast` refuses"
+    )
+    parser.add_argument("--cache", type=Path, metavar="FOLDER", help="keep the pairs there, for the next run")
+    parser.add_argument(
+        "--show", action="store_true", help="print refusals, and how results differ from commits"
+    )
     arguments = parser.parse_args()
-    total: Counter[tuple[bool, bool]] = Counter()
+    total: Counter[str] = Counter()
     for repository in arguments.repositories:
         try:
-            chosen = [
-                pair for pair in pairs(repository) if not (arguments.without_tests and "test" in pair.path)
-            ]
+            found = pairs(repository, [f"*{arguments.suffix}"], "HEAD", arguments.cache)
         except subprocess.CalledProcessError as error:
             parser.error(f"{repository}: {decode(error.stderr).strip()}")
-        counts = Counter((conflicts(pair), is_flagged(pair)) for pair in chosen)
+        chosen = [pair for pair in found if not arguments.core or is_core(pair)]
+        counts = Counter(outcome for pair in chosen for outcome in replay(pair, show=arguments.show))
         _report(str(repository), counts)
         total += counts
     if len(arguments.repositories) > 1:
         _report("total", total)
 
 
-def pairs(repository: Path) -> Iterator[Pair]:
-    for line in _git(
-        repository, "rev-list", "--min-parents=2", "--max-parents=2", "--parents", "HEAD"
-    ).splitlines():
-        parents = line.decode().split()[1:]
-        # Unrelated histories have no merge base, which git reports as a failure.
-        base = _git(repository, "merge-base", *parents, check=False).decode().strip()
-        if not base or base in parents:
-            continue
-        ours, theirs = (_modified(repository, base, parent) for parent in parents)
-        for path in sorted(ours.keys() & theirs.keys()):
-            blobs = (*ours[path], theirs[path][1])
-            if len(set(blobs)) == len(blobs):
-                yield Pair(path, *(_git(repository, "cat-file", "blob", blob) for blob in blobs))
+def replay(pair: Pair, *, show: bool) -> Iterator[str]:
+    """The counts that a pair adds to."""
+    texts = pair.path, pair.base, pair.ours, pair.theirs
+    by_git = "conflicting" if pair.by_git is None else "clean"
+    flagged = is_flagged(pair)
+    kind = by_git if by_git == "clean" else "common" if flagged else "apart"
+    yield from {by_git, kind}
+    if flagged:
+        yield f"{by_git} flagged"
+    merged = merge(*texts)
+    if merged is None:
+        yield f"{kind} refused"
+        if show and kind != "common":
+            _show(pair, f"{kind}, refused in {', '.join(sorted(conflicts(*texts)))}")
+        return
+    yield f"{kind} merged"
+    if found := wrongs(*texts, merged):
+        yield f"{kind} wrong"
+        if show:
+            _show(pair, f"{kind}, WRONG: {'; '.join(found)}")
+    known = pair.by_git or pair.committed or ""
+    if kind == "clean":
+        yield "clean same" if merged == known else "clean other"
+    elif merged == known or differ_only_in_order(pair.path, merged, known):
+        yield f"{kind} identical" if merged == known else f"{kind} reordered"
+    if show and merged != known:
+        names = "weft", "git" if kind == "clean" else "committed"
+        lines = difflib.unified_diff(merged.splitlines(), known.splitlines(), *names, n=2, lineterm="")
+        _show(pair, "\n".join([f"{kind}, differs", *lines]))
+
+
+def is_core(pair: Pair) -> bool:
+    if "test" in pair.path or pair.path.startswith(("docs/", "examples/")):
+        return False
+    texts = pair.base, pair.ours, pair.theirs
+    return not pair.path.endswith(".py") or all(is_python(text.encode(errors="replace")) for text in texts)
 
 
 def is_flagged(pair: Pair) -> bool:
-    ours, theirs = (touched(pair.path, decode(pair.base), decode(side)) for side in (pair.ours, pair.theirs))
+    ours, theirs = (touched(pair.path, pair.base, side) for side in (pair.ours, pair.theirs))
     return any(overlap(one, other) for one in ours for other in theirs)
 
 
-def conflicts(pair: Pair) -> bool:
-    sides = {"ours": pair.ours, "base": pair.base, "theirs": pair.theirs}
-    with tempfile.TemporaryDirectory() as folder:
-        for name, content in sides.items():
-            Path(folder, name).write_bytes(content)
-        return (
-            subprocess.run(["git", "merge-file", "--quiet", *sides], cwd=folder, check=False).returncode != 0
-        )
+def _show(pair: Pair, text: str) -> None:
+    print(f"== {pair.commit[:10]} {pair.path}: {text}".encode(errors="replace").decode())
 
 
-def _modified(repository: Path, base: str, commit: str) -> dict[str, list[str]]:
-    """The old and new blob of each Python file that exists in both commits."""
-    listing = _git(repository, "diff-tree", "-r", "-z", "--diff-filter=M", base, commit, "--", "*.py")
-    fields = decode(listing).split("\0")[:-1]
-    return {path: entry.split()[2:4] for entry, path in zip(fields[::2], fields[1::2], strict=True)}
-
-
-def _git(repository: Path, *arguments: str, check: bool = True) -> bytes:
-    return subprocess.run(["git", "-C", repository, *arguments], capture_output=True, check=check).stdout
-
-
-def _report(title: str, counts: Counter[tuple[bool, bool]]) -> None:
-    clean, conflicting = (
-        f"{counts[kind, True]}/{counts[kind, True] + counts[kind, False]}" for kind in (False, True)
-    )
-    print(f"{title}: flagged {clean} that git merges cleanly, {conflicting} where it conflicts", flush=True)
+def _report(title: str, counts: Counter[str]) -> None:
+    print(title, _REPORT.format_map(counts), sep="\n", flush=True)
 
 
 if __name__ == "__main__":
