@@ -6,7 +6,8 @@ import uuid
 from collections.abc import Iterator
 from typing import Any
 
-from weft_ls.demo.steps import RequestBody, Say, Use, UseAll
+from weft_ls.demo.dialect import Reply, document, stream
+from weft_ls.demo.steps import Fail, RequestBody, Response, Say, Use, UseAll
 
 INPUT_TOKENS = 1000
 OUTPUT_TOKENS = 50
@@ -25,6 +26,21 @@ _ERROR_TYPES = {
     429: "rate_limit_error",
     529: "overloaded_error",
 }
+
+
+def serves(path: str) -> bool:
+    return path in ("/v1/messages", "/v1/messages/count_tokens")
+
+
+def lookup(path: str) -> Reply | None:
+    return document({"input_tokens": INPUT_TOKENS}) if path.endswith("/count_tokens") else None
+
+
+def spell(step: Response, request: RequestBody, path: str) -> Reply:
+    if isinstance(step, Fail):
+        return document(error_body(step.status, step.message), step.status, step.headers)
+    message = whole_message(step, request["model"])
+    return stream(stream_events(message)) if request.get("stream") else document(message)
 
 
 def is_side_request(request: RequestBody) -> bool:

@@ -4,12 +4,12 @@ import contextlib
 import json
 import socket
 import threading
-from collections.abc import Mapping
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 from urllib.parse import urlsplit
 
 from weft_ls.demo import messages_api
+from weft_ls.demo.dialect import Dialect, Reply, document
 from weft_ls.demo.script import Script
 from weft_ls.demo.steps import Fail, Pause, RequestBody, Say, Step, Use, UseAll, bash, edit, read, write
 
@@ -48,6 +48,10 @@ class ScriptedModel:
         self._server.shutdown()
         self._server.server_close()
 
+    def speak(self, dialect: Dialect) -> None:
+        """Serve another API beside Anthropic's, from the same scripts. The latest to serve a path has it."""
+        self._server.dialects.insert(0, dialect)
+
     def script(self, cue: str, *steps: Step) -> Script:
         """A later script with the same cue replaces the earlier."""
         script = Script(cue, *steps)
@@ -61,14 +65,15 @@ class _Server(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.scripts: dict[str, Script] = {}
+        self.dialects: list[Dialect] = [messages_api]
         self.closing = False
 
-    def script_for(self, request: RequestBody) -> Script | None:
-        if messages_api.is_side_request(request):
+    def script_for(self, dialect: Dialect, request: RequestBody) -> Script | None:
+        if dialect.is_side_request(request):
             return None
         scripts = dict(self.scripts)
         serving = None
-        for text in messages_api.typed_texts(request):
+        for text in dialect.typed_texts(request):
             cues = [cue for cue in scripts if cue in text]
             # "card 1" is in "card 10" too.
             cues = [cue for cue in cues if not any(cue != other and cue in other for other in cues)]
@@ -86,37 +91,36 @@ class _Handler(BaseHTTPRequestHandler):
         with contextlib.suppress(ConnectionError):
             super().handle()
 
+    def do_GET(self) -> None:
+        self._serve(None)
+
     def do_POST(self) -> None:
         length = int(self.headers.get("Content-Length", 0))
         body = self.rfile.read(length)
-        if len(body) < length:
-            return
-        match urlsplit(self.path).path:
-            case "/v1/messages":
-                self._answer(json.loads(body))
-            case "/v1/messages/count_tokens":
-                self._send_json(200, {"input_tokens": messages_api.INPUT_TOKENS}, {})
-            case _:
-                self._send_json(404, messages_api.error_body(404, "The scripted model has no such path."), {})
+        if len(body) == length:
+            self._serve(body)
 
     def log_message(self, format: str, *args: Any) -> None:
         """Silent: the demo narrates for itself."""
 
-    def _answer(self, request: RequestBody) -> None:
-        script = self.server.script_for(request)
-        step = script.respond(request, self._hung_up) if script else Say("Done.")
-        if step is None:
+    def _serve(self, body: bytes | None) -> None:
+        path = urlsplit(self.path).path
+        dialect = next((dialect for dialect in self.server.dialects if dialect.serves(path)), None)
+        if dialect and (reply := dialect.lookup(path)):
+            self._send(reply)
+        elif dialect and body:
+            self._answer(dialect, json.loads(body), path)
+        else:
+            self._send(document(messages_api.error_body(404, "The scripted model has no such path."), 404))
+
+    def _answer(self, dialect: Dialect, request: RequestBody, path: str) -> None:
+        script = self.server.script_for(dialect, request)
+        if script is None:
+            self._send(dialect.spell(Say("Done."), request, path))
             return
-        if isinstance(step, Fail):
-            self._send_json(step.status, messages_api.error_body(step.status, step.message), step.headers)
-            return
-        message = messages_api.whole_message(step, request["model"])
-        if not request.get("stream"):
-            self._send_json(200, message, {})
-            return
-        self._send_head(200, {"Content-Type": "text/event-stream"})
-        for event in messages_api.stream_events(message):
-            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        if step := script.respond(request, dialect.everything_heard(request), headers, self._hung_up):
+            self._send(dialect.spell(step, request, path))
 
     def _hung_up(self) -> bool:
         try:
@@ -126,15 +130,14 @@ class _Handler(BaseHTTPRequestHandler):
         except ConnectionError:
             return True
 
-    def _send_json(self, status: int, document: dict[str, Any], headers: Mapping[str, str]) -> None:
-        body = json.dumps(document).encode()
-        self._send_head(
-            status, {"Content-Type": "application/json", "Content-Length": str(len(body)), **headers}
-        )
-        self.wfile.write(body)
-
-    def _send_head(self, status: int, headers: Mapping[str, str]) -> None:
-        self.send_response(status)
-        for name, value in {"Connection": "close", **headers}.items():
+    def _send(self, reply: Reply) -> None:
+        self.send_response(reply.status)
+        for name, value in {
+            "Connection": "close",
+            "Content-Type": reply.content_type,
+            **reply.headers,
+        }.items():
             self.send_header(name, value)
         self.end_headers()
+        for chunk in reply.chunks:
+            self.wfile.write(chunk)

@@ -2,9 +2,8 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
-from weft_ls.demo import messages_api
 from weft_ls.demo.steps import Pause, RequestBody, Response, Say, Step
 
 _HANG_UP_POLL_SECONDS = 0.05
@@ -16,6 +15,10 @@ class Script:
     def __init__(self, cue: str, *steps: Step) -> None:
         self.cue = cue
         self.requests: list[RequestBody] = []
+        self.heard = ""
+        """All that the latest request held, other than the model's own words."""
+        self.headers: Mapping[str, str] = {}
+        """The latest request's, with their names in lower case."""
         self._steps = deque(steps)
         self._changed = threading.Condition()
 
@@ -23,20 +26,18 @@ class Script:
         with self._changed:
             self._steps.extend(steps)
 
-    @property
-    def heard(self) -> str:
-        """All that the latest request held, other than the model's own words."""
-        return messages_api.everything_heard(self.requests[-1]) if self.requests else ""
-
     def wait_until_heard(self, text: str, timeout: float = 30.0) -> None:
         """Blocks, so call it off an event loop. Raises `TimeoutError`."""
         with self._changed:
             if not self._changed.wait_for(lambda: text in self.heard, timeout):
                 raise TimeoutError(f"{self.cue!r} never heard {text!r}. It last heard: {self.heard[-2000:]}")
 
-    def respond(self, request: RequestBody, hung_up: Callable[[], bool]) -> Response | None:
+    def respond(
+        self, request: RequestBody, heard: str, headers: Mapping[str, str], hung_up: Callable[[], bool]
+    ) -> Response | None:
         """None if the client left during a pause, which then awaits the next request."""
         with self._changed:
+            self.heard, self.headers = heard, headers
             self.requests.append(request)
             self._changed.notify_all()
         while True:

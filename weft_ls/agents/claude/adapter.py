@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 
 from weft_ls.agents.claude import command
 from weft_ls.agents.claude.link import Link
-from weft_ls.agents.claude.process import Process
+from weft_ls.agents.claude.problems import TROUBLES
+from weft_ls.agents.process import Process
 from weft_ls.protocol.agent_events import Noted
 from weft_ls.protocol.agent_ports import Agent, AgentError, Launch, ToolSpec
 
@@ -33,7 +34,7 @@ class ClaudeAdapter:
 
     async def _spawn(self, launch: Launch, link: Link, spawned: Callable[[int], None]) -> Process:
         arguments = command.arguments(launch, link.memory, with_tools=bool(self._tools))
-        return await Process.start(arguments, launch.folder, command.environment(launch), spawned)
+        return await Process.start(arguments, launch.folder, command.environment(launch), spawned, TROUBLES)
 
     async def _connect(self, launch: Launch, link: Link, process: Process) -> Agent:
         try:

@@ -18,13 +18,14 @@ from weft_ls.agents.claude.modes import CLI_MODES, Modes
 from weft_ls.agents.claude.narration import Narration
 from weft_ls.agents.claude.offerings import offered
 from weft_ls.agents.claude.passage import Passages
-from weft_ls.agents.claude.process import Process
 from weft_ls.agents.claude.prompts import Prompts
 from weft_ls.agents.claude.receipts import Receipts
 from weft_ls.agents.claude.rival_hooks import RivalHooks
 from weft_ls.agents.claude.shell_calls import BackgroundCommands
 from weft_ls.agents.claude.tool_server import tool_servers
 from weft_ls.agents.claude.transport import ProcessTransport
+from weft_ls.agents.process import Process
+from weft_ls.agents.troubles import crashed
 from weft_ls.protocol.agent_events import Exited, Noted, Rested
 from weft_ls.protocol.agent_ports import AgentError, Launch, Message, Ports, ToolSpec, Tuning
 from weft_ls.protocol.cards import Problem
@@ -71,7 +72,7 @@ class ClaudeAgent:
         except BaseException as error:
             await self.close()
             if isinstance(error, AgentError):
-                raise AgentError(problems.not_started(error.problem.text)) from error
+                raise AgentError(problems.TROUBLES.not_started(error.problem.text)) from error
             raise
         self._link.report(offered(await self._client.get_server_info() or {}))
         self._transport.ended.add_done_callback(lambda _: self._begin_ending())
@@ -216,19 +217,19 @@ class ClaudeAgent:
             answer.cancel()
         if answer.done():
             if error := answer.exception():
-                raise AgentError(problems.refused(str(error))) from error
+                raise AgentError(problems.TROUBLES.refused(str(error))) from error
         elif self._transport.ended.done():
             await self._process.let_exit()
             raise AgentError(self._crash())
         else:
-            raise AgentError(problems.unresponsive())
+            raise AgentError(problems.TROUBLES.unresponsive())
 
     def _require_alive(self) -> None:
         if not self.alive:
             raise AgentError(self._crash())
 
     def _crash(self) -> Problem:
-        return problems.crashed(self._process.exit_code, self._process.last_words)
+        return crashed(self._process.exit_code, self._process.last_words)
 
     def _begin_chore(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """For work that must not hold up the reading of frames."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from weft_ls.agents.claude import problems
 from weft_ls.agents.claude.link import Memory
 from weft_ls.agents.claude.modes import CLI_MODES
+from weft_ls.agents.troubles import missing_folder
 from weft_ls.protocol.agent_ports import AgentError, Launch
 from weft_ls.system.environment import THREAD, for_card
 
@@ -27,7 +28,7 @@ def bundled_program() -> Path | None:
 def arguments(launch: Launch, memory: Memory, *, with_tools: bool) -> list[str]:
     """Raises `AgentError` if the folder or the program is missing."""
     if not Path(launch.folder).is_dir():
-        raise AgentError(problems.missing_folder(launch.folder))
+        raise AgentError(missing_folder(launch.folder))
     program = _find_program(launch)
     settings = {
         "permissions": {

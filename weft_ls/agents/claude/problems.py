@@ -1,10 +1,12 @@
 """Why an agent failed, and what the person can do about it."""
 
-import signal
 from datetime import datetime
 
 from weft_ls.agents.claude.frames import Frame
+from weft_ls.agents.troubles import Troubles
 from weft_ls.protocol.cards import Problem
+
+TROUBLES = Troubles("Claude Code", "claude")
 
 _TEXT_CHARACTERS = 2000
 _KINDS_BY_STATUS = {401: "authentication_failed", 402: "billing_error", 429: "rate_limit"}
@@ -56,41 +58,6 @@ class TurnFailure:
         return f"The limit resets at {moment:%Y-%m-%d %H:%M %Z}. Retry then, or switch the card's model."
 
 
-def missing_folder(folder: str) -> Problem:
-    advice = "Restore the folder and retry, or start a new card in another."
-    return Problem(kind="setup", text=f"The card's folder {folder} does not exist.", advice=advice)
-
-
 def missing_program(program: str) -> Problem:
     advice = "Correct the agent's program in Weft's settings, or reinstall weft-ls. `weft doctor` checks it."
     return Problem(kind="setup", text=f"There is no program to run at {program}.", advice=advice)
-
-
-def not_started(reason: str) -> Problem:
-    advice = "Check that `claude` runs in the card's folder, and run `weft doctor`. Then retry."
-    return Problem(kind="setup", text=f"Claude Code did not start. {reason}", advice=advice)
-
-
-def refused(reason: str) -> Problem:
-    advice = "Check the card's model, effort and mode, and try again."
-    return Problem(kind="setup", text=f"Claude Code refused: {reason}", advice=advice)
-
-
-def crashed(exit_code: int | None, last_words: str) -> Problem:
-    advice = "Retry to carry on in a new process. If it happens again, run `weft doctor`."
-    return Problem(kind="crashed", text=describe_exit(exit_code, last_words), advice=advice)
-
-
-def unresponsive() -> Problem:
-    advice = "Stop the card, then continue it in a new process."
-    return Problem(kind="crashed", text="Claude Code does not answer.", advice=advice)
-
-
-def describe_exit(exit_code: int | None, last_words: str) -> str:
-    if exit_code is None:
-        ending = "has ended"
-    elif exit_code < 0:
-        ending = f"was ended by signal {-exit_code} ({signal.strsignal(-exit_code)})"
-    else:
-        ending = f"exited with status {exit_code}"
-    return f"The agent's process {ending}.\n{last_words}".strip()

@@ -16,7 +16,7 @@ import orjson
 from claude_agent_sdk import Transport
 
 from weft_ls.agents.claude.frames import Frame
-from weft_ls.agents.claude.process import Process
+from weft_ls.agents.process import Process
 
 logger = logging.getLogger(__name__)
 

@@ -1,6 +1,6 @@
-"""One Claude Code process and all that it starts.
+"""One agent process and all that it starts.
 
-The SDK's own launcher would pass on the host's environment and share its terminal's signals.
+An SDK's own launcher would pass on the host's environment and share its terminal's signals.
 """
 
 import asyncio
@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
-from weft_ls.agents.claude import problems
+from weft_ls.agents.troubles import Troubles, missing_folder
 from weft_ls.protocol import limits
 from weft_ls.protocol.agent_ports import AgentError
 from weft_ls.system import processes
@@ -39,7 +39,11 @@ class Process(asyncio.SubprocessProtocol):
         folder: str,
         environment: Mapping[str, str],
         spawned: Callable[[int], None],
+        troubles: Troubles,
     ) -> Self:
+        """Raises `AgentError`."""
+        if not Path(folder).is_dir():
+            raise AgentError(missing_folder(folder))
         shim = [sys.executable, "-I", "-S", str(Path(__file__).with_name("subreaper.py"))]
         try:
             transport, process = await asyncio.get_running_loop().subprocess_exec(
@@ -51,7 +55,7 @@ class Process(asyncio.SubprocessProtocol):
                 start_new_session=True,
             )
         except (OSError, ValueError) as error:
-            raise AgentError(problems.not_started(str(error))) from error
+            raise AgentError(troubles.not_started(str(error))) from error
         process._root = processes.identify(transport.get_pid())
         try:
             spawned(transport.get_pid())

@@ -1,0 +1,31 @@
+# Sourced by .ci/run, or by hand: installs the agents that tests/conformance runs, and names their folder.
+
+export WEFT_AGENTS="${tools:-${XDG_CACHE_HOME:-$HOME/.cache}/weft-ci}/agents"
+export WEFT_REQUIRE_AGENTS=1
+
+# Takes a folder's name, an installer and its packages. The list is kept there, so that a change to it installs again.
+install_agent() {
+    local prefix="$WEFT_AGENTS/$1" installer="$2"
+    shift 2
+    [ "$(cat "$prefix/.packages" 2>/dev/null)" = "$*" ] && return
+    rm -rf "$prefix"
+    mkdir -p "$prefix"
+    "$installer" "$prefix" "$@" && echo "$*" >"$prefix/.packages"
+}
+
+from_pypi() {
+    local prefix="$1"
+    shift
+    python3 -m venv "$prefix/installer" &&
+        "$prefix/installer/bin/pip" install --quiet --disable-pip-version-check --no-deps --target "$prefix" "$@" &&
+        rm -rf "$prefix/installer"
+}
+
+# The folder stays off PATH, so that a test sees only the agents that it asks for.
+link_agent() {
+    mkdir -p "$WEFT_AGENTS/bin"
+    ln -sfn "../$2" "$WEFT_AGENTS/bin/$1"
+}
+
+install_agent codex from_pypi openai-codex-cli-bin==0.169.0
+link_agent codex codex/codex_cli_bin/bin/codex
