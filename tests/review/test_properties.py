@@ -32,9 +32,9 @@ class Model:
         self.turn_of[name] = self.turn
         return name
 
-    def statements(self, who):
+    def statements(self, who, kinds=(False, True)):
         lines = []
-        for twice in self.chance.choices([False, True], k=self.chance.choice([1, 1, 2, 3])):
+        for twice in self.chance.choices(kinds, k=self.chance.choice([1, 1, 2, 3])):
             lines += [f"    {self.name(who, '_twice' * twice)}('')", *["    again()"] * twice]
         return lines
 
@@ -66,7 +66,9 @@ class Model:
             for _ in range(self.chance.choice([1, 1, 2])):
                 end += (end in statements) + ("_twice" in lines[end])
             self.removed_by |= dict.fromkeys(names(lines[at:end]), who)
-            lines[at:end] = self.statements(who) if kind == "replace" else []
+            # An `again()` that is written over with another is one that stays, for all that anyone can see.
+            kinds = (False,) if "    again()" in lines[at:end] else (False, True)
+            lines[at:end] = self.statements(who, kinds) if kind == "replace" else []
 
     def on_disk(self):
         return [self.bench.read(path) for path in PATHS]

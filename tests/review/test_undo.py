@@ -6,6 +6,8 @@ from tests.review.test_commit import APP, TEXT, three_authors
 from weft_ls.authorship import PERSON
 from weft_ls.claims import File
 from weft_ls.protocol.errors import Refused
+from weft_ls.review.files import changed_files, read_changed
+from weft_ls.review.retelling import retell
 
 
 async def test_undo_keeps_later_edits_and_can_itself_be_undone(bench):
@@ -126,3 +128,18 @@ async def test_the_first_write_after_a_commit_elsewhere_is_undone_like_any_other
         await bench.edit(2, APP, "mine", "two")
     await bench.undo(2)
     assert bench.read(APP) == mine
+
+
+async def test_a_committed_card_s_line_that_another_had_deleted_comes_back_as_its_own(bench):
+    bench.begin({APP: TEXT})
+    await bench.edit(1, APP, "return 3", "return 'three'")
+    await bench.edit(2, APP, "def one():\n", "def one():\n    kept()\n    deleted()\n")
+    await bench.edit(3, APP, "    deleted()\n", "")
+    [was] = await changed_files(bench.workspace, ["card:2"])
+    await bench.commit(2)
+    await retell(
+        bench.workspace, was, await read_changed(bench.workspace, was.file), committed=was.by(["card:2"])
+    )
+    await bench.undo(3)
+    assert await bench.changes(1) == ["-    return 3", "+    return 'three'"]
+    assert await bench.changes(2) == ["+    deleted()"]

@@ -1,5 +1,7 @@
 """The differences between two versions as their author made them, where the shortest would mislead."""
 
+from collections import Counter
+
 from weft_ls.authorship.differ import Difference, diff_around_unique_lines, diff_lines
 from weft_ls.authorship.formatting import has_words
 from weft_ls.authorship.nesting import indentation
@@ -22,10 +24,12 @@ def aligned(old: list[bytes], new: list[bytes]) -> list[Difference]:
 
 
 def _moved(differences: list[Difference], old: list[bytes], new: list[bytes]) -> int:
-    """How many distinct lines they take out in one place and put back in another."""
+    """How many lines that occur once they take out in one place and put back in another."""
     removed = {line for each in differences for line in old[each.old_start : each.old_end]}
     added = {line for each in differences for line in new[each.new_start : each.new_end]}
-    return sum(map(has_words, removed & added))
+    both = set(filter(has_words, removed & added))
+    counts = Counter(line for line in (*old, *new) if line in both) if both else Counter[bytes]()
+    return sum(count == 2 for count in counts.values())
 
 
 def _by_block(difference: Difference, old: list[bytes], new: list[bytes], ceiling: int) -> list[Difference]:

@@ -55,7 +55,8 @@ def apply_changes(
         removed, added = positions[old_start:old_end], new[new_start:new_end]
         # New lines go straight after the line before them, so they never part a removal from its replacement.
         end = positions[old_end - 1] + 1 if old_end else 0
-        edit = Edit(stamp, bool(added), only_spacing=not any(text.strip() for text in added))
+        has_text = [bool(text.strip()) for text in added]
+        edit = Edit(stamp, bool(added), only_spacing=not any(has_text), begins_blank=not all(has_text[:1]))
         shift = len(lines) - copied
         texts += weave.texts[copied:end]
         lines += weave.lines[copied:end]
@@ -126,11 +127,19 @@ def _placed(
     def writer(index: int) -> Edit:
         return weave.lines[positions[index]].writer
 
-    def implausibility(option: Difference) -> tuple[int, tuple[int, int], int]:
+    def implausibility(option: Difference) -> tuple[int, bool, tuple[int, int], int]:
         of_others = sum(
             writer(index).stamp.author != author for index in range(option.old_start, option.old_end)
         )
-        return _tears(option, writer, len(old)), _awkwardness(option, old, new), of_others
+        tears = _tears(option, writer, len(old))
+        # A function put between two of one edit has its gap on the same side, so that either can go alone.
+        is_out_of_step = bool(
+            tears
+            and option.old_start == option.old_end
+            and writer(option.old_start).begins_blank
+            and new[option.new_start].strip()
+        )
+        return tears, is_out_of_step, _awkwardness(option, old, new), of_others
 
     placed: list[Difference] = []
     for index, difference in enumerate(differences):

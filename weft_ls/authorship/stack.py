@@ -73,6 +73,9 @@ class Stack:
             stack._above[lower].add(upper)
         return stack
 
+    def less_rows(self, gone: Callable[[Row], bool]) -> "Stack":
+        return Stack([row for row in self.rows if not gone(row)], self.layers, self._binding)
+
     def lines(self, applied: Set[Layer]) -> list[bytes]:
         return [row.text for row in self.rows if row.shows(applied)]
 

@@ -45,6 +45,7 @@ class Edit:
     stamp: Stamp
     adds_lines: bool = False
     only_spacing: bool = False
+    begins_blank: bool = False
 
 
 class Line(NamedTuple):

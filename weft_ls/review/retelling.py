@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
-from weft_ls.authorship import UNKNOWN, Version
-from weft_ls.authorship.stack import Layer, oldest_first
+from weft_ls.authorship import PERSON, UNKNOWN, Version
+from weft_ls.authorship.stack import Layer, Row, oldest_first
 from weft_ls.review.files import ChangedFile
 from weft_ls.review.separating import Parted, cooked, merge
 from weft_ls.workspace.journal import Dated
@@ -40,11 +40,19 @@ async def retell(
     mode = now.latest.mode
     first_mode = mode ^ _EXECUTE_BITS if mode and now.mode_change else mode
 
+    in_net = set(was.net.rows)
+
+    def is_gone_for_good(row: Row) -> bool:
+        """The person's deletions are never undone, and told again they could pass for someone's change."""
+        return bool(row.born and row.killed and row.killed.author == PERSON and row not in in_net)
+
+    raw = was.raw.less_rows(is_gone_for_good)
+
     def version(content: bytes | None, layer: Layer) -> Version:
         return Version(content, layer.author, layer.turn, layer.inferred, head)
 
     async def less(layers: frozenset[Layer]) -> Parted | None:
-        parted = await cooked(workspace, was, was.raw, was.raw.without(layers & was.raw.layers))
+        parted = await cooked(workspace, was, raw, raw.without(layers & raw.layers))
         return parted if isinstance(parted, Parted) else None
 
     # Each version is worked out backwards from the file itself, so that its lines stand in their real order.
@@ -60,7 +68,11 @@ async def retell(
             first_mode,
             was.time_of(converter) if was.endings_change else now.latest.at,
         )
-    for _, layers in groupby(left, lambda layer: (layer.author, layer.turn, layer.inferred)):
+    # What others had deleted of the committed layers is in no commit, but an undo can bring it back.
+    deleted = {row.born for row in raw.rows if row.killed in to_come and row not in in_net}
+    for _, layers in groupby(
+        [*oldest_first(committed & deleted), *left], lambda layer: (layer.author, layer.turn, layer.inferred)
+    ):
         run = list(layers)
         to_come = to_come.difference(run)
         then = await less(undone | to_come)
