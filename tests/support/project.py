@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 
@@ -106,7 +107,8 @@ class Project:
         self.path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
 
     def settings(self, text):
-        """Replace the user's settings."""
+        """Replace the user's settings. Naming costs every card a process, so it is off unless they say."""
+        text = text if re.search(r"^names\b", text, re.MULTILINE) else f"names = false\n{text}"
         (self.home / "weft" / "config.toml").write_text(text)
 
     def git(self, *arguments):

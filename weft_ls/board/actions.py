@@ -37,7 +37,7 @@ def card_actions(
         actions += [go_first_action(record.id)] if held else []
         actions += [_answer(SAVE.id, SAVE.title, card=record.id, choice=SAVE.id)] if unsaved else []
 
-    resting = not record.active and not record.archived
+    resting = not (record.active or record.archived or record.working_elsewhere)
     unfinished = resting and record.rests_in != "done"
     trouble = record.trouble.kind if record.trouble else None
     can_leave = (

@@ -8,6 +8,7 @@ from weft_ls.protocol.cards import (
     COLUMN_TITLES,
     Column,
     Effort,
+    Elsewhere,
     Enforcement,
     Mode,
     Problem,
@@ -38,6 +39,12 @@ class CardRecord(BaseModel):
     starred: bool = False
     unread: bool = False
     archived: bool = False
+    named: bool = False
+    """Its title is not to be replaced: the person gave it, or the model has been asked for one."""
+    tagged: bool = False
+    """The person has set its tags, if only to none."""
+    adopted_at: float | None = None
+    elsewhere: Elsewhere | None = None
 
     state: State = "new"
     rests_in: Column = "backlog"
@@ -72,7 +79,13 @@ class CardRecord(BaseModel):
     def active(self) -> bool:
         return self.state in ("queued", "working")
 
+    @property
+    def working_elsewhere(self) -> bool:
+        return self.elsewhere is not None and self.elsewhere.status != "idle"
+
     def column(self, *, asking: bool) -> Column:
+        if not self.active and self.elsewhere and self.working_elsewhere:
+            return "running" if self.elsewhere.status == "busy" else "needs-you"
         if not self.active:
             return "needs-you" if asking and self.rests_in == "review" else self.rests_in
         return "needs-you" if asking else "running"

@@ -51,7 +51,7 @@ def _serve(cleanup: contextlib.ExitStack) -> None:
     folder = root / "shop"
     model = cleanup.enter_context(ScriptedModel())
     environment = isolated_environment(root / "home", model.url)
-    (Path(environment["WEFT_HOME"]) / "config.toml").write_text("warm_spare = false\n")
+    (Path(environment["WEFT_HOME"]) / "config.toml").write_text("warm_spare = false\nnames = false\n")
     create_project(folder, environment)
     screenplay = Screenplay(model, folder)
 

@@ -120,9 +120,9 @@ async def update_card(call: Call, params: m.UpdateCardParams) -> Card:
     elif pick != current:
         changes["model"] = pick.model
     if params.tags is not None:
-        changes["tags"] = list(dict.fromkeys(params.tags))
+        changes |= {"tags": list(dict.fromkeys(params.tags)), "tagged": True}
     if params.title:
-        changes["title"] = " ".join(params.title.split())
+        changes |= {"title": " ".join(params.title.split()), "named": True}
 
     before = call.workspace.cards.get(params.card)
     wanted = tuning(before.model_copy(update=changes))

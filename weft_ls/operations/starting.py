@@ -49,6 +49,7 @@ async def add_card(call: Call, params: m.CreateCardParams) -> int:
     record = CardRecord(
         uid=str(uuid.uuid4()),
         title=" ".join(params.title.split()) if params.title else _title(params),
+        named=bool(params.title),
         folder=str(folder),
         agent=pick.agent,
         enforcement=call.threads.roster.kind(pick.agent).enforcement,

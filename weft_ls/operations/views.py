@@ -7,6 +7,7 @@ from weft_ls.protocol.cards import Card, Waiting, Worktree
 from weft_ls.protocol.messages import Overview
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import holder_key
+from weft_ls.workspace.outsiders import outside_key
 from weft_ls.workspace.transcript import timestamp
 from weft_ls.workspace.workspace import Workspace
 
@@ -17,6 +18,9 @@ def card_view(workspace: Workspace, record: CardRecord) -> Card:
     waiting = _waiting(workspace, record)
     changes = workspace.resting.tally(holder_key(record.id))
     waiters = {wait.holder for wait in workspace.live.waits_for(holder_key(record.id))}
+    if record.elsewhere:
+        session = outside_key(record.memory.get("session", ""))
+        waiters |= {wait.holder for wait in workspace.live.waits_for(session)}
     worktree = _worktree(workspace, record.id)
     return Card(
         id=record.id,
@@ -40,6 +44,8 @@ def card_view(workspace: Workspace, record: CardRecord) -> Card:
         changes=changes,
         worktree=worktree,
         attempts=record.attempts or None,
+        adopted=bool(record.adopted_at) or None,
+        elsewhere=record.elsewhere,
         comments=record.comments or None,
         stage=record.stage,
         remaining=record.remaining,
@@ -68,7 +74,8 @@ def card_view(workspace: Workspace, record: CardRecord) -> Card:
 
 
 def overview(workspace: Workspace, outside: OutsideAgents) -> Overview:
-    return Overview(outside=outside.shown(), paused=workspace.holds.paused)
+    cardless = [agent for agent in outside.shown() if not workspace.conversations.card_of(agent.holder.id)]
+    return Overview(outside=cardless, paused=workspace.holds.paused)
 
 
 def _worktree(workspace: Workspace, card: int) -> Worktree | None:

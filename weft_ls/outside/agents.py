@@ -90,6 +90,8 @@ class OutsideAgents:
             for outsider in self._workspace.outsiders.present.values():
                 if names.get(outsider.id) != outsider.holder:
                     self._renamed(outsider.key)
+                if card := self._workspace.conversations.card_of(outsider.id):
+                    self._workspace.cards.touch(card)
 
     def _renamed(self, key: str) -> None:
         """Marks and waiting cards show the name too."""

@@ -1,5 +1,6 @@
 """The ports between a thread and its agent's adapter."""
 
+import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
@@ -58,6 +59,15 @@ class Message:
     """A UUID, new for each sending."""
     text: str
     images: tuple[Image, ...] = ()
+
+
+MESSAGE_MARK = "-77656674"
+"""Begins the last group of a message's id, by which Weft knows its threads, and copies of them, on disk."""
+
+
+def new_message_id() -> str:
+    random = str(uuid.uuid4())
+    return f"{random[:-13]}{MESSAGE_MARK}{random[-4:]}"
 
 
 @dataclass(frozen=True)

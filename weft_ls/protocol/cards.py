@@ -183,6 +183,16 @@ class Worktree(Model):
     convergence: Convergence | None = None
 
 
+class Elsewhere(Model):
+    """The card's conversation is open in a program that Weft neither runs nor can stop."""
+
+    status: Literal["busy", "waiting", "idle"]
+    """`busy` puts the card in Running and `waiting` in Needs you, whatever its `state`."""
+    pid: int
+    text: str
+    """The same, as a sentence."""
+
+
 class Card(Model):
     """A thread with an agent, as it stands on the board."""
 
@@ -213,7 +223,10 @@ class Card(Model):
     attempts: list[int] | None = None
     """The cards that were given the same prompt, this one included, until one is picked."""
     hint: str | None = None
-    """Only as the card is created: a suggestion, such as to use a worktree."""
+    """Only in the result of creating it or replying: something to tell the person once."""
+    adopted: bool | None = None
+    """Its conversation began outside Weft."""
+    elsewhere: Elsewhere | None = None
     comments: int | None = None
     """How many comments wait to be sent as a review."""
     stage: str | None = None

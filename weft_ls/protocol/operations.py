@@ -1,5 +1,6 @@
 """The table of operations. Requests, LSP commands, agents' tools and client types all come from it."""
 
+from weft_ls.protocol import adoption as adoption  # Declares those of adoption and terminals.
 from weft_ls.protocol import agents as agents  # Declares the operations on agents and their models.
 from weft_ls.protocol import messages as m
 from weft_ls.protocol import outside as outside  # Declares the operations of agents outside Weft.

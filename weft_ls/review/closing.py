@@ -39,7 +39,7 @@ class Closer:
         self._workspace = workspace
         self._threads = threads
         self._again = Background()
-        threads.on_finished = self._turn_finished
+        threads.on_finished.append(self._turn_finished)
 
     @property
     def busy(self) -> bool:

@@ -128,6 +128,14 @@ REPOSITORY = (
 
     CREATE TABLE worktrees (id INTEGER PRIMARY KEY, card INTEGER UNIQUE, record TEXT NOT NULL);
     """,
+    """
+    CREATE TABLE conversations (
+        session TEXT PRIMARY KEY,
+        card INTEGER UNIQUE REFERENCES cards ON DELETE SET NULL,
+        known INTEGER NOT NULL,
+        record TEXT NOT NULL
+    );
+    """,
 )
 
 USER = (

@@ -72,6 +72,8 @@ class Settings(_Table):
     worktree_setup: str | None = None
     worktree_pool: Annotated[int, Field(ge=0, le=16)] = 1
     trial_checks: bool = True
+    names: bool = True
+    name_model: str | None = None
     warm_spare: bool = True
     agent_idle_seconds: _Duration = 600
     host_idle_seconds: _Duration = 60
@@ -186,6 +188,7 @@ def _needing_trust(values: dict[str, Any], user: dict[str, Any]) -> list[str]:
         or (name == "agents" and any(each.keys() & {"command", "like"} for each in value.values()))
         or (name == "mode" and value in looser_modes)
         or (name == "push" and value)
+        or (name == "names" and value and user.get(name) is False)
     ]
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import logging
-import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Literal
 
@@ -19,6 +18,7 @@ from weft_ls.protocol.agent_ports import (
     Ports,
     Request,
     Tools,
+    new_message_id,
 )
 from weft_ls.protocol.cards import Problem
 from weft_ls.system.background import Background
@@ -210,7 +210,7 @@ class Runner:
     async def _send_next(self, agent: Agent) -> None:
         if due := self._workspace.outbox.take_due(self._card):
             letter_id, letter = due
-            message = Message(str(uuid.uuid4()), self._with_notes(letter), tuple(letter.images))
+            message = Message(new_message_id(), self._with_notes(letter), tuple(letter.images))
             self._sent[message.id] = letter_id
             self._workspace.cards.touch(self._card)
             self._rest = None

@@ -32,7 +32,7 @@ class Threads:
         self.pool = AgentPool(self._workspace)
         self.roster = Roster(self._workspace, catalog)
         self.menu = Menu(self._workspace, self.roster, self.pool)
-        self.on_finished: Callable[[int, Environment], None] = lambda card, environment: None
+        self.on_finished: list[Callable[[int, Environment], None]] = []
         self.prepare: Prepare = as_it_is
         self.commands = Commands(gatehouse)
         self._runners: dict[int, Runner] = {}
@@ -108,6 +108,11 @@ class Threads:
             self._suspended.remove(card)
             self.schedule()
 
+    async def cool(self, card: int) -> None:
+        """End its warm agent, whose conversation goes on elsewhere. Not while that agent works."""
+        if card in self._runners:
+            await self._runners[card].close_agent()
+
     async def stopped(self, card: int) -> None:
         """Wait out a stop that is under way."""
         if card in self._stopping:
@@ -181,7 +186,8 @@ class Threads:
         if self._runners[card].working:
             self._begin_turn(card)
         elif ending == "finished":
-            self.on_finished(card, self._environments[card])
+            for listener in self.on_finished:
+                listener(card, self._environments[card])
         self.schedule()
 
     def _end_turn(self, card: int, ending: Ending) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from weft_ls.authorship import PERSON, UNKNOWN
 from weft_ls.protocol.cards import Holder
 from weft_ls.workspace.cards import Cards, card_of
+from weft_ls.workspace.conversations import Conversations
 from weft_ls.workspace.outsiders import Outsiders
 from weft_ls.workspace.phrases import listed
 
@@ -12,7 +13,8 @@ THE_PERSON = Holder(kind="person", id=PERSON, name="the person")
 
 
 class Holders:
-    def __init__(self, cards: Cards, outsiders: Outsiders) -> None:
+    def __init__(self, cards: Cards, outsiders: Outsiders, conversations: Conversations) -> None:
+        self._conversations = conversations
         self._cards = cards
         self._outsiders = outsiders
 
@@ -22,7 +24,7 @@ class Holders:
             return THE_PERSON
         card = card_of(key)
         if card is None:
-            return self._outsiders.holder(key)
+            return self._outside(key)
         record = self._cards.find(card)
         return Holder(kind="card", id=str(record.id), name=record.title) if record else None
 
@@ -35,3 +37,10 @@ class Holders:
         if UNKNOWN in keys:
             names.append("someone unknown")
         return listed(names) or "a deleted card"
+
+    def _outside(self, key: str) -> Holder | None:
+        """A session that a card shows goes by that card's name."""
+        holder = self._outsiders.holder(key)
+        if holder and (card := self._conversations.card_of(holder.id)):
+            return holder.model_copy(update={"name": f"#{card} {self._cards.get(card).title} (outside Weft)"})
+        return holder

@@ -36,7 +36,7 @@ class Transcript:
             # A message to a card at rest belongs to the turn that it begins.
             turn += kind == "user" and not in_turn
             item_id = self._store.write("INSERT INTO items VALUES (NULL, ?, 0, '', '')", card)
-            at = timestamp(time.time())
+            at = fields.pop("at", None) or timestamp(time.time())
             item = Item(id=item_id, card=card, turn=turn, kind=kind, text=text, at=at, **fields)
             self._save(item)
         return item

@@ -6,6 +6,7 @@ from weft_ls.system.settings import LiveSettings
 from weft_ls.system.store import Store
 from weft_ls.workspace.buffers import Buffers
 from weft_ls.workspace.cards import Cards
+from weft_ls.workspace.conversations import Conversations
 from weft_ls.workspace.events import Events
 from weft_ls.workspace.follower import Follower
 from weft_ls.workspace.holders import Holders
@@ -39,7 +40,8 @@ class Workspace:
         self.cards = Cards(store, self.events)
         self.worktrees = Worktrees(store, self.cards)
         self.outsiders = Outsiders(store, self.events)
-        self.holders = Holders(self.cards, self.outsiders)
+        self.conversations = Conversations(store)
+        self.holders = Holders(self.cards, self.outsiders, self.conversations)
         self.transcript = Transcript(store, self.events)
         self.prompts = Prompts(store, self.cards, self.transcript)
         self.outbox = Outbox(store, self.transcript)

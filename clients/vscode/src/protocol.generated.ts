@@ -20,6 +20,36 @@ export interface Action {
   params: Record<string, unknown>;
 }
 
+export interface AdoptParams {
+  /** Stored for the repository. After a yes, new conversations keep arriving. */
+  agree?: boolean;
+  /** With a no: also delete the adopted cards that nothing was done with. A later yes brings them back. */
+  remove?: boolean;
+}
+
+export interface Adopted {
+  answer: "yes" | "no";
+  /** The new cards. */
+  adopted: number[];
+  removed: number[];
+}
+
+export interface Adoption {
+  /** Absent until the person has been asked. */
+  answer?: "yes" | "no";
+  /** How many conversations a yes would make cards of now. */
+  found: number;
+  /** Present while there is something to ask: no answer yet, and some were found. */
+  question?: string;
+  /** Newest first. */
+  conversations?: Conversation[];
+}
+
+export interface AdoptionParams {
+  /** Also list the conversations. */
+  listed?: boolean;
+}
+
 export interface AgentInfo {
   name: string;
   title: string;
@@ -162,8 +192,11 @@ export interface Card {
   worktree?: Worktree;
   /** The cards that were given the same prompt, this one included, until one is picked. */
   attempts?: number[];
-  /** Only as the card is created: a suggestion, such as to use a worktree. */
+  /** Only in the result of creating it or replying: something to tell the person once. */
   hint?: string;
+  /** Its conversation began outside Weft. */
+  adopted?: boolean;
+  elsewhere?: Elsewhere;
   /** How many comments wait to be sent as a review. */
   comments?: number;
   stage?: string;
@@ -286,6 +319,19 @@ export interface Conflict {
   symbols: string[];
 }
 
+/** What to run in a terminal. */
+export interface Continuation {
+  /** The program and its arguments, for no shell to read. */
+  command: string[];
+  folder: string;
+  /** To add to the caller's own. It may hold a provider's key. */
+  environment: Record<string, unknown>;
+  /** Variables to take out of it. */
+  unset: string[];
+  /** All of that for a POSIX shell, with any key left in its variable. */
+  line: string;
+}
+
 export interface ConvergeParams {
   /** Also wait for the checks that are due. */
   checks?: boolean;
@@ -308,6 +354,14 @@ export interface Convergence {
   check?: "due" | "passed" | "failed";
   /** The end of what a failed check printed. */
   output?: string;
+}
+
+/** One of Claude Code's, in this repository, that has no card. */
+export interface Conversation {
+  session: string;
+  title: string;
+  folder: string;
+  changedAt: string;
 }
 
 export interface CreateCardParams {
@@ -388,6 +442,15 @@ export interface DiskUse {
 export interface DropCommentParams {
   card: number;
   comment: number;
+}
+
+/** The card's conversation is open in a program that Weft neither runs nor can stop. */
+export interface Elsewhere {
+  /** `busy` puts the card in Running and `waiting` in Needs you, whatever its `state`. */
+  status: "busy" | "waiting" | "idle";
+  pid: number;
+  /** The same, as a sentence. */
+  text: string;
 }
 
 /** No fields. */
@@ -727,6 +790,12 @@ export interface Task {
   status: "running" | "done" | "failed" | "stopped";
 }
 
+export interface TerminalParams {
+  card: number;
+  /** Stop its turn first. Otherwise a card in a turn is refused. */
+  stop?: boolean;
+}
+
 export interface ThreadChanged {
   /** New or changed. Apply these before `deltas`. */
   items: Item[];
@@ -861,6 +930,12 @@ export interface Worktree {
 export interface Requests {
   /** Take an outside agent off the board, and end its live claims. */
   "weft/endSession": { params: EndSessionParams; result: Empty };
+  /** Count the Claude Code conversations that could become cards. */
+  "weft/adoption": { params: AdoptionParams; result: Adoption };
+  /** Say whether Claude Code conversations become cards, and make those. */
+  "weft/adopt": { params: AdoptParams; result: Adopted };
+  /** Get the command that continues a card in a terminal. */
+  "weft/terminal": { params: TerminalParams; result: Continuation };
   /** List the agents, and the models of those installed. */
   "weft/models": { params: ModelsParams; result: Models };
   /** Read one card's own uncommitted changes. */

@@ -61,6 +61,10 @@ def status_lines(card: Card, brief: bool = False) -> list[Text]:
         whom = _names(card.waiting.on, brief) or _WAITING_FOR[card.waiting.reason]
         sentence = None if brief else card.waiting.text
         lines.append(styled((sentence or f"Waits for {whom}", "yellow")))
+    if card.elsewhere:
+        lines.append(
+            styled((f"Elsewhere: {card.elsewhere.status}" if brief else card.elsewhere.text, "cyan"))
+        )
     if card.blocks:
         lines.append(styled((f"Holds up {_names(card.blocks, brief)}", "yellow")))
     if card.problem and brief:

@@ -21,6 +21,7 @@ def standing(card: Card) -> list[str]:
         card.stage,
         card.remaining and f"Left: {card.remaining}",
         card.waiting and card.waiting.text,
+        card.elsewhere and card.elsewhere.text,
         card.blocks and "Blocks " + ", ".join(holder.label for holder in card.blocks),
         card.problem and f"{card.problem.text} {card.problem.advice}",
         *(f"Queued: {line}" for line in card.queued or []),

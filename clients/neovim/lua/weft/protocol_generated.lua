@@ -18,6 +18,24 @@
 ---@field method string
 ---@field params table<string, any>
 
+---@class weft.AdoptParams
+---@field agree? boolean # Stored for the repository. After a yes, new conversations keep arriving.
+---@field remove? boolean # With a no: also delete the adopted cards that nothing was done with. A later yes brings them back.
+
+---@class weft.Adopted
+---@field answer "yes"|"no"
+---@field adopted integer[] # The new cards.
+---@field removed integer[]
+
+---@class weft.Adoption
+---@field answer? "yes"|"no" # Absent until the person has been asked.
+---@field found integer # How many conversations a yes would make cards of now.
+---@field question? string # Present while there is something to ask: no answer yet, and some were found.
+---@field conversations? weft.Conversation[] # Newest first.
+
+---@class weft.AdoptionParams
+---@field listed? boolean # Also list the conversations.
+
 ---@class weft.AgentInfo
 ---@field name string
 ---@field title string
@@ -119,7 +137,9 @@
 ---@field changes? weft.Tally
 ---@field worktree? weft.Worktree
 ---@field attempts? integer[] # The cards that were given the same prompt, this one included, until one is picked.
----@field hint? string # Only as the card is created: a suggestion, such as to use a worktree.
+---@field hint? string # Only in the result of creating it or replying: something to tell the person once.
+---@field adopted? boolean # Its conversation began outside Weft.
+---@field elsewhere? weft.Elsewhere
 ---@field comments? integer # How many comments wait to be sent as a review.
 ---@field stage? string
 ---@field remaining? string
@@ -211,6 +231,14 @@
 ---@field path string
 ---@field symbols string[] # As they are to be shown. Empty where the whole file conflicts.
 
+---What to run in a terminal.
+---@class weft.Continuation
+---@field command string[] # The program and its arguments, for no shell to read.
+---@field folder string
+---@field environment table<string, any> # To add to the caller's own. It may hold a provider's key.
+---@field unset string[] # Variables to take out of it.
+---@field line string # All of that for a POSIX shell, with any key left in its variable.
+
 ---@class weft.ConvergeParams
 ---@field checks? boolean # Also wait for the checks that are due.
 
@@ -225,6 +253,13 @@
 ---@field conflicts weft.Conflict[]
 ---@field check? "due"|"passed"|"failed" # The project's check, on the merge with the base. Absent where none applies.
 ---@field output? string # The end of what a failed check printed.
+
+---One of Claude Code's, in this repository, that has no card.
+---@class weft.Conversation
+---@field session string
+---@field title string
+---@field folder string
+---@field changedAt string
 
 ---@class weft.CreateCardParams
 ---@field prompt? string # May be empty only with a selection.
@@ -279,6 +314,12 @@
 ---@class weft.DropCommentParams
 ---@field card integer
 ---@field comment integer
+
+---The card's conversation is open in a program that Weft neither runs nor can stop.
+---@class weft.Elsewhere
+---@field status "busy"|"waiting"|"idle" # `busy` puts the card in Running and `waiting` in Needs you, whatever its `state`.
+---@field pid integer
+---@field text string # The same, as a sentence.
 
 ---No fields.
 ---@class weft.Empty
@@ -526,6 +567,10 @@
 ---@field title string
 ---@field status "running"|"done"|"failed"|"stopped"
 
+---@class weft.TerminalParams
+---@field card integer
+---@field stop? boolean # Stop its turn first. Otherwise a card in a turn is refused.
+
 ---@class weft.ThreadChanged
 ---@field items weft.Item[] # New or changed. Apply these before `deltas`.
 ---@field deltas weft.Delta[]
@@ -622,6 +667,12 @@ return {
   requests = {
     ---Take an outside agent off the board, and end its live claims. (weft.EndSessionParams -> weft.Empty)
     endSession = "weft/endSession",
+    ---Count the Claude Code conversations that could become cards. (weft.AdoptionParams -> weft.Adoption)
+    adoption = "weft/adoption",
+    ---Say whether Claude Code conversations become cards, and make those. (weft.AdoptParams -> weft.Adopted)
+    adopt = "weft/adopt",
+    ---Get the command that continues a card in a terminal. (weft.TerminalParams -> weft.Continuation)
+    terminal = "weft/terminal",
     ---List the agents, and the models of those installed. (weft.ModelsParams -> weft.Models)
     models = "weft/models",
     ---Read one card's own uncommitted changes. (weft.DiffParams -> weft.Diff)
