@@ -35,11 +35,12 @@ format: $(INSTALLED) ## Fix what ruff can
 generate: $(INSTALLED) ## Rewrite the client types and docs/protocol.md from the operations
 	$(BIN)/python -m scripts.generate
 
-bench: $(INSTALLED) ## Measure the gate, the hook, the shell and the ledger beside their baselines
+bench: $(INSTALLED) ## Measure the gate, the hook, the shell, the ledger and landing beside their baselines
 	$(BIN)/python -m benchmarks.gate
 	$(BIN)/python -m benchmarks.hook
 	$(BIN)/python -m benchmarks.shell
 	$(BIN)/python -m benchmarks.ledger
+	$(BIN)/python -m benchmarks.landing
 
 live: $(INSTALLED) ## Play the demo's scene against a real model; uses your Claude login and costs money
 	WEFT_LIVE=1 $(BIN)/pytest -s tests/live $(ARGS)

@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from tests.support.project import CART, CART_TEXT, PATIENCE
+from tests.support.project import CART, CART_TEXT, PATIENCE, wait_until_gone
 from weft_ls.demo.model import Pause, Say, Use, bash, edit, write
 
 TOTAL, COUNT = "        return subtotal", "        return len(self.items)"
@@ -282,3 +282,59 @@ def test_bad_requests_leave_no_card_and_a_failed_set_up_says_why(project):
     out(project, "land", card)
     assert "return 1" in project.read() and "taken/one" in project.git("branch")
     assert project.call("createCard", prompt="Later", backlog=True)["worktree"]["state"] == "planned"
+
+
+def test_a_landing_that_is_cut_off_at_any_step_is_rolled_back_or_finished(project, tmp_path):
+    card, _, folder = apart(
+        project,
+        "Tax",
+        change(TOTAL, "        return 1"),
+        own(lambda folder: write(folder / "docs/tax.md", "# Tax\n")),
+    )
+    project.write("README", "Later\n")
+    project.commit("Move on")
+    staged, typed = (
+        CART_TEXT.replace("0.2", "0.25"),
+        CART_TEXT.replace("0.2", "0.25").replace(COUNT, "        pass"),
+    )
+    project.write(CART, staged)
+    project.git("add", CART)
+    project.write(CART, typed)
+    fatal = tmp_path / "bin/git"
+    fatal.parent.mkdir()
+
+    def land_until(where, command, *, first):
+        """The host is killed as it runs this git command in that folder; `first` lets the command run."""
+        host, real = project.host(), shutil.which("git", path=project.environment["PATH"])
+        kill = f'{real} "$@"; ' * first + f"kill -KILL {host.pid}; exit 1"
+        fatal.write_text(
+            f'#!/bin/sh\ncase "$(pwd -P) $1" in "{where} {command}") {kill};; esac\nexec {real} "$@"\n'
+        )
+        fatal.chmod(0o755)
+        environment = project.environment | {"PATH": f"{fatal.parent}:{project.environment['PATH']}"}
+        assert "went away" in project.weft("land", card, env=environment).stderr
+        wait_until_gone(host)
+
+    for where, command, first in [
+        (folder, "commit", True),
+        (folder, "update-ref", False),
+        (project.folder, "update-index", False),
+        (project.folder, "update-ref", False),
+    ]:
+        land_until(where, command, first=first)
+        assert project.path("docs/tax.md").exists() == (where == project.folder)
+        project.write(CART, project.read() + "# typed while the host was down\n")
+        typed += "# typed while the host was down\n"
+        assert "rolled back" in project.call("card", card=card)["trouble"]["text"]
+        assert (project.read(), project.git("show", f":{CART}")) == (typed, staged)
+        assert project.git("status", "--porcelain") == f"MM {CART}\n" and not project.path("docs").exists()
+        assert "return 1" in (folder / CART).read_text()
+
+    land_until(project.folder, "update-ref", first=True)
+    assert project.call("card", card=card)["column"] == "done" and not folder.exists()
+    assert (
+        project.read() == typed.replace(TOTAL, "        return 1")
+        and project.read("docs/tax.md") == "# Tax\n"
+    )
+    assert project.git("log", "--format=%s").splitlines() == ["Tax", "Move on", "Add the cart"]
+    assert project.git("status", "--porcelain") == f"MM {CART}\n"

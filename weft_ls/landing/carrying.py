@@ -124,26 +124,31 @@ class Carrier:
                 raise GitError("HEAD was switched meanwhile.")
             await git.run("update-ref", "-m", "weft: land", journal.ref, journal.new, journal.old)
         except (GitError, OSError, Blocked):
+            # If this fails too, the journal stays for the next start.
             await self._take_back(git, journal)
+            await self._settle(touched)
             if await Branch.read(git) == branch:
                 raise
             return False
-        finally:
-            workspace.store.set_fact(_FACT, "")
-            for file in touched:
-                if workspace.ledger.journal.latest(file):
-                    await workspace.ledger.enter_disk(file, UNKNOWN, None)
-                    workspace.follower.follow(file)
-            with workspace.store.transaction(durable=False):
-                for file in set(touched).intersection(workspace.buffers.open_files()):
-                    workspace.buffers.notice(file)
-                    workspace.events.publish("file", str(file.location))
+        await self._settle(touched)
         with contextlib.suppress(GitError, OSError):
             for path, (_, after) in journal.staged.items():
                 if after and after.mode == SUBMODULE:
                     (git.folder / path).mkdir(parents=True, exist_ok=True)
             await git.run("update-index", "-q", "--unmerged", "--refresh", allow=1)
         return True
+
+    async def _settle(self, touched: list[File]) -> None:
+        """A move of HEAD is nobody's write."""
+        workspace = self._workspace
+        workspace.store.set_fact(_FACT, "")
+        for file in filter(workspace.ledger.journal.latest, touched):
+            await workspace.ledger.enter_disk(file, UNKNOWN, None)
+            workspace.follower.follow(file)
+        with workspace.store.transaction(durable=False):
+            for file in set(touched).intersection(workspace.buffers.open_files()):
+                workspace.buffers.notice(file)
+                workspace.events.publish("file", str(file.location))
 
     async def _take_back(self, git: Git, journal: _Journal) -> None:
         """Whatever was typed since stays, and so do files that a commit has since taken in."""

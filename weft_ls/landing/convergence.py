@@ -4,12 +4,13 @@ import asyncio
 import contextlib
 import logging
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 
 from weft_ls.authorship import is_single_unit
 from weft_ls.landing.keeper import Keeper
+from weft_ls.landing.rebasing import still_marked
 from weft_ls.landing.tree_merge import SUBMODULE, Edit, Memo, TreeMerger, Unmerged, places
 from weft_ls.landing.trial_checks import TrialChecks
 from weft_ls.landing.work import Work, line_counts, read_work, tally
@@ -111,7 +112,9 @@ class Converger:
                         record.snapshot = work.snapshot if work.snapshot != work.head else None
             if worktree.state == "ready":
                 key = work.tip, work.fork, work.tree
-                self._on_base[card] = await self._merges.get(key, lambda: self._merge_with_base(work))
+                on_base = await self._merges.get(key, lambda: self._merge_with_base(work))
+                marked = dict.fromkeys(still_marked(worktree), Unmerged(frozenset(), None))
+                self._on_base[card] = replace(on_base, conflicts=marked | on_base.conflicts)
             elif worktree.state == "missing":
                 await self._threads.stop(card)
         except (WeftError, GitError, OSError) as error:

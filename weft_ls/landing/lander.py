@@ -170,10 +170,12 @@ class Lander:
             with self._workspace.reviews.changing(card) as review:
                 review.message = rebased.message.decode(errors="replace").strip()
         if rebased.head != work.head or rebased.marked:
+            files = rebased.marked or rebased.head
+            # A copied file that was committed leaves the branch, and stays in the folder.
+            if copies := (await self._merger.changes(work.tree, work.head)).edits:
+                files = await git.tree_with(files, {path: edit.new for path, edit in copies.items()})
             try:
-                if not await self._carrier.carry(
-                    git, worktree.ref, work.head, rebased.head, files=rebased.marked
-                ):
+                if not await self._carrier.carry(git, worktree.ref, work.head, rebased.head, files=files):
                     raise Blocked("Its branch moved.")
             except Blocked as error:
                 raise Refused(

@@ -4,21 +4,21 @@ import os
 import tempfile
 
 from weft_ls.landing import submodules
-from weft_ls.landing.rebasing import MARKER
+from weft_ls.landing.rebasing import still_marked
 from weft_ls.landing.work import copies_among, uncommitted
 from weft_ls.protocol.cards import Trouble
 from weft_ls.review.git_writing import Git
 from weft_ls.review.hooks import Troubled
 from weft_ls.review.scratch import run_program
+from weft_ls.system.snapshots import staging_commands
 from weft_ls.workspace import phrases
-from weft_ls.workspace.disk import read_disk
 from weft_ls.workspace.workspace import Workspace
 from weft_ls.workspace.worktrees import WorktreeRecord
 
 
 async def commit_leftovers(workspace: Workspace, git: Git, worktree: WorktreeRecord, message: str) -> bool:
     """Returns whether there were any. Raises `Troubled`."""
-    if marked := [path for path in worktree.marked if MARKER.search(read_disk(git.folder / path) or b"")]:
+    if marked := still_marked(worktree):
         text = f"There are still conflict markers in {phrases.listed(marked)}, so nothing has landed."
         raise Troubled(Trouble(kind="conflict", text=text))
     async for inner in submodules.populated(git):
@@ -48,9 +48,8 @@ async def _commit(workspace: Workspace, git: Git, worktree: WorktreeRecord, mess
 
 async def _stage(git: Git, worktree: WorktreeRecord) -> str:
     """Returns the index's tree."""
-    if paths := await uncommitted(worktree):
-        listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
-        await git.run("update-index", "--add", "--remove", "--replace", "-z", "--stdin", text=listed)
+    for command in staging_commands(git.folder, await uncommitted(worktree, staged=False)):
+        await git.run(*command)
     if worktree.copied:
         staged = os.fsdecode(
             await git.run("diff-index", "--cached", "--name-only", "-z", "--diff-filter=A", "HEAD")

@@ -3,15 +3,17 @@
 import os
 import re
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from weft_ls.authorship import merge_lines
 from weft_ls.landing.tree_merge import Sides, TreeMerger, Unmerged
 from weft_ls.landing.work import Work, copies_among, without_copies
 from weft_ls.review.git_writing import Blob, Git
 from weft_ls.symbols import label
+from weft_ls.workspace.disk import read_disk
 from weft_ls.workspace.worktrees import WorktreeRecord
 
-MARKER = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
+_MARKER = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,10 @@ async def rebase(merger: TreeMerger, git: Git, worktree: WorktreeRecord, work: W
         return Rebased(work.head, whole.conflicts)
     tree = await git.tree_with(work.tip, {**whole.blobs, **marked})
     return Rebased(head, whole.conflicts, tree, await _messages(git, rest))
+
+
+def still_marked(worktree: WorktreeRecord) -> list[str]:
+    return [path for path in worktree.marked if _MARKER.search(read_disk(Path(worktree.folder, path)) or b"")]
 
 
 async def amended(git: Git, commit: str, tree: str) -> str:

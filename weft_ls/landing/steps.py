@@ -131,5 +131,4 @@ def _is_stored_as(content: bytes | None, blob: Blob | None) -> bool:
 
 
 async def _content(git: Git, blob: Blob | None, as_path: str | None) -> bytes | None:
-    content = await git.read(blob, as_path=as_path) if blob else None
-    return link_target(content) or content
+    return await git.read(blob, as_path=as_path) if blob else None

@@ -38,9 +38,13 @@ async def read_work(merger: TreeMerger, worktree: WorktreeRecord, *, committed_o
     return Work(tip, fork, head, snapshot, await without_copies(merger, worktree, fork, snapshot))
 
 
-async def uncommitted(worktree: WorktreeRecord) -> list[str]:
+async def uncommitted(worktree: WorktreeRecord, *, staged: bool = True) -> list[str]:
     """Less the copied files, and any repository that was cloned into it."""
-    paths = [status.path for status in await WorkTree(Path(worktree.folder)).status() if status.code != "!!"]
+    paths = [
+        status.path
+        for status in await WorkTree(Path(worktree.folder)).status()
+        if staged or status.code[1] != " "
+    ]
     copies = set(copies_among(worktree, paths))
     return [path for path in dict.fromkeys(paths) if path not in copies and not path.endswith("/")]
 

@@ -1,9 +1,10 @@
 """Keeps uncommitted work as a commit under `refs/weft/snapshots/`, without touching the index or a file."""
 
 import contextlib
+import os
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from weft_ls.system.git import GitError, WorkTree
@@ -41,12 +42,21 @@ async def snapshot_commit(checkout: WorkTree, paths: Sequence[str], message: str
             shutil.copyfile((await checkout.git_folders())[0] / "index", Path(folder, "index"))
             parents += ["-p", await commit("Staged")]
         await checkout.run("read-tree", head or "--empty", variables=variables)
-        for start in range(0, len(paths), _PATHS_PER_COMMAND):
-            batch = paths[start : start + _PATHS_PER_COMMAND]
-            await checkout.run(
-                "update-index", "--add", "--remove", "--replace", "--", *batch, variables=variables
-            )
+        for command in staging_commands(checkout.folder, paths):
+            await checkout.run(*command, variables=variables)
         return await commit(message)
+
+
+def staging_commands(top: Path, paths: Sequence[str]) -> Iterator[list[str]]:
+    """Those that bring the index up to these files. Git will not look at one that is behind a link now."""
+    behind = {path for path in paths if os.path.realpath((top / path).parent) != str((top / path).parent)}
+    groups = (
+        (["--force-remove"], sorted(behind)),
+        (["--add", "--remove", "--replace"], sorted({*paths} - behind)),
+    )
+    for options, group in groups:
+        for start in range(0, len(group), _PATHS_PER_COMMAND):
+            yield ["update-index", *options, "--", *group[start : start + _PATHS_PER_COMMAND]]
 
 
 async def keep_commit(checkout: WorkTree, commit: str) -> str:
