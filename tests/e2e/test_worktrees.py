@@ -183,7 +183,7 @@ def test_conflicts_are_seen_coming_and_a_real_one_goes_back_to_the_thread(projec
     assert re.search(r"#1 Tax +✓ +- +✗ +✓ +passes", matrix) and "weft land 1 2 3" in matrix
 
     def resolve(folder):
-        marked = re.search("<<<<<<< main\n.*>>>>>>> weft/2-cents\n", (folder / CART).read_text(), re.S)[0]
+        marked = re.search("<<<<<<< the base\n.*>>>>>>> this card\n", (folder / CART).read_text(), re.S)[0]
         return edit(folder / CART, marked, "        return 3\n")
 
     script.add(Say("I forgot."), own(resolve))

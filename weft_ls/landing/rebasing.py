@@ -5,11 +5,9 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from weft_ls.authorship import merge_lines
-from weft_ls.landing.tree_merge import Sides, TreeMerger, Unmerged
+from weft_ls.landing.tree_merge import TreeMerger, Unmerged
 from weft_ls.landing.work import Work, copies_among, without_copies
-from weft_ls.review.git_writing import Blob, Git
-from weft_ls.symbols import label
+from weft_ls.review.git_writing import Git
 from weft_ls.workspace.disk import read_disk
 from weft_ls.workspace.worktrees import WorktreeRecord
 
@@ -49,11 +47,7 @@ async def rebase(merger: TreeMerger, git: Git, worktree: WorktreeRecord, work: W
     whole = await merger.merge(work.fork, work.tip, work.tree)
     if not whole.conflicts:
         return Rebased(await _commit_like(git, rest, await git.tree_with(work.tip, whole.blobs), head))
-    marked = {
-        path: await _marked(merger, worktree, each.texts, each.symbols)
-        for path, each in whole.conflicts.items()
-        if each.texts
-    }
+    marked = {path: each.marked for path, each in whole.conflicts.items() if each.marked}
     if len(marked) < len(whole.conflicts):
         return Rebased(work.head, whole.conflicts)
     tree = await git.tree_with(work.tip, {**whole.blobs, **marked})
@@ -91,21 +85,3 @@ async def _holds_copies(git: Git, worktree: WorktreeRecord, work: Work) -> bool:
     options = "--format=", "--name-only", "-z", "--no-renames", "--no-show-signature"
     listed = await git.run("log", *options, f"{work.fork}..{work.head}") if worktree.copied else b""
     return bool(copies_among(worktree, (path.strip("\n") for path in os.fsdecode(listed).split("\0"))))
-
-
-async def _marked(
-    merger: TreeMerger, worktree: WorktreeRecord, sides: Sides, symbols: frozenset[str]
-) -> Blob:
-    base, ours, theirs = [await merger.git.read(blob) for blob in sides]
-    labels = worktree.base, worktree.branch
-    merged = merge_lines(base, ours, theirs, labels)
-    content = (merged and merged.content) or b""
-    if not (merged and merged.conflicts):
-        # No line is fought over, as when both define one name. The markers keep it from landing unread.
-        names = ", ".join(sorted(map(label, symbols)))
-        note = f"Both sides changed {names}. Make this file right, then delete these four lines."
-        lines = f"<<<<<<< {labels[0]}\n{note}\n=======\n>>>>>>> {labels[1]}\n"
-        content += b"\n" * (not content.endswith(b"\n")) + lines.encode(errors="surrogateescape")
-    like = sides.theirs or sides.ours
-    assert like is not None
-    return Blob(like.mode, await merger.store(content))

@@ -14,7 +14,6 @@ from weft_ls.review.git_writing import Blob, Git
 from weft_ls.review.separating import merge
 from weft_ls.symbols import WHOLE_FILE, decode, overlap
 from weft_ls.system import links
-from weft_ls.system.links import link_target
 from weft_ls.workspace import phrases
 from weft_ls.workspace.disk import is_secret, read_entry
 from weft_ls.workspace.resting import with_endings_of

@@ -10,8 +10,10 @@ from typing import Generic, NamedTuple, TypeVar
 from weft_ls.authorship import is_single_unit
 from weft_ls.claims import File
 from weft_ls.review.git_writing import Blob, Git
-from weft_ls.review.separating import merge
 from weft_ls.symbols import WHOLE_FILE, decode
+from weft_ls.symbols.merging import Clash
+from weft_ls.symbols.merging import Merged as Pieces
+from weft_ls.symbols.merging.markers import with_markers
 from weft_ls.workspace import phrases
 from weft_ls.workspace.workspace import Workspace
 
@@ -41,8 +43,8 @@ class Sides(NamedTuple):
 
 class Unmerged(NamedTuple):
     symbols: frozenset[str]
-    texts: Sides | None
-    """None where no conflict markers can show it: a binary file, a link, or a fight over a name."""
+    marked: Blob | None
+    """The file with conflict markers. None where none can show it: a binary file, or a fight over a name."""
 
 
 @dataclass(frozen=True)
@@ -110,18 +112,26 @@ class TreeMerger:
     async def _merge_contents(self, path: str, sides: Sides) -> Blob | Unmerged:
         base, ours, theirs = sides
         texts = [await self.git.read(blob) for blob in sides]
-        is_binary = any(b"\0" in text for text in texts)
-        if ours is None or theirs is None:
-            return _OF_THE_FILE._replace(texts=None if is_binary else sides)
-        parted = await merge(self._workspace, path, *texts)
-        content = parted.content if parted else None if is_binary else await self._by_git(path, texts)
-        if content is not None:
-            return Blob(
-                theirs.mode if base and base.mode == ours.mode else ours.mode, await self.store(content)
-            )
-        if any(map(is_single_unit, texts)):
+        if any(b"\0" in text for text in texts):
             return _OF_THE_FILE
-        return Unmerged(await self._workspace.parser.conflicts(path, *map(decode, texts)), sides)
+        like = (theirs if base and ours and base.mode == ours.mode else ours) or theirs or ours
+        assert like is not None
+        merged = None
+        if ours is None or theirs is None:
+            old, mine, other = (decode(text).removesuffix("\n") + "\n" * bool(text) for text in texts)
+            merged = Pieces([Clash(old, mine, other)], _OF_THE_FILE.symbols)
+        elif not any(map(is_single_unit, texts)):
+            merged = await self._workspace.parser.merge_in_pieces(path, *map(decode, texts))
+        if merged and (text := merged.text) is not None:
+            return Blob(like.mode, await self.store(text.encode(errors="surrogateescape")))
+        if ours and theirs and (content := await self._by_git(path, texts)) is not None:
+            return Blob(like.mode, await self.store(content))
+        if merged is None:
+            return _OF_THE_FILE
+        marked = with_markers(merged, decode(texts[1] or texts[2]), ("the base", "this card"))
+        return Unmerged(
+            merged.conflicts, Blob(like.mode, await self.store(marked.encode(errors="surrogateescape")))
+        )
 
     async def _by_git(self, path: str, texts: list[bytes]) -> bytes | None:
         """For a text too large to parse, or one that the repository has merged by union."""

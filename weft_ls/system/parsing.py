@@ -7,8 +7,9 @@ from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any, TypeVar
 
-from weft_ls.symbols import WHOLE_FILE, Outline, conflicts, merge
+from weft_ls.symbols import Outline, merge
 from weft_ls.symbols.changes import touched_between, touched_without_parsing
+from weft_ls.symbols.merging import Merged, merge_in_pieces
 from weft_ls.symbols.reading import build_outline, nearest_version, quick_outline, recent_outlines
 from weft_ls.system.worker import Worker, WorkerDied
 
@@ -55,10 +56,10 @@ class Parser:
             self._in_worker(hash(texts), partial(merge, adjacent=adjacent), path, *texts)
         )
 
-    async def conflicts(self, path: str, base: str, ours: str, theirs: str) -> frozenset[str]:
+    async def merge_in_pieces(self, path: str, base: str, ours: str, theirs: str) -> Merged | None:
+        """None for texts that defeat the worker."""
         texts = base, ours, theirs
-        found = await self._to_the_end(self._in_worker(hash(texts), conflicts, path, *texts))
-        return found or frozenset({WHOLE_FILE})
+        return await self._to_the_end(self._in_worker(hash(texts), merge_in_pieces, path, *texts))
 
     async def close(self) -> None:
         """End the worker for good. Whatever still needs it is answered with the whole file."""
