@@ -6,7 +6,7 @@ import struct
 import zlib
 
 from tests.agents.rig import reached
-from weft_ls.agents.claude import calls
+from weft_ls.agents import brevity
 from weft_ls.demo import messages_api
 from weft_ls.demo.model import Fail, Pause, Say, Use, UseAll, bash, edit, read
 from weft_ls.protocol.agent_events import (
@@ -79,7 +79,7 @@ async def test_huge_calls_are_bounded_and_do_not_end_the_session(rig):
     card = await rig.start()
     await card.turn("go")
     assert card.gate_log == ["write", "succeeded"]
-    assert len(json.dumps(card.all(CallBegan)[0].input)) < 2 * calls.INPUT_CHARACTERS
+    assert len(json.dumps(card.all(CallBegan)[0].input)) < 2 * brevity.INPUT_CHARACTERS
 
 
 async def test_images_go_both_ways(rig):

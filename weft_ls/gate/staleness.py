@@ -19,7 +19,7 @@ class Judged:
     """A write as it was worked out on one state of its file."""
 
     before: bytes | None
-    after: bytes
+    after: bytes | None
     symbols: frozenset[str]
 
 

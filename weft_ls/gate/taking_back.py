@@ -97,7 +97,7 @@ def _unplaced_since(journal: Journal, file: File, moment: float) -> list[Change]
 
 
 async def _takes_back_uncommitted(
-    workspace: Workspace, file: File, change: Change, mine: tuple[bytes | None, bytes]
+    workspace: Workspace, file: File, change: Change, mine: tuple[bytes | None, bytes | None]
 ) -> bool:
     """Part of such a change may be git's, or older than the turn. What HEAD lacks is somebody's work."""
     checkout = workspace.trees.checkout(file)

@@ -122,8 +122,10 @@ class WriteGate:
         await self._settling.drain()
 
     def diff_of(self, call: str | None) -> str | None:
-        write = self._writes.get(call or "")
-        return shown_diff(write.file, write.judged) if write and write.judged else None
+        writes = [
+            write for key, write in self._writes.items() if call in (key, key.rpartition("#")[0] or key)
+        ]
+        return "".join(shown_diff(one.file, one.judged) or "" for one in writes if one.judged) or None
 
     def _governed(self, path: str | Path) -> File | None:
         """No commit could ever settle a claim on one of git's own files, such as a hook."""

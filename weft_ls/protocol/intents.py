@@ -11,11 +11,11 @@ class Inapplicable(Exception):
 @dataclass(frozen=True)
 class WriteIntent:
     call: str
-    """The id of the tool call."""
+    """The id of the tool call. One that writes several files adds `#1`, `#2`… for those after its first."""
     path: str
     """Absolute."""
-    rewrite: Callable[[bytes | None], bytes]
-    """The bytes that the tool would leave, given the file's bytes (None: no file). Raises `Inapplicable`."""
+    rewrite: Callable[[bytes | None], bytes | None]
+    """The bytes that the tool would leave, given the file's. None is no file. Raises `Inapplicable`."""
     whole: bool = False
     """The result does not depend on what the file holds, so it wipes whatever the agent has not seen."""
 

@@ -50,7 +50,7 @@ class Change(NamedTuple):
 
 class StoredIntent(NamedTuple):
     file: File
-    hash: str
+    hash: str | None
     author: str
     turn: int | None
 
@@ -185,10 +185,11 @@ class Journal:
     def first_content(self, file: File) -> bytes | None:
         return self.versions_after(file, 0, 1)[0][1].content
 
-    def intend(self, file: File, content: bytes, author: str, turn: int | None) -> None:
+    def intend(self, file: File, content: bytes | None, author: str, turn: int | None) -> None:
+        """A deletion is stored with an empty hash."""
         file_id = self._find(file)
         self._store.write(
-            "REPLACE INTO intents VALUES (?, ?, ?, ?)", file_id, content_hash(content), author, turn
+            "REPLACE INTO intents VALUES (?, ?, ?, ?)", file_id, content_hash(content) or "", author, turn
         )
         self._store.write("UPDATE files SET written_at = ? WHERE id = ?", time.time(), file_id)
         self.keep(file, content)
@@ -199,7 +200,9 @@ class Journal:
         self.contents.release(intended)
 
     def intents(self) -> list[StoredIntent]:
-        rows = self._store.rows("SELECT tree, path, hash, author, turn FROM intents JOIN files ON id = file")
+        rows = self._store.rows(
+            "SELECT tree, path, NULLIF(hash, ''), author, turn FROM intents JOIN files ON id = file"
+        )
         return [StoredIntent(File(tree, path), *rest) for tree, path, *rest in rows]
 
     def _find(self, file: File) -> int | None:

@@ -112,12 +112,14 @@ class Ledger:
         self._histories.pop(file, None)
         self._credits += 1
 
-    def intend(self, file: File, content: bytes, author: str, turn: int | None) -> None:
+    def intend(self, file: File, content: bytes | None, author: str, turn: int | None) -> None:
         """Stored before the agent acts, so that its write is credited even if the host dies."""
         with self._store.transaction():
-            self.journal.intend(file, as_recorded(file, content) or b"", author, turn)
+            self.journal.intend(file, as_recorded(file, content), author, turn)
 
-    async def settle(self, file: File, intended: bytes, author: str, turn: int, *, succeeded: bool) -> bool:
+    async def settle(
+        self, file: File, intended: bytes | None, author: str, turn: int, *, succeeded: bool
+    ) -> bool:
         """Enter what a tool call did, and return whether it wrote."""
         head = await self._head(file)
         content = read_disk(file.location)

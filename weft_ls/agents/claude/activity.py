@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from weft_ls.agents.claude import calls
+from weft_ls.agents import brevity
 from weft_ls.agents.claude.frames import Frame
 from weft_ls.agents.claude.link import Link
 from weft_ls.protocol.agent_events import TaskChanged, Woke
@@ -68,7 +68,7 @@ class Activity:
 
     def _begin_task(self, frame: Frame) -> None:
         is_command = frame.get("task_type") in _COMMAND_TASKS
-        title = calls.one_line(frame.get("description") or "")
+        title = brevity.one_line(frame.get("description") or "")
         task = Task(
             id=frame["task_id"], kind="command" if is_command else "subagent", title=title, status="running"
         )

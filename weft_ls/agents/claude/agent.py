@@ -9,7 +9,8 @@ from typing import Any, cast
 
 from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient, PermissionMode
 
-from weft_ls.agents.claude import command, forms, problems
+from weft_ls.agents import forms
+from weft_ls.agents.claude import command, problems
 from weft_ls.agents.claude.activity import Activity
 from weft_ls.agents.claude.frames import Frame, blocks_of
 from weft_ls.agents.claude.hooks import Hooks
@@ -203,7 +204,9 @@ class ClaudeAgent:
                 await self._cut_short()
 
     async def _elicit(self, request: Frame) -> Frame:
-        return await forms.elicit(self._link.ports.thread, request)
+        server, message = str(request.get("mcp_server_name")), str(request.get("message"))
+        schema, url = request.get("requested_schema"), request.get("url")
+        return await forms.elicit(self._link.ports.thread, server, message, schema, url)
 
     async def _control(self, request: Coroutine[Any, Any, object]) -> None:
         """The SDK would wait out its timeout for a process that has gone."""

@@ -3,21 +3,16 @@
 import logging
 import os
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
+from weft_ls.agents.brevity import OUTPUT_CHARACTERS, one_line, shorten
 from weft_ls.agents.claude.frames import Frame, blocks_of
 from weft_ls.protocol.agent_events import CallEnded
 from weft_ls.protocol.items import Image
 
-OUTPUT_CHARACTERS = 32_000
-INPUT_CHARACTERS = 8_000
-
 logger = logging.getLogger(__name__)
 
-_SUMMARY_CHARACTERS = 120
-_ENTRIES = 100
 _PATH_FIELDS = {
     "Edit": "file_path",
     "Write": "file_path",
@@ -51,30 +46,6 @@ def summarise(tool: str, arguments: Frame, path: str | None, folder: Path) -> st
         subject = next((str(arguments[name]) for name in _TELLING_FIELDS if arguments.get(name)), "")
     title = _TITLES.get(tool) or tool.removeprefix("mcp__").replace("__", ": ", 1)
     return one_line(f"{title} {subject}")
-
-
-def one_line(text: str) -> str:
-    line = " ".join(text[: 10 * _SUMMARY_CHARACTERS].split())
-    return line if len(line) <= _SUMMARY_CHARACTERS else line[: _SUMMARY_CHARACTERS - 1] + "…"
-
-
-def bounded(value: Any) -> Any:
-    """The same JSON, with long strings and lists cut short."""
-    if isinstance(value, str):
-        return shorten(value, INPUT_CHARACTERS)
-    if isinstance(value, list):
-        more = [f"… {len(value) - _ENTRIES} more"] if len(value) > _ENTRIES else []
-        return [*map(bounded, value[:_ENTRIES]), *more]
-    if isinstance(value, dict):
-        return {name: bounded(entry) for name, entry in list(value.items())[:_ENTRIES]}
-    return value
-
-
-def shorten(text: str, limit: int) -> str:
-    """Keeps both ends, since a command's verdict tends to come last."""
-    if len(text) <= limit:
-        return text
-    return f"{text[: limit // 2]}\n… {len(text) - limit} characters left out …\n{text[-limit // 2 :]}"
 
 
 def ending(result: Frame) -> CallEnded:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from weft_ls.agents import brevity
 from weft_ls.agents.claude import calls, todos
 from weft_ls.agents.claude.frames import Frame, blocks_of
 from weft_ls.agents.claude.link import Link
@@ -81,7 +82,7 @@ class Narration:
                 self._running[call] = block
                 path = calls.path_of(tool, arguments, self._folder, self._home)
                 summary = calls.summarise(tool, arguments, path, self._folder)
-                self._link.report(CallBegan(call, tool, summary, calls.bounded(arguments), path, parent))
+                self._link.report(CallBegan(call, tool, summary, brevity.bounded(arguments), path, parent))
 
     def _end_call(self, result: Frame, details: object) -> None:
         use = self._running.pop(result["tool_use_id"], None)

@@ -14,6 +14,7 @@ from claude_agent_sdk import (
     ToolPermissionContext,
 )
 
+from weft_ls.agents import brevity
 from weft_ls.agents.claude import calls
 from weft_ls.agents.claude.command import TOOL_SERVER
 from weft_ls.agents.claude.frames import Frame
@@ -71,7 +72,7 @@ class Prompts:
         )
         text = context.title or calls.summarise(tool, arguments, path, self._folder)
         if context.decision_reason:
-            text += f" ({calls.one_line(context.decision_reason)})"
+            text += f" ({brevity.one_line(context.decision_reason)})"
         choices = (_ALLOW, *grant.choices(), _DENY)
         gated = self._passages.is_open(call)
         if gated:

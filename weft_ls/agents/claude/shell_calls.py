@@ -4,7 +4,7 @@ import contextlib
 import os
 from pathlib import Path
 
-from weft_ls.agents.claude.calls import OUTPUT_CHARACTERS
+from weft_ls.agents.brevity import OUTPUT_CHARACTERS
 from weft_ls.agents.claude.frames import Frame
 from weft_ls.agents.claude.passage import Passages
 from weft_ls.protocol.intents import CommandIntent

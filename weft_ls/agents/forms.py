@@ -3,22 +3,22 @@
 import math
 from typing import Any
 
-from weft_ls.agents.claude.frames import Frame
 from weft_ls.protocol.agent_ports import Request, Thread
 from weft_ls.protocol.cards import Choice, Question
+
+_Json = dict[str, Any]
 
 _ACCEPT = Choice(id="allow", title="Accept")
 _DECLINE = Choice(id="deny", title="Decline")
 _BOOLEANS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 
 
-async def elicit(thread: Thread, request: Frame) -> Frame:
+async def elicit(thread: Thread, server: str, message: str, schema: _Json | None, url: str | None) -> _Json:
     """Asks again, saying what was wrong, until the answers fit the form or the person declines."""
-    text = f"{request.get('mcp_server_name')}: {request.get('message')}"
-    schema = request.get("requested_schema") or {}
-    fields: dict[str, Frame] = schema.get("properties") or {}
+    text, schema = f"{server}: {message}", schema or {}
+    fields: dict[str, _Json] = schema.get("properties") or {}
     if not fields:
-        answer = await thread.ask(Request("permission", text, (_ACCEPT, _DECLINE), detail=request.get("url")))
+        answer = await thread.ask(Request("permission", text, (_ACCEPT, _DECLINE), detail=url))
         return {"action": "accept", "content": {}} if answer.choice == "allow" else {"action": "decline"}
     questions = tuple(_question(name, field) for name, field in fields.items())
     fault = None
@@ -33,12 +33,12 @@ async def elicit(thread: Thread, request: Frame) -> Frame:
             fault = str(error)
 
 
-def _question(name: str, field: Frame) -> Question:
+def _question(name: str, field: _Json) -> Question:
     text = ": ".join(filter(None, [field.get("title") or name, field.get("description")]))
     return Question(text=text, options=_options(field), multiple=field.get("type") == "array")
 
 
-def _options(field: Frame) -> list[Choice]:
+def _options(field: _Json) -> list[Choice]:
     if field.get("type") == "boolean":
         return [Choice(id="yes", title="Yes"), Choice(id="no", title="No")]
     field = field.get("items") or field
@@ -46,7 +46,7 @@ def _options(field: Frame) -> list[Choice]:
     return [Choice(id=str(entry["const"]), title=str(entry.get("title", entry["const"]))) for entry in titled]
 
 
-def _content(fields: dict[str, Frame], required: list[str], given: dict[str, str]) -> Frame:
+def _content(fields: dict[str, _Json], required: list[str], given: dict[str, str]) -> _Json:
     content = {}
     for name, field in fields.items():
         title = field.get("title") or name
@@ -59,7 +59,7 @@ def _content(fields: dict[str, Frame], required: list[str], given: dict[str, str
     return content
 
 
-def _value(title: str, field: Frame, text: str) -> Any:
+def _value(title: str, field: _Json, text: str) -> Any:
     match field.get("type"):
         case "boolean":
             if text.lower() not in _BOOLEANS:
@@ -72,7 +72,7 @@ def _value(title: str, field: Frame, text: str) -> Any:
     return _option(title, field, text)
 
 
-def _number(title: str, field: Frame, text: str) -> float:
+def _number(title: str, field: _Json, text: str) -> float:
     whole = field["type"] == "integer"
     try:
         number = int(text) if whole else float(text)
@@ -84,7 +84,7 @@ def _number(title: str, field: Frame, text: str) -> float:
     return number
 
 
-def _option(title: str, field: Frame, text: str) -> str:
+def _option(title: str, field: _Json, text: str) -> str:
     options = _options(field)
     for option in options:
         if text in (option.id, option.title):
