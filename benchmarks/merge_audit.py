@@ -43,6 +43,9 @@ class Facts(NamedTuple):
 
 def wrongs(path: str, base: str, ours: str, theirs: str, merged: str) -> list[str]:
     was, mine, other, now = (facts(path, text) for text in (base, ours, theirs, merged))
+    # The methods of a class that a side renamed go by their own names.
+    lasting = mine.definitions & other.definitions
+    was, mine, other, now = (_without_other_classes(each, lasting) for each in (was, mine, other, now))
     found = ["does not parse"] if now.errors > max(mine.errors, other.errors) else []
     for kind in ("definitions", "imports", "lines"):
         old, one, two, new = (getattr(each, kind) for each in (was, mine, other, now))
@@ -74,6 +77,13 @@ def facts(path: str, text: str) -> Facts:
     _walk(root, "", found, rows)
     found.lines.update(row.rstrip(b", \t\r").decode() for row in rows if re.search(rb"\w", row))
     return found
+
+
+def _without_other_classes(found: Facts, classes: Counter[str]) -> Facts:
+    names = (name.rpartition(".") for name in found.definitions.elements())
+    return found._replace(
+        definitions=Counter((owner if owner in classes else "") + dot + name for owner, dot, name in names)
+    )
 
 
 def _walk(node: Node, scope: str, found: Facts, rows: list[bytes]) -> None:

@@ -30,9 +30,14 @@ def overlap(a: str, b: str) -> bool:
     return covers(a, b) or covers(b, a)
 
 
+def outer_names(name: str) -> list[str]:
+    """`a.b` and `a`, for `a.b.c`."""
+    return [name[:end] for end in range(len(name) - 1, 0, -1) if name[end] == "."]
+
+
 def is_within(name: str, outer: set[str] | frozenset[str]) -> bool:
     """Whether it is one of these, or a member of one."""
-    return any(f"{name}.".startswith(f"{each}.") for each in outer)
+    return name in outer or not outer.isdisjoint(outer_names(name))
 
 
 def label(name: str) -> str:

@@ -11,7 +11,7 @@ from weft_ls.symbols.merging.imports import Imported, expected
 from weft_ls.symbols.merging.lines import changed
 from weft_ls.symbols.merging.needs import unmet_needs
 from weft_ls.symbols.merging.versions import Version, Versions
-from weft_ls.symbols.names import IMPORTS, TOP_LEVEL_CODE, WHOLE_FILE
+from weft_ls.symbols.names import IMPORTS, TOP_LEVEL_CODE, WHOLE_FILE, outer_names
 
 _PYTHON_FUNCTION = re.compile(r"\s*(?:async )?def ")
 _STRICT_READERS = {"json": json.loads, "toml": tomllib.loads}
@@ -39,7 +39,7 @@ def rivalries(versions: Versions) -> frozenset[str]:
         name
         for name in (ours.code.keys() & theirs.code.keys()) - base.code.keys() - {TOP_LEVEL_CODE}
         if ours.code[name] != theirs.code[name]
-        or (_is_class(ours, name) and ours.members(name) != theirs.members(name))
+        or (name in ours.containers and ours.members(name) != theirs.members(name))
     }
     mine, other = _new_meanings(base, ours), _new_meanings(base, theirs)
     names |= {name for name in mine.keys() & other.keys() if mine[name].isdisjoint(other[name])}
@@ -48,15 +48,12 @@ def rivalries(versions: Versions) -> frozenset[str]:
 
 
 def _orphans(base: Version, side: Version, other: Version) -> set[str]:
-    removed = [
-        (side.name_of(outer) + ".", range(outer.start, outer.end))
-        for outer in side.outline.containers
-        if side.name_of(outer) in base.code and side.name_of(outer) not in other.code
-    ]
+    removed = base.code.keys() - other.code.keys()
     return {
         name
         for name in side.code.keys() - base.code.keys()
-        if any(name.startswith(prefix) and side.regions[name][0].start in lines for prefix, lines in removed)
+        for outer in removed.intersection(outer_names(name))
+        if any(side.regions[name][0].start in lines for lines in side.containers.get(outer, ()))
     }
 
 
@@ -64,10 +61,6 @@ def _changed_by_both(versions: Versions) -> frozenset[str]:
     base, *sides = versions
     names = {name for name in base.code if all(side.code.get(name) != base.code[name] for side in sides)}
     return frozenset(names | ({IMPORTS} if all(side.imported != base.imported for side in sides) else set()))
-
-
-def _is_class(version: Version, name: str) -> bool:
-    return any(version.name_of(region) == name for region in version.outline.containers)
 
 
 def _new_meanings(base: Version, side: Version) -> dict[str, set[Imported]]:

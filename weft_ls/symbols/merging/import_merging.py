@@ -29,6 +29,11 @@ def settle_imports(versions: Versions, units: list[list[Unit]], entries: list[En
         entry
         for entry, below in pairwise(entries)
         if TYPE_CHECKING_HEADER.fullmatch(entry.unit.text)
+        and all(
+            own[at + 1].depth > entry.unit.depth
+            for own, at in zip(units, entry.places, strict=True)
+            if at is not None
+        )
         and below.unit.text
         and below.unit.depth <= entry.unit.depth
     }

@@ -1,7 +1,10 @@
 """The three-way merge of lines, and the pieces that every merge yields."""
 
 import re
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from weft_ls.authorship.differ import Difference, diff_lines
@@ -32,6 +35,14 @@ class Stretch(NamedTuple):
     start: int
     end: int
     changes: tuple[list[Difference], list[Difference]]
+
+    def meetings(self) -> Iterator[tuple[Difference, Difference]]:
+        """Each change of ours with each of theirs that it overlaps or touches."""
+        ours, theirs = self.changes
+        for mine in ours:
+            first = bisect_left(theirs, mine.old_start, key=attrgetter("old_end"))
+            last = bisect_right(theirs, mine.old_end, key=attrgetter("old_start"))
+            yield from ((mine, other) for other in theirs[first:last])
 
     def on_side(self, side: int) -> range | None:
         """Where a side has this stretch, if it changed it."""
@@ -89,7 +100,7 @@ def merge_lines(
         mine, other = (_applied(old, stretch, own) for own in edits)
         if mine == other or (was in (mine, other) and not merges_nothing):
             pieces.append(changed(was, mine, other))
-        elif adjacent and all(are_apart(a, b) for a in stretch.changes[0] for b in stretch.changes[1]):
+        elif adjacent and all(starmap(are_apart, stretch.meetings())):
             pieces.append(_applied(old, stretch, sorted(edits[0] + edits[1])))
         else:
             pieces.append(Clash(was, mine, other))

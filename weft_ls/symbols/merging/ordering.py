@@ -46,9 +46,7 @@ class Ordering:
         )
 
     def _resolve(self, stretch: Stretch) -> list[Entry]:
-        disputed = [
-            self._disputed(ours, theirs) for ours in stretch.changes[0] for theirs in stretch.changes[1]
-        ]
+        disputed = [self._disputed(ours, theirs) for ours, theirs in stretch.meetings()]
         if names := frozenset[str]().union(*disputed):
             return self._clash(stretch, names)
         ours, theirs = (
@@ -78,8 +76,6 @@ class Ordering:
     def _disputed(self, ours: Difference, theirs: Difference) -> set[str]:
         """The symbols in which two changes to lines outside whole definitions meet."""
         base, later = self._units[0], max(ours.old_start, theirs.old_start)
-        if later > min(ours.old_end, theirs.old_end):
-            return set()
         if are_apart(ours, theirs) and (self._adjacent or base[later].gap):
             return set()
         gone = [base[change.old_start : change.old_end] for change in (ours, theirs)]

@@ -85,14 +85,13 @@ def _extents(version: Version) -> dict[str, range]:
         if below[0] < above[1] and above[2] != below[2]
         for name in (above[2], below[2])
     }
-    containers = {version.name_of(region): region for region in version.outline.containers}
     extents = {}
     for name, regions in version.regions.items():
         if name in crowded or len(definitions := version.definitions(name)) != 1:
             continue
         first = definitions[0]
         is_split = any(region.name != first.name for region in regions)
-        is_class = name in containers and not is_split
+        is_class = name in version.containers and not is_split
         extents[name] = range(first.start, first.end if is_class else max(region.end for region in regions))
     return extents
 

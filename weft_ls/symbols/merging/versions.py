@@ -9,7 +9,7 @@ from typing import NamedTuple
 from weft_ls.symbols.languages import language_of
 from weft_ls.symbols.merging.imports import Imported, Statement, read_imports
 from weft_ls.symbols.merging.lines import split
-from weft_ls.symbols.names import definition_of
+from weft_ls.symbols.names import definition_of, outer_names
 from weft_ls.symbols.outlines import Outline
 from weft_ls.symbols.ownership import Region
 from weft_ls.symbols.reading import outline
@@ -70,19 +70,33 @@ class Version:
             region.name for region in regions if region.keyword_line is not None and "." not in region.name
         }
 
+    @cached_property
+    def containers(self) -> dict[str, list[range]]:
+        extents = defaultdict(list)
+        for region in self.outline.containers:
+            extents[self.name_of(region)].append(range(region.start, region.end))
+        return dict(extents)
+
     def name_of(self, region: Region) -> str:
-        name = outer = definition_of(region.name)
-        while self.old_names and outer:
+        name = definition_of(region.name)
+        for outer in (name, *outer_names(name)) if self.old_names else ():
             if outer in self.old_names:
                 return self.old_names[outer] + name[len(outer) :]
-            outer = outer.rpartition(".")[0]
         return name
 
     def definitions(self, name: str) -> list[Region]:
         return [region for region in self.regions.get(name, ()) if region.keyword_line is not None]
 
     def members(self, name: str) -> dict[str, list[str]]:
-        return {inner[len(name) :]: code for inner, code in self.code.items() if inner.startswith(name + ".")}
+        return self._members.get(name, {})
+
+    @cached_property
+    def _members(self) -> dict[str, dict[str, list[str]]]:
+        members: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        for name, code in self.code.items():
+            for outer in outer_names(name):
+                members[outer][name[len(outer) :]] = code
+        return members
 
     def _code_of(self, region: Region) -> list[str]:
         lines = self.outline.lines[region.start : region.end]
@@ -111,12 +125,20 @@ def read_versions(path: str, texts: list[str]) -> Versions:
         {new: old for new, old in own.items() if new not in rival.code or rival_own.get(new) == old}
         for own, rival, rival_own in ((mine, theirs, other), (other, ours, mine))
     )
+    for own, side in ((mine, ours), (other, theirs)):
+        # A class may have left an alias under its old name.
+        own |= {old: new for new, old in own.items() if old in side.code}
     return Versions(base, Version(path, ours.text, mine), Version(path, theirs.text, other))
 
 
 def _renames(base: Version, side: Version, other: Version) -> dict[str, str]:
     """Only those that matter, because the other side changed the definition too."""
     gone = [name for name in base.code if name not in side.code and base.definitions(name)]
+    gone += [
+        name
+        for name in base.code
+        if name in side.code and name in base.containers and name not in side.containers
+    ]
     gone = [name for name in gone if _whole(base, name) != _whole(other, name)]
     new = [name for name in side.code if name not in base.code and side.definitions(name)]
     if not gone or len(gone) * len(new) > _MOST_COMPARISONS:
