@@ -89,6 +89,9 @@ class Process(asyncio.SubprocessProtocol):
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._drained.wait(), _DRAIN_SECONDS)
 
+    async def wait(self) -> None:
+        await self._drained.wait()
+
     async def end(self) -> None:
         await processes.end_trees(self._descendants | ({self._root} if self._root else set()))
         await self.let_exit()

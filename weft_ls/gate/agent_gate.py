@@ -3,8 +3,9 @@
 from weft_ls.gate.actor import Actor
 from weft_ls.gate.command_gate import CommandGate
 from weft_ls.gate.gatehouse import Gatehouse
+from weft_ls.gate.unasked import UnaskedWrites
 from weft_ls.gate.write_gate import WriteGate
-from weft_ls.protocol.intents import CommandIntent, Verdict, WriteIntent
+from weft_ls.protocol.intents import CommandIntent, Unasked, Verdict, WriteIntent
 
 
 class AgentGate:
@@ -13,6 +14,7 @@ class AgentGate:
         self._actor = actor
         self._writes = WriteGate(gatehouse, actor)
         self._commands = CommandGate(gatehouse, actor)
+        self._unasked = UnaskedWrites(gatehouse, actor)
 
     async def write(self, intent: WriteIntent) -> Verdict:
         await self._gatehouse.shell.let_commands_finish(intent.path)
@@ -21,7 +23,11 @@ class AgentGate:
     async def run(self, intent: CommandIntent) -> Verdict:
         return await self._commands.run(intent)
 
+    async def watch(self, unasked: Unasked) -> None:
+        await self._unasked.watch(unasked)
+
     async def suspend(self, call: str) -> None:
+        self._unasked.forget(call)
         await self._commands.suspend(call)
         await self._writes.suspend(call)
 
@@ -31,6 +37,7 @@ class AgentGate:
     async def finish(self, call: str, succeeded: bool, output: str = "") -> None:
         await self._commands.finish(call, succeeded, output)
         await self._writes.finish(call, succeeded)
+        await self._unasked.finish(call)
 
     async def hooks_ended(self, call: str) -> None:
         await self._writes.hooks_ended(call)
@@ -49,6 +56,7 @@ class AgentGate:
         """The agent is at rest or gone, so none of its calls can still write."""
         await self._writes.finish_all()
         await self._commands.finish_all()
+        await self._unasked.finish_all()
 
     def diff_of(self, call: str | None) -> str | None:
         return self._writes.diff_of(call)

@@ -32,6 +32,10 @@ def quoted(command: str) -> str:
     return f"`{textwrap.shorten(command[:1000], _QUOTED_CHARACTERS, placeholder='…')}`"
 
 
+def _named(command: Command) -> str:
+    return f"The command {quoted(command.text)}" if command.text else "An unasked edit"
+
+
 class CommandWrites:
     def __init__(self, workspace: Workspace, arbiter: Arbiter, offers: Offers, ripples: Ripples) -> None:
         self._workspace = workspace
@@ -137,7 +141,7 @@ class CommandWrites:
 
     async def _report_discard(self, written: Written, command: Command, discarded: Discarded) -> None:
         workspace, notices, owners = self._workspace, self._arbiter.notices, sorted(discarded.owners)
-        what = f"The command {quoted(command.text)} of {workspace.holders.who(command.holder)} discarded"
+        what = f"{_named(command)} of {workspace.holders.who(command.holder)} discarded"
         writer = card_of(command.holder)
         command.discards += 1
         if writer and command.discards > _MOST_OFFERS:
@@ -191,7 +195,7 @@ class CommandWrites:
         workspace, file, notices = self._workspace, written.file, self._arbiter.notices
         writers = sorted({command.holder for command in written.candidates})
         by = " or ".join(map(workspace.holders.who, writers))
-        what = f"The command {quoted(written.candidates[-1].text)}" if len(writers) == 1 else "A command"
+        what = _named(written.candidates[-1]) if len(writers) == 1 else "A command"
         text = (
             f"{what} of {by} changed {phrases.where(file, symbols)}, "
             f"where {workspace.holders.who(victim)} was working."

@@ -72,12 +72,21 @@ class ShellWatch:
                 async with self._locked(file):
                     pass
 
+    def begin_at_once(self, command: Command) -> None:
+        """It is under way, so a look would put what it has written down to nobody."""
+        self._running.all.append(command)
+        self._begun.set()
+
+    def forget(self, command: Command) -> None:
+        if command in self._running.all:
+            self._running.all.remove(command)
+
     async def end(self, command: Command) -> None:
         if command not in self._running.all:
             return
         try:
             for tree in command.trees:
-                await self._look(tree, command.targets)
+                await self._look(tree, command.targets | (command.confined_to or set()))
         finally:
             self._running.all.remove(command)
             command.ended.set()
@@ -162,7 +171,7 @@ class ShellWatch:
 
     async def _enter_all(self, tree: str, differences: list[Difference]) -> None:
         journal = self._workspace.ledger.journal
-        commands = [command for command in self._running.all if tree in command.trees]
+        commands = [one for one in self._running.all if tree in one.trees and one.confined_to != set()]
         known, new = [], []
         for difference in differences:
             if journal.latest(difference.file):

@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 
 from weft_ls.protocol.agent_events import AgentEvent
 from weft_ls.protocol.cards import Choice, Effort, Enforcement, Mode, Problem, PromptKind, Question
-from weft_ls.protocol.intents import CommandIntent, Verdict, WriteIntent
+from weft_ls.protocol.intents import CommandIntent, Unasked, Verdict, WriteIntent
 from weft_ls.protocol.items import Image
 
 Api = Literal["anthropic", "openai", "responses"]
@@ -101,6 +101,9 @@ class Gate(Protocol):
     async def run(self, intent: CommandIntent) -> Verdict:
         """Wait until the command may run. `finish` is due when it exits, for one in the background too."""
 
+    async def watch(self, unasked: Unasked) -> None:
+        """What it writes until `finish` is entered as the card's. `suspend` ends that without a look."""
+
     async def suspend(self, call: str) -> None:
         """A permission prompt opens for this call: let go of its file and its new claims."""
 
@@ -186,7 +189,7 @@ class Agent(Protocol):
 
 class Adapter(Protocol):
     async def __call__(self, launch: Launch, spawned: Callable[[int], None]) -> Agent:
-        """Start an agent, calling `spawned` with its pid as soon as there is one."""
+        """Start an agent, calling `spawned` with its pid, and with that of each process started for it."""
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,18 @@ class CommandIntent:
 
 
 @dataclass(frozen=True)
+class Unasked:
+    """Something under way that has not come to the gate, and may be writing."""
+
+    call: str
+    paths: tuple[str, ...] | None
+    """The files that it may write, absolute. None is any in the card's tree."""
+    command: str | None = None
+    whole_turn: bool = False
+    """The tree is looked at first, and any running command is a likelier author."""
+
+
+@dataclass(frozen=True)
 class Verdict:
     refusal: str | None = None
     """Why the call must not run, worded for the agent. None lets it run."""

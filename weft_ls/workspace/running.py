@@ -20,11 +20,16 @@ class Command:
     holder: str
     turn: int | None
     text: str
+    """Empty where it is no command, but an agent's own writing."""
     trees: set[str]
     targets: set[File] = field(default_factory=set)
     """The files that it evidently writes."""
     reached: set[File] = field(default_factory=set)
     """The files in which git evidently discards work, or brings its holder's own back."""
+    confined_to: set[File] | None = None
+    """Set for an editing tool that passed no gate: it is a candidate for these files alone."""
+    last_resort: bool = False
+    """It stands for the whole turn of an agent that need not ask."""
     shuffles: bool = False
     """It has git move existing work about, which is nobody's write."""
     only_checks: bool = False
@@ -49,6 +54,9 @@ class Command:
     """The files in which it took away others' resting work."""
     show_diff: Callable[[str], object] = lambda diff: None
     may_claim: Callable[[], bool] = lambda: False
+
+    def may_write(self, file: File) -> bool:
+        return file.tree in self.trees and (self.confined_to is None or file in self.confined_to)
 
     def git_has_moved(self) -> list[Path]:
         return [path for path, stamp in self.git_stamps.items() if file_stamp(path) != stamp]
@@ -89,14 +97,15 @@ class RunningCommands:
         self.on_written(Written(file, before, version, self._candidates(file)))
 
     def _candidates(self, file: File) -> list[Command]:
-        running = [command for command in self.all if file.tree in command.trees]
+        running = [command for command in self.all if command.may_write(file)]
         if not running or any(explains(file) for explains in self.late_edits.values()):
             return []
         with contextlib.suppress(OSError):
             changed_by = file.location.lstat().st_ctime + COARSEST_CLOCK_SECONDS
             running = [one for one in running if one.began_at < changed_by or file in one.targets]
-        if aimed := [command for command in running if file in command.targets]:
+        if aimed := [command for command in running if file in command.targets or command.confined_to]:
             return aimed
+        running = [command for command in running if not command.last_resort] or running
         running = [command for command in running if file in command.reached] or running
         if any(one.git_may_have_written(file) for one in running):
             return []

@@ -22,20 +22,21 @@ class Spawned:
 
 
 class Family:
-    """One process and those seen under it, which may outlive it."""
+    """An agent's processes and those seen under them, which may outlive them."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._root: ProcessId | None = None
+        self._roots: set[ProcessId] = set()
         self._members: set[ProcessId] = set()
 
     def found(self, pid: int) -> None:
-        self._root = processes.identify(pid)
-        self._remember(self._members | {self._root} if self._root else self._members)
+        if root := processes.identify(pid):
+            self._roots = {root, *filter(processes.is_running, self._roots)}
+            self._remember(self._members | {root})
 
     async def take_census(self) -> None:
-        if self._root:
-            seen = await asyncio.to_thread(processes.descendants, self._root)
+        for root in self._roots:
+            seen = await asyncio.to_thread(processes.descendants, root)
             self._remember(seen | set(filter(processes.is_running, self._members)))
 
     async def end(self) -> None:
