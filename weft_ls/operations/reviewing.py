@@ -188,7 +188,8 @@ async def _unlanded(call: Call, card: int | None, params: r.DiffParams) -> r.Dif
     if not worktree.exists:
         return r.Diff(files=[], turns=[], tangles=[], comments=[], patch="" if params.patch else None)
     path = params.path and call.file(params.path, worktree.folder).path
-    return await unlanded_diff(call.harbour.merger, worktree, path, patch=params.patch)
+    found = await unlanded_diff(call.harbour.merger, worktree, path, patch=params.patch)
+    return found.model_copy(update={"comments": call.workspace.reviews.of(card or 0).comments})
 
 
 def _author(call: Call, params: r.AuthorParams) -> str:

@@ -15,6 +15,7 @@ import { reviewCommands } from "./review/commands";
 import { drawComments } from "./review/comments";
 import { ReviewDocuments } from "./review/documents";
 import { Threads } from "./thread/threads";
+import { worktreeCommands } from "./worktrees/commands";
 
 let boards: Boards | undefined;
 
@@ -33,6 +34,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     vscode.window.onDidChangeWindowState(({ focused }) => focused && changes.filesChanged()),
     drawComments(documents),
     reviewCommands(boards, threads, changes, documents),
+    worktreeCommands(boards, threads),
     showBoard(boards, changes),
     showStatus(boards),
     notifyOutOfSight(boards, (ref) => threads.isInSight(ref)),

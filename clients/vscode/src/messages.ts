@@ -13,6 +13,16 @@ export function warn<T extends string>(text: string, ...buttons: T[]): Thenable<
   return vscode.window.showWarningMessage(inert(text), ...buttons);
 }
 
+export async function confirm(question: string, detail: string, button: string): Promise<boolean> {
+  return Boolean(
+    await vscode.window.showWarningMessage(question, { modal: true, detail: inert(detail) }, button),
+  );
+}
+
+export function withProgress<T>(title: string, work: Promise<T>): Thenable<T> {
+  return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () => work);
+}
+
 export function showError(error: unknown): void {
   log.error(messageOf(error));
   void vscode.window.showErrorMessage(inert(messageOf(error)));

@@ -6,13 +6,15 @@ import { call } from "./extension";
 import { Code, Fold, Icon, IconButton, Sentence } from "./parts";
 
 const ON_TROUBLE = ["send-trouble", "done-tangled", "close"];
-const IN_THE_MENU = ["archive", "delete", "redo", ...ON_TROUBLE];
+const IN_THE_MENU = ["archive", "delete", "redo", "isolate", ...ON_TROUBLE];
 const TODO_ICONS: Record<string, string> = { done: "pass-filled", active: "arrow-circle-right" };
 
 export function Header({ card }: { card: Card }) {
   const { text, icon, tone } = standing(card);
   const actions = card.actions.filter(
-    ({ id, method }) => method !== "weft/answer" && !IN_THE_MENU.includes(id),
+    // An attempt is kept first, and landed after.
+    ({ id, method }) =>
+      method !== "weft/answer" && !IN_THE_MENU.includes(id) && !(card.attempts && id === "done"),
   );
   return (
     <header class={`holder${cardColour(card)}`}>

@@ -5,9 +5,11 @@ import "./styles/page.css";
 import "./styles/rows.css";
 import "./styles/code.css";
 import "./styles/answering.css";
+import "./styles/worktree.css";
 import { render } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Card, Options } from "../src/protocol.generated";
+import type { Placing } from "../src/shared/bridge";
 import { Activity, Header, LinedUp } from "./card";
 import { ChangesBar } from "./changes";
 import { call, listen, showError } from "./extension";
@@ -16,6 +18,7 @@ import { PromptView } from "./prompt";
 import { Reply } from "./reply";
 import { Scroller } from "./scroller";
 import { type Row, Transcript } from "./transcript";
+import { Attempts, PlacingForm, WorktreeBar } from "./worktree";
 
 interface PageState {
   transcript: Transcript;
@@ -23,6 +26,7 @@ interface PageState {
   isNew?: boolean;
   card?: Card;
   rivals: Card[];
+  attempts?: Card[];
   options?: Options;
   notice?: string;
   error?: string;
@@ -33,6 +37,7 @@ interface PageState {
 function Page() {
   const [state, setState] = useState<PageState>({ transcript: new Transcript(), rivals: [], jumps: 0 });
   const { transcript, isNew, card, rivals, options, notice, error, focus, jumps } = state;
+  const [placing, setPlacing] = useState<Placing>({});
   const requested = useRef<{ transcript: Transcript; cursor: string } | undefined>(undefined);
 
   useLayoutEffect(() => {
@@ -80,6 +85,9 @@ function Page() {
       )}
       <footer>
         {card && <LinedUp card={card} />}
+        {card && <Attempts card={card} others={state.attempts ?? []} />}
+        {card && <WorktreeBar card={card} />}
+        {isNew && <PlacingForm placing={placing} options={options} onChange={setPlacing} />}
         <ChangesBar card={card} />
         {notice && (
           <div class="note notice" role="status">
@@ -95,6 +103,7 @@ function Page() {
         <Reply
           card={card}
           options={options}
+          placing={placing}
           onSent={() => setState((now) => ({ ...now, jumps: now.jumps + 1 }))}
         />
       </footer>
@@ -130,7 +139,7 @@ function after(now: PageState, event: Parameters<Parameters<typeof listen>[0]>[0
     case "address":
       return { ...now, isNew: !event.address.card };
     case "card":
-      return { ...now, card: event.card, rivals: event.rivals };
+      return { ...now, card: event.card, rivals: event.rivals, attempts: event.attempts };
     case "options":
       return { ...now, options: event.options };
     case "notice":

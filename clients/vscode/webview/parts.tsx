@@ -60,7 +60,10 @@ export function Linked({ text }: { text: string }) {
 
 /** One of the host's sentences, which put commands between backticks. */
 export function Sentence({ text }: { text: string }) {
-  const parts = text.split(/(?<!`)`([^`\n]+)`(?!`)/);
+  // A worktree's whole path would fill three lines.
+  const folder = useContext(Folder);
+  const short = folder ? text.replaceAll(`${folder},`, () => `…/${folder.split("/").at(-1)},`) : text;
+  const parts = short.split(/(?<!`)`([^`\n]+)`(?!`)/);
   return (
     <span class="plain">
       {parts.map((part, at) => (at % 2 ? <code>{part}</code> : <Linked text={part} />))}

@@ -2,7 +2,7 @@
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Card, type Choice, type Image, LIMITS, type Options } from "../src/protocol.generated";
-import type { Draft, Tuning } from "../src/shared/bridge";
+import type { Draft, Placing, Tuning } from "../src/shared/bridge";
 import { messageOf } from "../src/shared/wording";
 import { CompletionList, useCompletion } from "./completion";
 import { call, listen, showError } from "./extension";
@@ -11,7 +11,14 @@ import { isCommand, sendLabel } from "./sending";
 
 const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
-export function Reply({ card, options, onSent }: { card?: Card; options?: Options; onSent(): void }) {
+interface Props {
+  card?: Card;
+  options?: Options;
+  placing: Placing;
+  onSent(): void;
+}
+
+export function Reply({ card, options, placing, onSent }: Props) {
   const box = useRef<HTMLTextAreaElement>(null);
   const [draft, change] = useDraft();
   const [caret, setCaret] = useState(0);
@@ -39,7 +46,7 @@ export function Reply({ card, options, onSent }: { card?: Card; options?: Option
     const sent = isCommand(text, card) ? { text, images: [], selections: [] } : draft;
     isSending.current = true;
     showError(undefined);
-    const result = await call("send", { draft: sent, tuning, backlog });
+    const result = await call("send", { draft: sent, tuning, placing, backlog });
     isSending.current = false;
     if (!result) return;
     change((now) => ({
@@ -107,7 +114,7 @@ export function Reply({ card, options, onSent }: { card?: Card; options?: Option
         onDrop={(event) => attach(event, event.dataTransfer)}
       />
       <div class="controls">
-        {setter("model", "Model", options?.models)}
+        {(card || placing.place !== "attempts") && setter("model", "Model", options?.models)}
         {setter("effort", "Effort", options?.efforts)}
         {setter("mode", "Mode", options?.modes)}
         <span class="spacer" />

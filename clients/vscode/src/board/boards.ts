@@ -72,11 +72,13 @@ export class Boards implements vscode.Disposable {
     return this.all.find((other) => other.host && other.host.store === board.host?.store) ?? board;
   }
 
-  /** A file outside every folder goes to the first board whose repository holds it. */
+  /** A file outside every folder goes to the first board whose repository or worktrees hold it. */
   ofFile(uri: vscode.Uri): Board | undefined {
     const folder = vscode.workspace.getWorkspaceFolder(uri);
     if (folder) return this.withKey(folder.uri.toString());
-    return this.all.find((board) => board.host && isInside(uri.fsPath, board.host.folder)) ?? this.all[0];
+    const holds = ({ host, cards }: Board) =>
+      [host, ...cards.values()].some((each) => each && isInside(uri.fsPath, each.folder));
+    return (this.all.length > 1 && this.all.find(holds)) || this.all[0];
   }
 
   marksIn(uri: vscode.Uri): MarkData[] {

@@ -13,10 +13,24 @@ import {
 import type { Changes } from "../review/changes";
 import { changeNodes, pileNodes, type Spot } from "../review/nodes";
 import * as words from "../shared/wording";
+import { landingNodes, worktreeFlags, worktreeNodes } from "../worktrees/nodes";
 import type { Board } from "./board";
 
 const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-const ANSWER_BUTTONS = ["Allow", "Deny", "This first", "Others first", "Save and continue"];
+const ANSWER_BUTTONS = [
+  "Allow",
+  "Deny",
+  "This first",
+  "Others first",
+  "Move to a worktree",
+  "Save and continue",
+];
+/** A button's title is fixed, so an action has a command for each title that the host gives it. */
+const OTHER_TITLES: Record<string, string> = {
+  "Commit and move to Done": "done-commit",
+  "Land and move to Done": "done-land",
+  "Close without landing": "close-unlanded",
+};
 const TONES = {
   attention: "list.warningForeground",
   error: "list.errorForeground",
@@ -30,6 +44,8 @@ export interface Node {
   card?: Card;
   /** What its buttons and menu can run. */
   actions?: Action[];
+  /** Its children are read from the host, once it has been unfolded. */
+  isLazy?: boolean;
   spot?: Spot;
   children?: Node[];
 }
@@ -64,7 +80,7 @@ export function columnNodes(board: Board, shows: Shows | undefined, changes: Cha
     item.accessibilityInformation = { label: `${title}, ${children.length}` };
     return { item, board, column, children };
   });
-  return [...rows, ...pileNodes(changes, board)];
+  return [...rows, ...landingNodes(changes, board), ...pileNodes(changes, board)];
 }
 
 /** The card in a line, for pickers too. */
@@ -81,7 +97,11 @@ export function summary(card: Card): string {
 function cardNode(board: Board, card: Card, changes: Changes): Node {
   // VS Code remembers folding by id, and a card that leaves Backlog should open.
   const id = `${board.key} ${card.column} ${card.uid}`;
-  const children = [...details(board, card, id), ...changeNodes(changes, { board, card }, id)];
+  const children = [
+    ...details(board, card, id),
+    ...worktreeNodes({ board, card }, id),
+    ...changeNodes(changes, { board, card }, id),
+  ];
   const { icon, tone } = words.standing(card);
   const isAtRest = card.column === "done" || card.column === "backlog";
   const folding = isAtRest ? Collapsed : Expanded;
@@ -110,7 +130,9 @@ function cardNode(board: Board, card: Card, changes: Changes): Node {
     "card",
     card.starred ? "starred" : "unstarred",
     card.unread ? "unread" : "read",
-    card.changes ? "changed" : "unchanged",
+    card.changes ? "changed" : "",
+    card.attempts ? "attempt" : "",
+    ...worktreeFlags(card),
   );
   item.command = opening(board, card.id);
   return { item, board, card, column: card.column, actions: card.actions, children };
@@ -207,7 +229,7 @@ function context(actions: Action[], ...flags: string[]): string {
   const hasButton = (action: Action) =>
     action.method !== "weft/answer" ||
     (ANSWER_BUTTONS.includes(action.title) && actions.filter(({ id }) => id === action.id).length === 1);
-  const buttons = actions.filter(hasButton).map(({ id }) => id);
+  const buttons = actions.filter(hasButton).map(({ id, title }) => OTHER_TITLES[title] ?? id);
   const menus = [actions.length && "actions", buttons.length < actions.length && "more"].filter(Boolean);
   return `,${[...flags, ...buttons, ...menus].join(",")},`;
 }

@@ -25,7 +25,7 @@ export function showBoard(boards: Boards, changes: Changes): vscode.Disposable {
       onDidChangeTreeData: redrawn.event,
       getTreeItem: (node) => node.item,
       getChildren: (node) => {
-        if (node?.spot && !node.spot.location && node.item.id) changes.unfold(node.item.id);
+        if (node?.isLazy && node.item.id) changes.unfold(node.item.id);
         return node ? node.children : shown;
       },
     },

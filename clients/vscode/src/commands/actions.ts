@@ -1,8 +1,7 @@
 // Running what the host offers. It may offer actions that this client has never heard of.
 
-import * as vscode from "vscode";
 import type { Board } from "../board/board";
-import { tell } from "../messages";
+import { confirm, tell } from "../messages";
 import type { Action } from "../protocol.generated";
 
 /** Returns quietly if the person backs out. */
@@ -10,8 +9,8 @@ export async function runActions(runs: { board: Board; action: Action }[]): Prom
   const deleted = runs.filter(({ action }) => action.method === "weft/delete");
   if (deleted.length) {
     const question = `Delete ${deleted.map(({ action }) => `#${action.params.card}`).join(", ")}?`;
-    const detail = "The thread is deleted for good. Its edits stay.";
-    if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Delete"))) return;
+    const detail = "The thread is deleted for good. Its edits stay, and unlanded work is saved to a ref.";
+    if (!(await confirm(question, detail, "Delete"))) return;
   }
   for (const { board, action } of runs) {
     const { notes } = await board.connection.running.sendRequest<{ notes?: string[] }>(

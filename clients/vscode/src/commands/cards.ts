@@ -22,6 +22,11 @@ const ON_CHANGES = [
   { label: "Commit…", id: "weft.review.commit" },
   { label: "Undo…", id: "weft.review.undo" },
 ];
+const ON_WORKTREE = [
+  { label: "Show all that has not landed", id: "weft.worktree.diff" },
+  { label: "Open its worktree in a new window", id: "weft.worktree.open" },
+  { label: "Land onto another branch…", id: "weft.worktree.landOnto" },
+];
 const EDITS = [
   { label: "Rename…", id: "weft.card.rename" },
   { label: "Edit tags…", id: "weft.card.tag" },
@@ -111,7 +116,8 @@ async function pickAction(target: Target): Promise<void> {
   const star = card?.starred
     ? { label: "Remove star", id: "weft.card.unstar" }
     : { label: "Star", id: "weft.card.star" };
-  const edits = (card ? [...(card.changes ? ON_CHANGES : []), ...EDITS, star] : []).map(({ label, id }) => ({
+  const onWork = [...(card?.changes ? ON_CHANGES : []), ...(card?.worktree?.folder ? ON_WORKTREE : [])];
+  const edits = (card ? [...onWork, ...EDITS, star] : []).map(({ label, id }) => ({
     label,
     run: () => vscode.commands.executeCommand(id, target),
   }));

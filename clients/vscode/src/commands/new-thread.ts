@@ -3,21 +3,44 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Board } from "../board/board";
-import { showError } from "../messages";
-import type { CreateCardParams, Selection } from "../protocol.generated";
+import { logError, showError } from "../messages";
+import type { Choice, CreateCardParams, Options, Selection } from "../protocol.generated";
+import type { Placing } from "../shared/bridge";
 import { dotted, inert } from "../shared/wording";
 import type { Threads } from "../thread/threads";
+import { createCard, problemWithModels } from "../worktrees/placing";
 
-const WAYS: (vscode.QuickPickItem & { params?: CreateCardParams })[] = [
-  { label: "$(play) Start now", params: {} },
-  {
-    label: "$(checklist) Plan first",
-    description: "changes nothing until you approve",
-    params: { mode: "plan" },
-  },
-  { label: "$(inbox) Add to Backlog", params: { backlog: true } },
-  { label: "$(edit) Continue in a tab", description: "for several lines, images, @files, the model" },
-];
+type Way = vscode.QuickPickItem & { params?: CreateCardParams; place?: Placing["place"] };
+
+function ways(worktree: Options["worktree"]): Way[] {
+  const elsewhere: Way[] = [
+    worktree === "default"
+      ? { label: "$(repo) Start in the shared tree", params: {}, place: "shared" }
+      : {
+          label: "$(git-branch) Start in a worktree",
+          description: worktree === "suggested" ? "suggested, as this tree is busy" : "for large work",
+          params: {},
+          place: "worktree",
+        },
+    {
+      label: "$(layers) Try several models…",
+      description: "then keep the best",
+      params: {},
+      place: "attempts",
+    },
+  ];
+  return [
+    { label: "$(play) Start now", description: worktree === "default" ? "in a worktree" : "", params: {} },
+    {
+      label: "$(checklist) Plan first",
+      description: "changes nothing until you approve",
+      params: { mode: "plan" },
+    },
+    ...(!worktree || worktree === "unavailable" ? [] : elsewhere),
+    { label: "$(inbox) Add to Backlog", params: { backlog: true } },
+    { label: "$(edit) Continue in a tab", description: "for several lines, images, @files, the model" },
+  ];
+}
 
 /** The box stays open until the card exists, so a refusal loses nothing that was typed. */
 export function askForThread(
@@ -25,19 +48,28 @@ export function askForThread(
   threads: Threads,
   { selection, suggestion = "" }: { selection?: Selection; suggestion?: string } = {},
 ): void {
-  const picker = vscode.window.createQuickPick<(typeof WAYS)[number]>();
-  const place = selection && `${path.basename(selection.path)}:${selection.startLine}-${selection.endLine}`;
-  picker.title = inert(dotted("New thread", selection?.symbol, place ?? board.folder.name));
+  let options: Options | undefined;
+  const picker = vscode.window.createQuickPick<Way>();
+  const lines = selection && `${path.basename(selection.path)}:${selection.startLine}-${selection.endLine}`;
+  picker.title = inert(dotted("New thread", selection?.symbol, lines ?? board.folder.name));
   picker.placeholder = "What should the agent do?";
   picker.value = suggestion;
   picker.ignoreFocusOut = true;
   // Matching would move a row that happens to hold the typed letters under Enter.
-  picker.items = WAYS.map((way) => ({ ...way, alwaysShow: true }));
+  const list = () => {
+    picker.items = ways(options?.worktree).map((way) => ({ ...way, alwaysShow: true }));
+  };
+  list();
+  // The box opens without waiting for these, or the first letters would go into the code.
+  board.request("weft/options", {}).then((known) => {
+    options = known;
+    list();
+  }, logError);
   picker.onDidChangeValue(() => {
     picker.activeItems = picker.items.slice(0, 1);
   });
   picker.onDidAccept(async () => {
-    const params = picker.selectedItems[0]?.params;
+    const { params, place } = picker.selectedItems[0] ?? {};
     const prompt = picker.value;
     if (picker.busy || (params && !prompt.trim() && !selection)) return;
     if (!params) {
@@ -45,16 +77,31 @@ export function askForThread(
       return threads.compose(board, prompt, selection);
     }
     picker.busy = true;
+    // A second box takes this one's place, so what was typed has to be brought back.
+    const askAgain = () => askForThread(board, threads, { selection, suggestion: prompt });
+    const models = place === "attempts" ? await askForModels(options?.models ?? []) : "";
+    if (models === undefined) return askAgain();
     try {
-      const card = await board.request("weft/createCard", { ...params, prompt, selection });
+      const card = await createCard(board, { place, models }, { ...params, prompt, selection });
       picker.hide();
       if (params.backlog) vscode.window.setStatusBarMessage(`Added #${card.id} to Backlog`, 4000);
       else threads.open({ board, card });
     } catch (error) {
       picker.busy = false;
       showError(error);
+      if (place === "attempts") askAgain();
     }
   });
   picker.onDidHide(() => picker.dispose());
   picker.show();
+}
+
+function askForModels(models: Choice[]): Thenable<string | undefined> {
+  return vscode.window.showInputBox({
+    title: "Models, one for each attempt",
+    prompt: models.length > 1 ? inert(`The agent has ${models.map(({ id }) => id).join(", ")}.`) : undefined,
+    placeHolder: "Two to four, with commas between",
+    ignoreFocusOut: true,
+    validateInput: (typed) => problemWithModels(typed),
+  });
 }

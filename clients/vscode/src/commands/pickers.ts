@@ -26,7 +26,11 @@ export async function pickBoard(boards: Boards, among = boards.all): Promise<Boa
 }
 
 /** Titles match at once. The host adds matches in messages and in the archive as they come. */
-export function pickCard(boards: Board[], placeholder: string): Promise<CardRef | undefined> {
+export function pickCard(
+  boards: Board[],
+  placeholder: string,
+  fits: (card: Card) => unknown = () => true,
+): Promise<CardRef | undefined> {
   const row = (board: Board, card: Card, alwaysShow = false) => ({
     label: `$(${standing(card).icon}) ${inert(cardName(card))}`,
     description: inert(dotted(boards.length > 1 && board.folder.name, summary(card), ...card.tags)),
@@ -34,11 +38,16 @@ export function pickCard(boards: Board[], placeholder: string): Promise<CardRef 
     ref: { board, card },
   });
   const known = URGENCY.flatMap((column) =>
-    boards.flatMap((it) => it.column(column).map((card) => row(it, card))),
+    boards.flatMap((it) =>
+      it
+        .column(column)
+        .filter(fits)
+        .map((card) => row(it, card)),
+    ),
   );
   const picker = vscode.window.createQuickPick<ReturnType<typeof row>>();
   let isOpen = true;
-  picker.placeholder = placeholder;
+  picker.placeholder = known.length ? placeholder : "No card on the board fits. Type to search the archive.";
   picker.matchOnDescription = true;
   picker.items = known;
   picker.onDidChangeValue(
@@ -47,7 +56,7 @@ export function pickCard(boards: Board[], placeholder: string): Promise<CardRef 
       const searches = (search ? boards : []).flatMap((board) =>
         [false, true].map(async (archived) => {
           const { cards } = await board.request("weft/board", { search, archived, limit: SEARCH_LIMIT });
-          return cards.map((card) => row(board, card, true));
+          return cards.filter(fits).map((card) => row(board, card, true));
         }),
       );
       const found = (await Promise.all(searches)).flat();

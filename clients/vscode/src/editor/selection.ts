@@ -22,7 +22,7 @@ interface Place {
 export function offerThreadsOnCode(boards: Boards, threads: Threads): vscode.Disposable {
   const start = async (place: Place, suggestion?: string) => {
     const { board, selection } = await describe(boards, place);
-    await askForThread(board, threads, { selection, suggestion });
+    askForThread(board, threads, { selection, suggestion });
   };
   return vscode.Disposable.from(
     command("weft.selection.startThread", () => start(activePlace())),

@@ -4,8 +4,8 @@ import * as vscode from "vscode";
 import type { Board, CardRef } from "../board/board";
 import { coalesced } from "../coalesce";
 import { logError } from "../messages";
-import type { Diff, Pile } from "../protocol.generated";
-import { readChanges, type Scope, type Subject } from "./subject";
+import type { Card, Diff, Pile } from "../protocol.generated";
+import { readChanges, type Scope, type Subject, unlandedOf } from "./subject";
 
 export class Changes {
   readonly changed = new vscode.EventEmitter<void>();
@@ -41,6 +41,17 @@ export class Changes {
       const widens = !diff.files.length && this.scopes.delete(ref.card.uid);
       return widens ? readChanges(this.subjectOf(ref)) : diff;
     });
+  }
+
+  unlandedOf(ref: CardRef): Diff | undefined {
+    return this.latest(`${ref.card.uid} unlanded`, ref.card, ref.board, () => readChanges(unlandedOf(ref)));
+  }
+
+  landingOrderOf(board: Board, cards: Card[]): number[] | undefined {
+    const stamp = JSON.stringify(cards.map(({ id, worktree }) => [id, worktree?.convergence]));
+    return this.latest(`${board.key} order`, stamp, board, () =>
+      board.request("weft/converge", {}).then(({ order }) => order),
+    );
   }
 
   pileOf(board: Board): Pile | undefined {

@@ -14,7 +14,15 @@ import type { Changes } from "./changes";
 import type { ReviewDocuments } from "./documents";
 import { nearestHunk, workTreeLine } from "./lines";
 import { hunkName, type Spot } from "./nodes";
-import { locationOf, readChanges, type Scope, type Subject, scopeName, subjectName } from "./subject";
+import {
+  locationOf,
+  readChanges,
+  type Scope,
+  type Subject,
+  scopeName,
+  subjectName,
+  unlandedOf,
+} from "./subject";
 import { undo } from "./undoing";
 
 /** A button on an editor's title passes the editor's address, which has none of these. */
@@ -93,6 +101,7 @@ export function reviewCommands(
       if (target?.spot) return open(target.spot, !target.spot.subject.whose.card);
       const ref = await cardOf(target);
       if (!ref) return;
+      if (!ref.card.changes && ref.card.worktree?.unlanded) return open({ subject: unlandedOf(ref) }, false);
       changes.setScope(ref, {});
       await open({ subject: changes.subjectOf(ref) }, false);
     }),

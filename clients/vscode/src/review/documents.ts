@@ -4,7 +4,7 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Boards } from "../board/boards";
 import { coalesced } from "../coalesce";
-import type { Comment, FileDiff, Hunk } from "../protocol.generated";
+import type { Comment, Diff, FileDiff, Hunk } from "../protocol.generated";
 import { dotted, inert, messageOf } from "../shared/wording";
 import type { Side } from "./lines";
 import { hunkName, type Spot } from "./nodes";
@@ -30,6 +30,8 @@ export class ReviewDocuments implements vscode.Disposable {
   readonly loaded = new vscode.EventEmitter<void>();
   private readonly changed = new vscode.EventEmitter<vscode.Uri>();
   private readonly states = new Map<string, Reviewed>();
+  private readonly waiting = new Map<string, Promise<Diff>>();
+  private lastRead: Promise<unknown> = Promise.resolve();
   private readonly listeners: vscode.Disposable;
 
   readonly refresh = coalesced(() => {
@@ -73,7 +75,6 @@ export class ReviewDocuments implements vscode.Disposable {
 
   async show(subject: Subject, location: string, hunk?: Hunk): Promise<void> {
     const [before, after] = [reviewUri(subject, location, "before"), reviewUri(subject, location, "after")];
-    const line = hunk?.after.start ?? 0;
     await vscode.commands.executeCommand(
       "vscode.diff",
       before,
@@ -81,7 +82,7 @@ export class ReviewDocuments implements vscode.Disposable {
       `${path.basename(location)} (${subjectName(subject)})`,
       {
         viewColumn: columnForDiffs(),
-        selection: new vscode.Range(line, 0, line, 0),
+        selection: hunk && new vscode.Range(hunk.after.start, 0, hunk.after.start, 0),
       },
     );
   }
@@ -95,22 +96,40 @@ export class ReviewDocuments implements vscode.Disposable {
   }
 
   private async load(uri: vscode.Uri): Promise<string> {
-    const { folder, whose, scope, side }: ReviewAddress = JSON.parse(uri.query);
+    const { folder, whose, scope, location, side }: ReviewAddress = JSON.parse(uri.query);
     const board = this.boards.withKey(folder);
     if (!board?.isReady) return this.text(this.stateOf(uri)) ?? "Connecting to Weft…";
     const subject = { board, whose, scope };
-    const state: Reviewed = { subject, location: uri.path, side, comments: [] };
+    const state: Reviewed = { subject, location, side, comments: [] };
+    // A worktree that has landed or been put away goes on showing what it had.
+    const last = scope.unlanded ? this.stateOf(uri)?.file : undefined;
     try {
-      const { files, comments } = await readChanges(subject, { path: uri.path });
-      state.file = files[0];
+      const { files, comments } = await this.read(subject, location);
+      const card = board.cards.get(whose.card ?? 0);
+      state.file = files[0] ?? (card?.worktree?.folder && !card.closing ? undefined : last);
       state.comments = comments.filter((comment) => comment.path === files[0]?.path);
-      return this.text(state) ?? "No uncommitted changes are left here.";
+      return this.text(state) ?? "No changes are left here.";
     } catch (error) {
-      return messageOf(error);
+      state.file = last;
+      return this.text(state) ?? messageOf(error);
     } finally {
       this.states.set(uri.toString(), state);
       this.loaded.fire();
     }
+  }
+
+  /** In turn, and once for both sides, since a view of many files asks for them all at once. */
+  private read(subject: Subject, location: string): Promise<Diff> {
+    const key = reviewUri(subject, location, "after").toString();
+    const known = this.waiting.get(key);
+    if (known) return known;
+    const reading = this.lastRead.then(() => {
+      this.waiting.delete(key);
+      return readChanges(subject, { path: location });
+    });
+    this.waiting.set(key, reading);
+    this.lastRead = reading.catch(() => undefined);
+    return reading;
   }
 
   private text(state: Reviewed | undefined): string | undefined {

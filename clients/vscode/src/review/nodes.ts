@@ -4,13 +4,14 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Board, CardRef } from "../board/board";
 import type { Node } from "../board/nodes";
-import type { FileDiff, Hunk, Share } from "../protocol.generated";
+import type { Diff, FileDiff, Hunk, Share, Tally } from "../protocol.generated";
 import { dotted, holderName, plusMinus, tally } from "../shared/wording";
 import type { Changes } from "./changes";
-import { authorName, locationOf, type Subject, scopeName } from "./subject";
+import { authorName, locationOf, type Subject, scopeName, unlandedOf } from "./subject";
 
-const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
+const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
 const FILES_SHOWN_OPEN = 5;
+const UNLANDED = "Unlanded work";
 
 /** What a row, a lens or a button points at. */
 export interface Spot {
@@ -21,18 +22,27 @@ export interface Spot {
 
 export function changeNodes(changes: Changes, ref: CardRef, parent: string): Node[] {
   const { board, card } = ref;
-  if (!card.changes) return [];
-  const subject = changes.subjectOf(ref);
-  const folding = card.column === "review" && card.changes.files <= FILES_SHOWN_OPEN ? Expanded : Collapsed;
-  const item = new vscode.TreeItem("Changes", folding);
-  item.id = `${parent} changes`;
-  item.description = scopeName(subject.scope) ?? tally(card.changes);
-  const files = (changes.unfolded.has(item.id) && changes.diffOf(ref)?.files) || [];
-  item.iconPath = new vscode.ThemeIcon("diff-multiple");
-  item.accessibilityInformation = { label: `Changes of card ${card.id}: ${item.description}` };
-  item.contextValue = ",changes,";
-  const children = files.map((file) => fileNode(subject, file, `${item.id} ${locationOf(file)}`));
-  return [{ item, board, card, column: card.column, spot: { subject }, children }];
+  const group = (title: string, total: Tally, subject: Subject, read: () => Diff | undefined): Node => {
+    const folding = card.column === "review" && total.files <= FILES_SHOWN_OPEN ? Expanded : Collapsed;
+    const item = new vscode.TreeItem(title, folding);
+    const isUnlanded = title === UNLANDED;
+    item.id = `${parent} ${title}`;
+    item.description = (!isUnlanded && scopeName(subject.scope)) || tally(total);
+    item.iconPath = new vscode.ThemeIcon(isUnlanded ? "diff" : "diff-multiple");
+    item.accessibilityInformation = { label: `${title} of card ${card.id}: ${item.description}` };
+    item.contextValue = isUnlanded ? ",unlanded,worktree-row," : ",changes,";
+    const files = (changes.unfolded.has(item.id) && read()?.files) || [];
+    const children = files.map((file) => fileNode(subject, file, `${item.id} ${locationOf(file)}`));
+    return { item, board, card, column: card.column, spot: { subject }, children, isLazy: true };
+  };
+  const unlanded = card.worktree?.unlanded;
+  return [
+    card.changes && group("Changes", card.changes, changes.subjectOf(ref), () => changes.diffOf(ref)),
+    // Until something is committed in the worktree, the two are the same.
+    unlanded &&
+      (!card.changes || tally(card.changes) !== tally(unlanded)) &&
+      group(UNLANDED, unlanded, unlandedOf(ref), () => changes.unlandedOf(ref)),
+  ].flatMap((node) => node || []);
 }
 
 export function pileNodes(changes: Changes, board: Board): Node[] {
@@ -53,7 +63,7 @@ export function hunkName(hunk: Hunk): string {
 function fileNode(subject: Subject, file: FileDiff, id: string): Node {
   const location = locationOf(file);
   const kept = file.hunks.filter((hunk) => hunk.kept).length;
-  const item = new vscode.TreeItem(path.basename(file.path), Collapsed);
+  const item = new vscode.TreeItem(path.basename(file.path), file.hunks.length ? Collapsed : None);
   item.id = id;
   item.resourceUri = vscode.Uri.from({ scheme: "weft-file", path: location });
   item.iconPath = vscode.ThemeIcon.File;
@@ -92,7 +102,7 @@ function shareNode(board: Board, { author, holder, changes }: Share): Node {
   });
 }
 
-function opening(item: vscode.TreeItem, spot: Spot): Node {
+export function opening(item: vscode.TreeItem, spot: Spot): Node {
   const node = { item, board: spot.subject.board, spot };
   item.command = { title: "Review", command: "weft.review.open", arguments: [{ spot }] };
   return node;

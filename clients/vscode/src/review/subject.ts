@@ -2,14 +2,14 @@
 
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { Board } from "../board/board";
+import type { Board, CardRef } from "../board/board";
 import type { Diff, DiffParams, FileDiff } from "../protocol.generated";
 import { dotted } from "../shared/wording";
 import type { Side } from "./lines";
 
 export const REVIEW_SCHEME = "weft-review";
 
-export type Scope = Pick<DiffParams, "turn" | "since">;
+export type Scope = Pick<DiffParams, "turn" | "since" | "unlanded">;
 
 export interface Subject {
   board: Board;
@@ -21,7 +21,12 @@ export interface Subject {
 /** All that a diff's document needs to load itself again after a reload. */
 export interface ReviewAddress extends Omit<Subject, "board"> {
   folder: string;
+  location: string;
   side: Side;
+}
+
+export function unlandedOf({ board, card }: CardRef): Subject {
+  return { board, whose: { card: card.id }, scope: { unlanded: true } };
 }
 
 export function readChanges({ board, whose, scope }: Subject, more: DiffParams = {}): Promise<Diff> {
@@ -33,11 +38,16 @@ export function locationOf(file: FileDiff): string {
 }
 
 export function reviewUri({ board, whose, scope }: Subject, location: string, side: Side): vscode.Uri {
-  const address: ReviewAddress = { folder: board.key, whose, scope, side };
-  return vscode.Uri.from({ scheme: REVIEW_SCHEME, path: location, query: JSON.stringify(address) });
+  const address: ReviewAddress = { folder: board.key, whose, scope, location, side };
+  // VS Code labels an editor by this path, so a worktree's file goes by its place in the project.
+  const worktree = board.cards.get(whose.card ?? 0)?.worktree?.folder;
+  const shown =
+    worktree && board.host ? path.join(board.host.folder, path.relative(worktree, location)) : location;
+  return vscode.Uri.from({ scheme: REVIEW_SCHEME, path: shown, query: JSON.stringify(address) });
 }
 
-export function scopeName({ turn, since }: Scope): string | undefined {
+export function scopeName({ turn, since, unlanded }: Scope): string | undefined {
+  if (unlanded) return "not landed";
   return since !== undefined ? "since you last looked" : turn ? `turn ${turn}` : undefined;
 }
 

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { CardRef } from "../board/board";
-import { showError, tell } from "../messages";
+import { confirm, showError, tell } from "../messages";
 import type { Diff, Hunk, Item, Undone } from "../protocol.generated";
 import { cardName, inert } from "../shared/wording";
 
@@ -51,12 +51,6 @@ function inferredIn({ files }: Diff, counts: (hunk: Hunk) => boolean): string | 
     .map(({ path }) => path);
   if (!paths.length) return undefined;
   return `The changes to ${paths.join(", ")} appeared while a command of the card's ran, so they may be someone else's.`;
-}
-
-async function confirm(question: string, detail: string, button: string): Promise<boolean> {
-  return Boolean(
-    await vscode.window.showWarningMessage(question, { modal: true, detail: inert(detail) }, button),
-  );
 }
 
 function announce({ board, card }: CardRef, { paths, notes }: Undone): void {

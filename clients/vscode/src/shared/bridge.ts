@@ -17,6 +17,14 @@ import type {
 
 export type Tuning = Pick<UpdateCardParams, "model" | "effort" | "mode">;
 
+/** Where a new card is to work. With no `place`, the project's setting decides. */
+export interface Placing {
+  place?: "shared" | "worktree" | "attempts";
+  branch?: string;
+  base?: string;
+  models?: string;
+}
+
 export interface Draft {
   text: string;
   images: Image[];
@@ -33,7 +41,7 @@ export interface Address {
 export interface PageCalls {
   ready(): void;
   older(cursor: string): ThreadPage;
-  send(message: { draft: Draft; tuning: Tuning; backlog: boolean }): void;
+  send(message: { draft: Draft; tuning: Tuning; placing: Placing; backlog: boolean }): void;
   keepDraft(changes: Partial<Draft>): void;
   answer(params: AnswerParams): void;
   act(action: Action): void;
@@ -44,6 +52,8 @@ export interface PageCalls {
   openCard(card: number): void;
   showActions(): void;
   review(command: "open" | "undo"): void;
+  unlanded(diff: { card: number; against?: number }): void;
+  openWorktree(): void;
   diff(): Diff;
   commit(params: Omit<CommitParams, "cards">): void;
   rewind(item: Pick<Item, "id" | "turn" | "text" | "images">): void;
@@ -61,7 +71,7 @@ export type PageEvent =
   | { type: "address"; address: Address }
   | { type: "draft"; draft: Draft }
   | { type: "selection"; selection: Selection }
-  | { type: "card"; card: Card; rivals: Card[] }
+  | { type: "card"; card: Card; rivals: Card[]; attempts: Card[] }
   | { type: "options"; options: Options }
   | { type: "commit" }
   | { type: "reset" }

@@ -40,7 +40,7 @@ export function standing(card: Card): Standing {
   if (card.state === "working") return { text: "working", icon: "loading~spin", tone: "active" };
   if (card.trouble)
     return {
-      text: card.trouble.kind === "push" ? "not pushed" : "not committed",
+      text: card.trouble.kind === "push" ? "not pushed" : card.worktree ? "not landed" : "not committed",
       icon: "warning",
       tone: "attention",
     };

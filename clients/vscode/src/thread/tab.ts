@@ -1,14 +1,15 @@
 // One thread's tab: it feeds the page, and does what the page asks.
 
 import * as vscode from "vscode";
-import type { Board, CardRef } from "../board/board";
+import type { Board, CardChange, CardRef } from "../board/board";
 import type { Boards } from "../board/boards";
 import { runActions } from "../commands/actions";
 import { logError, tell } from "../messages";
 import type { Card, Image, Selection } from "../protocol.generated";
 import { rewind } from "../review/undoing";
-import type { Address, Draft, PageCall, PageCalls, PageEvent, Tuning } from "../shared/bridge";
+import type { Address, PageCall, PageCalls, PageEvent } from "../shared/bridge";
 import { cardName, messageOf, oneLine } from "../shared/wording";
+import { createCard } from "../worktrees/placing";
 import { type Drafts, EMPTY_DRAFT } from "./drafts";
 import { completeFile, openFile } from "./files";
 
@@ -29,7 +30,7 @@ export class ThreadTab {
   private readonly handlers: Handlers = {
     ready: () => this.onReady(),
     older: (cursor) => this.board.request("weft/thread", { card: this.id, cursor, limit: PAGE_ITEMS }),
-    send: ({ draft, tuning, backlog }) => this.send(draft, tuning, backlog),
+    send: (message) => this.send(message),
     keepDraft: (changes) => this.drafts.keep(this.draftKey, changes),
     answer: (params) => this.board.request("weft/answer", params),
     act: (action) => runActions([{ board: this.board, action }]),
@@ -43,6 +44,13 @@ export class ThreadTab {
     },
     showActions: () => vscode.commands.executeCommand("weft.card.actions", this.ref),
     review: (name) => vscode.commands.executeCommand(`weft.review.${name}`, this.ref),
+    unlanded: ({ card, against }) =>
+      vscode.commands.executeCommand(
+        "weft.worktree.diff",
+        { board: this.board, card: this.board.cards.get(card) },
+        against,
+      ),
+    openWorktree: () => vscode.commands.executeCommand("weft.worktree.open", this.ref),
     diff: () => this.board.request("weft/diff", { card: this.id }),
     commit: async (params) => {
       const { commits, notes } = await this.board.request("weft/commit", { ...params, cards: [this.id] });
@@ -71,7 +79,7 @@ export class ThreadTab {
       events.statusChanged.event((board) => isOurs(board) && this.load()),
       events.changed.event((board) => !board && !this.connected && this.load()),
       events.cardsChanged.event(
-        (changes) => changes.some(({ board }) => isOurs(board)) && this.onCardsChanged(),
+        (changes) => changes.some(({ board }) => isOurs(board)) && this.onCardsChanged(changes),
       ),
     );
     panel.onDidDispose(() => {
@@ -186,7 +194,10 @@ export class ThreadTab {
     this.post({ type: "options", options: await this.board.request("weft/options", {}) });
   }
 
-  private onCardsChanged(): void {
+  private onCardsChanged(changes: CardChange[]): void {
+    // Whether a worktree is suggested follows how many cards are working.
+    const isBusier = changes.some(({ card, before }) => card.state !== before?.state);
+    if (!this.address.card && isBusier && this.connected) this.sendOptions().catch(logError);
     const before = this.card;
     const card = before && this.boards.withKey(this.address.folder)?.cards.get(before.id);
     if (!card) return;
@@ -202,12 +213,13 @@ export class ThreadTab {
     const rivals = [...(card.waiting?.on ?? []), ...(card.blocks ?? [])].flatMap(
       (holder) => (holder.kind === "card" && cards?.get(Number(holder.id))) || [],
     );
-    if (card === this.card && !rivals.length && this.shownIn === this.loads) return;
+    const attempts = (card.attempts ?? []).flatMap((id) => cards?.get(id) ?? []);
+    if (card === this.card && !rivals.length && !attempts.length && this.shownIn === this.loads) return;
     this.card = card;
     this.shownIn = this.loads;
     this.panel.title = oneLine(cardName(card), TITLE_LENGTH);
     this.setIcon(card.column === "needs-you" ? "thread-needs-you" : "thread");
-    this.post({ type: "card", card, rivals });
+    this.post({ type: "card", card, rivals, attempts });
   }
 
   private setIcon(name: string): void {
@@ -220,7 +232,8 @@ export class ThreadTab {
     }
   }
 
-  private async send({ text, images, selections }: Draft, tuning: Tuning, backlog: boolean): Promise<void> {
+  private async send({ draft, tuning, placing, backlog }: Parameters<PageCalls["send"]>[0]): Promise<void> {
+    const { text, images, selections } = draft;
     // A message carries one selection, so the agent is pointed to the rest.
     const [selection, ...more] = selections;
     const whole = [
@@ -231,7 +244,7 @@ export class ThreadTab {
       await this.board.request("weft/reply", { card: this.id, text: whole, images, selection });
       return;
     }
-    const card = await this.board.request("weft/createCard", {
+    const card = await createCard(this.board, placing, {
       ...tuning,
       model: tuning.model === "default" ? undefined : tuning.model,
       prompt: whole,

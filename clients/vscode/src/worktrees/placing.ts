@@ -1,0 +1,26 @@
+// Creating a card in the place that was chosen for it.
+
+import type { Board } from "../board/board";
+import { type Card, type CreateCardParams, LIMITS } from "../protocol.generated";
+import type { Placing } from "../shared/bridge";
+import { modelsIn } from "../shared/worktrees";
+
+/** Of several attempts, the first. */
+export async function createCard(board: Board, placing: Placing, params: CreateCardParams): Promise<Card> {
+  const { place, models = "" } = placing;
+  const [branch, base] = [placing.branch, placing.base].map((name) => name?.trim() || undefined);
+  if (place !== "attempts") {
+    const where = place === "worktree" ? { worktree: true, branch, base } : { worktree: place && false };
+    return board.request("weft/createCard", { ...params, ...where });
+  }
+  const problem = problemWithModels(models);
+  if (problem) throw new Error(problem);
+  const attempts = { ...params, base, model: undefined, models: modelsIn(models) };
+  return (await board.request("weft/startAttempts", attempts)).cards[0] as Card;
+}
+
+export function problemWithModels(typed: string): string | undefined {
+  const { length } = modelsIn(typed);
+  if (length >= 2 && length <= LIMITS.ATTEMPTS) return undefined;
+  return `Name 2 to ${LIMITS.ATTEMPTS} models, one for each attempt, with commas between. One may be named twice.`;
+}
