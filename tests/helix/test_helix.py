@@ -8,7 +8,7 @@ import pytest
 
 from tests.neovim.terminal import Terminal, require
 from tests.support.project import CART, CART_TEXT
-from weft_ls.demo.model import Pause, Say, Use, bash
+from weft_ls.demo.model import Pause, Say, Use, bash, edit
 
 MANUAL = Path(__file__).parents[2] / "docs" / "editors.md"
 
@@ -106,6 +106,7 @@ def test_a_todo_becomes_a_thread_that_is_read_live_and_answered(helix, project):
 
         editor.shows("Needs you: Questions")
         editor.act("Write the answer")
+        editor.shows("Put an x in a box")
         editor.search("UK")
         editor.type("ghf[;lrx")
         editor.shows("- [x] UK")
@@ -166,3 +167,50 @@ def test_a_selection_starts_a_thread_whose_clash_is_answered_in_the_code(helix, 
         editor.act("Save and continue")
         project.wait_for_column(2, "review")
         assert all(comment in project.read() for comment in ("# mine", "# counted", "# twice"))
+
+
+def test_a_cards_changes_are_reviewed_and_committed(helix, project):
+    card, script = project.start(
+        "Add tax", project.mark("Cart.total", "tax"), project.mark("receipt", "noise")
+    )
+    project.wait_for_column(card, "review")
+    with helix() as editor:
+        editor.until(lambda: "●" in editor.screen(), "a diagnostic")
+        editor.type(" B")
+        editor.search("#1 Add")
+        editor.shows("+2 -0")
+        editor.act("Review its changes")
+        editor.search("# noise")
+        editor.act("Reject")
+        editor.hides("# noise")
+        editor.search("# tax")
+        editor.act("Keep")
+        editor.shows("Cart.total · turn 1 · kept")
+        editor.act("Comment on this hunk")
+        editor.shows("A comment on shop/cart.py:15")
+        editor.type("iSay which")
+        editor.shows("Say which")
+        editor.normal()
+        editor.act("Send")
+        editor.shows("- shop/cart.py:15 Say which")
+        script.add(edit(project.path(), "# tax", "# sales tax"))
+        editor.act("Send review")
+        editor.shows("# sales tax")
+        assert "Say which" in script.heard and "+    # noise" in script.heard
+
+        project.write(".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n")
+        project.path(".git/hooks/pre-commit").chmod(0o755)
+        project.wait_for_column(card, "review")
+        editor.act("Commit and move to Done")
+        editor.until(lambda: editor.screen().count("hook refused") == 2, "the refusal, on the page too")
+        project.path(".git/hooks/pre-commit").unlink()
+        editor.act("Commit…")
+        editor.shows("The commit of #1")
+        editor.type("A to the total")
+        editor.shows("Add tax to the total")
+        editor.normal()
+        editor.act("Commit")
+        editor.shows("Nothing is uncommitted")
+        assert project.git("show", "--format=%B", "--numstat").split() == (
+            f"Add tax to the total 1 0 {CART}".split()
+        )

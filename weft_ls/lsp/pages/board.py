@@ -6,6 +6,7 @@ from weft_ls.protocol.cards import COLUMN_TITLES, Card, Column
 from weft_ls.protocol.messages import BoardPage
 from weft_ls.protocol.operations import PAUSE, RESUME
 from weft_ls.protocol.outside import OutsideAgent
+from weft_ls.protocol.worktrees import LAND
 
 
 def board_page(columns: dict[Column, BoardPage]) -> Page:
@@ -16,6 +17,8 @@ def board_page(columns: dict[Column, BoardPage]) -> Page:
         command("Start a new thread", OPEN_DRAFT),
         command("Resume", RESUME.command) if paused else command("Pause every agent", PAUSE.command),
     ]
+    if any(card.worktree and card.worktree.unlanded for card in columns["review"].cards):
+        page.commands.append(command("Land every finished worktree card", LAND.command, all=True))
     page.add("# Weft board", "", "Weft keeps this page up to date. A card's code actions are on its lines.")
     if paused:
         page.add("", "**Paused:** every agent's writes are held.")

@@ -3,8 +3,8 @@
 from lsprotocol.types import Command
 
 from weft_ls.board.wording import fenced
-from weft_ls.lsp.pages.page import OPEN_DRAFT, action_command, command, one_line
-from weft_ls.protocol.cards import Card, Prompt
+from weft_ls.lsp.pages.page import OPEN_DRAFT, SHOW_CHANGES, action_command, command, one_line
+from weft_ls.protocol.cards import Card, Prompt, Worktree
 
 
 def label(card: Card) -> str:
@@ -13,7 +13,9 @@ def label(card: Card) -> str:
 
 def facts(card: Card) -> str:
     cost = f"${card.usage.cost_usd:.2f}"
-    return " · ".join([card.state, card.model or card.agent, card.mode, cost, *card.tags])
+    tally = (card.worktree and card.worktree.unlanded) or card.changes
+    changes = [f"+{tally.added} -{tally.removed}"] if tally else []
+    return " · ".join([card.state, card.model or card.agent, card.mode, cost, *changes, *card.tags])
 
 
 def standing(card: Card) -> list[str]:
@@ -25,8 +27,19 @@ def standing(card: Card) -> list[str]:
         card.blocks and "Blocks " + ", ".join(holder.label for holder in card.blocks),
         card.problem and f"{card.problem.text} {card.problem.advice}",
         *(f"Queued: {line}" for line in card.queued or []),
+        *(_worktree_standing(card.worktree) if card.worktree else []),
+        card.attempts and "One of the attempts " + ", ".join(f"#{each}" for each in card.attempts),
+        card.comments and f"Comments to send: {card.comments}",
+        f"{card.closing}…" if card.closing else card.trouble and card.trouble.text,
     ]
     return [one_line(line) for line in lines if isinstance(line, str) and line]
+
+
+def _worktree_standing(worktree: Worktree) -> list[str | None]:
+    if worktree.state == "removed":
+        return [worktree.saved and f"Its unlanded work is in {worktree.saved}"]
+    trial = worktree.convergence.text if worktree.convergence and worktree.unlanded else None
+    return [f"{worktree.branch} → {worktree.base}", worktree.notice or trial]
 
 
 def subject(prompt: Prompt) -> list[str]:
@@ -52,7 +65,8 @@ def commands(card: Card) -> list[Command]:
     written = [found for prompt in card.pending if (found := written_answer(prompt))]
     others = [action for action in card.actions if "prompt" not in action.params and action.id != "delete"]
     reply = command(f"Reply to #{card.id}", OPEN_DRAFT, card=card.id)
-    return [*answers, *written, reply, *map(action_command, others)]
+    changes = [command("Review its changes", SHOW_CHANGES, card=card.id)] if card.changes else []
+    return [*answers, *written, reply, *changes, *map(action_command, others)]
 
 
 def written_answer(prompt: Prompt, about: str = "") -> Command | None:

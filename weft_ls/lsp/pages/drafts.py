@@ -4,9 +4,10 @@ import re
 
 from weft_ls.board.wording import fenced
 from weft_ls.lsp.pages.page import one_line
-from weft_ls.protocol.cards import Prompt, Question
+from weft_ls.protocol.cards import Card, Prompt, Question
 from weft_ls.protocol.errors import Misuse
 from weft_ls.protocol.messages import Selection
+from weft_ls.protocol.review import Diff
 
 _NOTE = re.compile(r"\A\s*<!-- Weft: .*-->$", re.MULTILINE)
 _HEADING = re.compile(r"^## Question (\d{1,4}):.*$", re.MULTILINE)
@@ -21,6 +22,13 @@ def about_selection(selection: Selection) -> str:
     place = f"Selected in {selection.path}, lines {selection.start_line}-{selection.end_line}:"
     problems = "".join(f"- {one_line(line)}\n" for line in selection.diagnostics)
     return f"{blank('A new thread.')}\n{place}\n{fenced(selection.text)}\n{problems}"
+
+
+def commit_message(card: Card, diff: Diff) -> str:
+    inferred = [file.path for file in diff.files if any(hunk.inferred for hunk in file.hunks)]
+    notes = [f"The commit of #{card.id}.", *(tangle.text for tangle in diff.tangles)]
+    notes += [f"Inferred from a command: {', '.join(inferred)}."] if inferred else []
+    return f'<!-- Weft: {one_line(" ".join(notes))} Run the code action "Commit". -->\n{diff.message}\n'
 
 
 def form(prompt: Prompt) -> str:

@@ -11,6 +11,7 @@ from weft_ls.protocol.operations import OPERATIONS
 
 SHOW_BOARD = "weft.document.board"
 SHOW_THREAD = "weft.document.thread"
+SHOW_CHANGES = "weft.document.changes"
 OPEN_DRAFT = "weft.document.draft"
 SEND_DRAFT = "weft.document.send"
 

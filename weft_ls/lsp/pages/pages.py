@@ -14,41 +14,47 @@ from lsprotocol.types import Command
 
 from weft_ls.lsp.calls import read_params
 from weft_ls.lsp.documents import Document
-from weft_ls.lsp.pages import cards, drafts
+from weft_ls.lsp.pages import cards, drafts, requests
 from weft_ls.lsp.pages.board import board_page
-from weft_ls.lsp.pages.page import OPEN_DRAFT, SEND_DRAFT, SHOW_BOARD, SHOW_THREAD, Page, command, one_line
+from weft_ls.lsp.pages.changes import changes_page
+from weft_ls.lsp.pages.page import (
+    OPEN_DRAFT,
+    SEND_DRAFT,
+    SHOW_BOARD,
+    SHOW_CHANGES,
+    SHOW_THREAD,
+    Page,
+    command,
+    one_line,
+)
 from weft_ls.lsp.pages.shelf import Shelf
 from weft_ls.lsp.pages.thread import FIRST_ITEMS, thread_page
 from weft_ls.lsp.wire import Level, Wire
-from weft_ls.protocol import operations
-from weft_ls.protocol.base import Empty, Model
+from weft_ls.protocol import operations, review
+from weft_ls.protocol.base import Empty
 from weft_ls.protocol.cards import COLUMN_TITLES, Card, Prompt
 from weft_ls.protocol.client_ports import Session
 from weft_ls.protocol.errors import Misuse, Refused, WeftError
-from weft_ls.protocol.messages import BoardPage, CardParams, Id, PageSize, Selection, ThreadPage
+from weft_ls.protocol.messages import BoardPage, Selection, ThreadPage
 
 _BOARD = "board.md"
-_PAGE = re.compile(r"board\.md|thread-(\d{1,15})\.md")
-_DRAFT = re.compile(r"(reply|answer)-(\d{1,15})\.md|new(?:-[0-9a-f]{8})?\.md")
+_PAGE = re.compile(r"board\.md|(?:thread|changes)-\d{1,15}\.md")
+_DRAFT = re.compile(
+    rf"(reply|answer|commit|comment)-(\d{{1,15}})(?:-({requests.HUNK_ID}))?\.md|new(?:-[0-9a-f]{{8}})?\.md"
+)
+_WAYS_TO_SEND: dict[str | None, dict[str, dict[str, bool]]] = {
+    None: {"Send": {}, "Put it in Backlog": {"backlog": True}, "Start it in a worktree": {"worktree": True}},
+    "commit": {
+        "Commit": {},
+        "Commit with the lines that it rests on": {"withTangled": True},
+        "Commit without inferred changes": {"withoutInferred": True},
+    },
+}
 _CARDS_IN_A_COLUMN = 50
 _SUBJECT_LENGTH = 80
+_QUOTED_LINES = 40
 # Each edit joins the editor's undo history, so a stream is passed on in few of them.
 _PAUSE_SECONDS = 0.2
-
-
-class _ThreadParams(CardParams):
-    limit: PageSize | None = None
-
-
-class _DraftParams(Model):
-    card: Id | None = None
-    prompt: Id | None = None
-    selection: Selection | None = None
-
-
-class _SendParams(Model):
-    name: str
-    backlog: bool = False
 
 
 class Pages:
@@ -56,6 +62,7 @@ class Pages:
         self.commands: dict[str, Callable[[object], Awaitable[None]]] = {
             SHOW_BOARD: self._show_board,
             SHOW_THREAD: self._show_thread,
+            SHOW_CHANGES: self._show_changes,
             OPEN_DRAFT: self._open_draft,
             SEND_DRAFT: self._send_draft,
         }
@@ -64,6 +71,7 @@ class Pages:
         self._shelf = shelf
         self._live: dict[str, Page] = {}
         self._limits: dict[int, int] = {}
+        self._changes: dict[int, tuple[Card, Page]] = {}
         self._sending: set[str] = set()
         self._told = 0
         self._wake = asyncio.Event()
@@ -90,8 +98,9 @@ class Pages:
             return self._live[name].commands_at(line)
         if not (draft := _DRAFT.fullmatch(name)):
             return None
-        to_backlog = [] if draft[1] else [command("Put it in Backlog", SEND_DRAFT, name=name, backlog=True)]
-        return [command("Send", SEND_DRAFT, name=name), *to_backlog, command("Open the board", SHOW_BOARD)]
+        ways = _WAYS_TO_SEND.get(draft[1], {"Send": {}})
+        sends = [command(title, SEND_DRAFT, name=name, **params) for title, params in ways.items()]
+        return [*sends, command("Open the board", SHOW_BOARD)]
 
     def commands_in_code(self, selection: Selection | None) -> list[Command]:
         found: list[Command] = []
@@ -147,9 +156,18 @@ class Pages:
                     for column in COLUMN_TITLES
                 }
             )
-        card = int(name.removeprefix("thread-").removesuffix(".md"))
+        kind, _, number = name.removesuffix(".md").partition("-")
+        card = int(number)
+        if kind == "changes":
+            return await self._render_changes(await self._card(card))
         listed = await self._call(operations.THREAD, card=card, limit=self._limits.get(card, FIRST_ITEMS))
         return thread_page(ThreadPage.model_validate(listed))
+
+    async def _render_changes(self, card: Card) -> Page:
+        """A diff runs git, so it is not read again for what other cards do."""
+        if card.id not in self._changes or self._changes[card.id][0] != card:
+            self._changes[card.id] = card, changes_page(card, await self._diff(card.id))
+        return self._changes[card.id][1]
 
     async def _show(self, name: str, *, at_end: bool) -> None:
         page = self._live[name] = await self._render(name)
@@ -161,19 +179,41 @@ class Pages:
         await self._show(_BOARD, at_end=False)
 
     async def _show_thread(self, raw: object) -> None:
-        params = read_params(_ThreadParams, SHOW_THREAD, raw)
+        params = read_params(requests.ThreadParams, SHOW_THREAD, raw)
         if params.limit:
             self._limits[params.card] = params.limit
-        if (await self._call(operations.CARD, card=params.card))["unread"]:
+        if (await self._card(params.card)).unread:
             await self._call(operations.UPDATE_CARD, card=params.card, unread=False)
         await self._show(f"thread-{params.card}.md", at_end=params.limit is None)
 
+    async def _show_changes(self, raw: object) -> None:
+        params = read_params(requests.ChangesParams, SHOW_CHANGES, raw)
+        try:
+            if params.hunk:
+                _, hunk = await self._hunk(params.card, params.hunk)
+                action = next((each for each in hunk.actions if each.id == params.action), None)
+                if action is None:
+                    raise Refused("That no longer applies to this hunk.")
+                await self._session.call(action.method, action.params)
+        finally:
+            self._changes.pop(params.card, None)
+            self._wake.set()
+        if not params.hunk:
+            await self._show(f"changes-{params.card}.md", at_end=False)
+
     async def _open_draft(self, raw: object) -> None:
-        params = read_params(_DraftParams, OPEN_DRAFT, raw)
+        params = read_params(requests.DraftParams, OPEN_DRAFT, raw)
         if params.prompt is not None:
             name, text = f"answer-{params.prompt}.md", drafts.form(self._asked(params.prompt)[1])
+        elif params.card is not None and params.commit:
+            name = f"commit-{params.card}.md"
+            text = drafts.commit_message(await self._card(params.card), await self._diff(params.card))
+        elif params.card is not None and params.hunk:
+            file, hunk = await self._hunk(params.card, params.hunk)
+            name = f"comment-{params.card}-{hunk.id}.md"
+            text = drafts.blank(f"A comment on {file.path}:{hunk.line}, for the review of #{params.card}.")
         elif params.card is not None:
-            card = Card.model_validate(await self._call(operations.CARD, card=params.card))
+            card = await self._card(params.card)
             name, text = f"reply-{card.id}.md", drafts.blank(f"A reply to {cards.label(card)}.")
         elif params.selection:
             text = drafts.about_selection(params.selection)
@@ -185,7 +225,7 @@ class Pages:
         self._shelf.show(name, 1)
 
     async def _send_draft(self, raw: object) -> None:
-        params = read_params(_SendParams, SEND_DRAFT, raw)
+        params = read_params(requests.SendParams, SEND_DRAFT, raw)
         draft = _DRAFT.fullmatch(params.name)
         text = self._shelf.read(params.name) if draft else None
         if draft is None or text is None:
@@ -194,20 +234,36 @@ class Pages:
             raise Refused("This draft is already on its way.")
         self._sending.add(params.name)
         try:
-            card = await self._send(draft[1], int(draft[2] or 0), text, backlog=params.backlog)
+            card = await self._send(draft, text, params)
         finally:
             self._sending.discard(params.name)
         # What was typed meanwhile has not been sent.
         if self._shelf.read(params.name) == text:
             self._shelf.put(params.name, drafts.blank("Sent."))
             self._shelf.discard(params.name)
-        await self._show_thread({"card": card})
+        await (self._show_changes if draft[1] in ("commit", "comment") else self._show_thread)({"card": card})
 
-    async def _send(self, kind: str | None, number: int, text: str, *, backlog: bool) -> int:
+    async def _send(self, draft: re.Match[str], text: str, params: requests.SendParams) -> int:
         """Returns the card."""
-        words = drafts.written(text)
+        kind, number, words = draft[1], int(draft[2] or 0), drafts.written(text)
         if kind is None:
-            return int((await self._call(operations.CREATE_CARD, prompt=words, backlog=backlog))["id"])
+            placing = {"backlog": params.backlog, "worktree": params.worktree}
+            return int((await self._call(operations.CREATE_CARD, prompt=words, **placing))["id"])
+        if kind == "commit":
+            choices = {"withTangled": params.with_tangled, "withoutInferred": params.without_inferred}
+            made = review.Committed.model_validate(
+                await self._call(review.COMMIT, cards=[number], message=words, **choices)
+            )
+            ids = ", ".join(commit.id[:8] for commit in made.commits)
+            self._wire.show(Level.INFO, " ".join([f"Weft: committed {ids}.", *made.notes]))
+            return number
+        if kind == "comment":
+            file, hunk = await self._hunk(number, draft[3] or "")
+            quote = "".join(hunk.diff.splitlines(keepends=True)[:_QUOTED_LINES])
+            await self._call(
+                review.COMMENT, card=number, path=file.path, line=hunk.line, quote=quote, text=words
+            )
+            return number
         if kind == "reply":
             await self._call(operations.REPLY, card=number, text=words)
             return number
@@ -223,6 +279,19 @@ class Pages:
             if found.id == prompt:
                 return card, found
         raise Refused(f"Prompt {prompt} is not open. To say something to its card, reply to it.")
+
+    async def _card(self, card: int) -> Card:
+        return Card.model_validate(await self._call(operations.CARD, card=card))
+
+    async def _diff(self, card: int) -> review.Diff:
+        return review.Diff.model_validate(await self._call(review.DIFF, card=card))
+
+    async def _hunk(self, card: int, wanted: str) -> tuple[review.FileDiff, review.Hunk]:
+        for file in (await self._diff(card)).files:
+            for hunk in file.hunks:
+                if hunk.id == wanted:
+                    return file, hunk
+        raise Refused(f"That hunk has changed or gone. Open the changes of #{card} again.")
 
     async def _call(self, operation: operations.Operation[Any, Any], **params: object) -> dict[str, Any]:
         return await self._session.call(operation.method, params)
