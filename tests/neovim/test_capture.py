@@ -1,4 +1,4 @@
-"""The scene in the manual. With WEFT_CAPTURE=1 it draws docs/images/neovim-clash.svg again."""
+"""The scenes in the manual. With WEFT_CAPTURE=1 it draws docs/images/neovim-*.svg again."""
 
 import io
 import os
@@ -13,7 +13,7 @@ from tests.neovim.neovim import TOP
 from tests.support.project import CART
 from weft_ls.demo.model import Say, Use, bash, edit, read
 
-COLUMNS, LINES = 174, 28
+COLUMNS, LINES = 174, 32
 STATUS_LINE = "set laststatus=3 statusline=%t%=%{v:lua.require'weft'.statusline()}"
 
 
@@ -23,7 +23,11 @@ def test_the_board_the_code_and_a_thread_side_by_side(neovim, project):
         return Use("Edit", edit(project.path(), old, new).input, saying)
 
     done, _ = project.start(
-        "Count quantities", change("len(self.items)", "sum(1 for _ in self.items)"), Say("Counted.")
+        "Count quantities",
+        change("len(self.items)", "sum(1 for _ in self.items)"),
+        change("self.items.append(price)", "self.items += [price] * quantity"),
+        change("add(self, price)", "add(self, price, quantity=1)"),
+        Say("Counted."),
     )
     project.wait_for_column(done, "review")
     project.start("Write the changelog", backlog=True, tags=["docs"])
@@ -47,15 +51,27 @@ def test_the_board_the_code_and_a_thread_side_by_side(neovim, project):
         nvim.shows("2 tool calls")
         nvim.command("vertical resize 50 | echo")
         nvim.shows("» Others first", "Clash: #4", "Uncommitted changes by #1", "1 running")
-        if os.environ.get("WEFT_CAPTURE"):
-            draw(nvim.screen("-e", "-N"))
+        draw(nvim, "clash")
+
+        nvim.command("set showtabline=0 | Weft review 1")
+        nvim.shows("0 of 2 kept")
+        nvim.type("a")
+        nvim.on_line("sum(1")
+        nvim.type("cWhy not len?\r")
+        nvim.shows("1 of 2 kept", "✎ Why not len?")
+        nvim.command("echo")
+        nvim.hides("Comment for")
+        draw(nvim, "review")
 
 
-def draw(screen):
+def draw(nvim, name):
+    if not os.environ.get("WEFT_CAPTURE"):
+        return
+    screen = nvim.screen("-e", "-N")
     console = Console(file=io.StringIO(), record=True, width=COLUMNS, color_system="truecolor")
     console.print(Text.from_ansi(screen), end="")
     theme = TerminalTheme((20, 22, 27), (224, 226, 234), [(0, 0, 0)] * 8)
     picture = console.export_svg(title="nvim", theme=theme)
     # The picture must load nothing.
     picture = re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL)
-    (TOP / "docs" / "images" / "neovim-clash.svg").write_text(re.sub(r"<!--.*?-->", "", picture))
+    (TOP / "docs" / "images" / f"neovim-{name}.svg").write_text(re.sub(r"<!--.*?-->", "", picture))

@@ -5,7 +5,7 @@ import json
 import re
 
 from tests.neovim.neovim import ESCAPE
-from tests.support.project import CART
+from tests.support.project import CART, PATIENCE
 from weft_ls.demo.model import Pause, Say, Use, bash, read, write
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
@@ -194,3 +194,19 @@ def test_what_an_agent_says_stays_text(neovim, project):
         assert nvim.lua(f"vim.bo[vim.fn.bufnr('thread-{card}$')].shiftwidth") != 7
         project.wait_for(card, lambda shown: not shown["unread"])
     assert project.git("status", "--porcelain") == ""
+
+
+def test_a_subagent_is_folded_under_its_call_and_stopped_alone(neovim, project):
+    stuck = Pause()
+    project.model.script("look about", read(project.path()), stuck)
+    survey = {"description": "Survey", "prompt": "look about", "subagent_type": "general-purpose"}
+    card, _ = project.start("Delegate", Use("Agent", survey), Say("Waiting."), Say("Going on."))
+    with neovim(f"+Weft open {card}") as nvim:
+        assert stuck.reached.wait(PATIENCE)
+        nvim.shows("◆ Survey")
+        nvim.type("zR")
+        nvim.shows("  ▸ Read shop/cart.py")
+        nvim.command("Weft stop-task")
+        nvim.pick("Survey")
+        nvim.shows("◆ Survey (stopped)")
+        project.wait_for(card, lambda shown: shown["state"] == "finished")

@@ -54,6 +54,14 @@ function M.run(repository, method, params)
     finish(repository, params)
   elseif method == requests.sendReview then
     require("weft.review.comments").send(repository, params.card, "")
+  elseif method == requests.isolate then
+    repository:call(method, params, function(card)
+      messages.say(text.card(card) .. " has moved to a worktree")
+    end)
+  elseif method == requests.pick then
+    repository:call(method, params, function(card)
+      messages.say(("Kept %s; the other attempts are archived"):format(text.card(card)))
+    end)
   elseif method == requests.redo then
     repository:call(method, params, function(undone)
       M.report_undone("Put back", undone)

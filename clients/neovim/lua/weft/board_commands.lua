@@ -40,19 +40,7 @@ M.board = {
   end,
 }
 
-M.start = {
-  takes_range = true,
-  run = starting.from_command,
-  complete = function(repository, lead)
-    local field = lead:match("^%-%-(%a+)=")
-    if not field then
-      return vim.startswith(lead, "-") and starting.FLAGS or {}
-    end
-    return vim.tbl_map(function(choice)
-      return ("--%s=%s"):format(field, choice.id)
-    end, repository.options and repository.options[field .. "s"] or {})
-  end,
-}
+M.start = { takes_range = true, run = starting.from_command, complete = starting.complete }
 
 M.find = {
   complete = query.completions,

@@ -4,8 +4,15 @@ local repositories = require("weft.repositories")
 
 local M = {}
 
-local KINDS =
-  { board = "board", new = "draft", ["thread-"] = "thread", ["reply-"] = "draft", ["commit-"] = "commit" }
+local KINDS = {
+  board = "board",
+  new = "draft",
+  ["thread-"] = "thread",
+  ["reply-"] = "draft",
+  ["commit-"] = "commit",
+  converge = "sheet",
+  ["attempts-"] = "sheet",
+}
 
 ---@param repository weft.Repository
 ---@param page string "board", "new", "thread-3", "reply-3" or "commit-3+4".
@@ -46,11 +53,15 @@ function M.read(buffer)
     return
   end
   local repository = repositories.at(root)
-  vim.b[buffer].weft_root, vim.b[buffer].weft_card = root, tonumber(card)
+  vim.b[buffer].weft_root, vim.b[buffer].weft_card = root, kind ~= "sheet" and tonumber(card) or nil
   vim.b[buffer].weft_kind = kind
   local cards =
     vim.tbl_map(tonumber, vim.split((card or "") .. (more or ""), "+", { plain = true, trimempty = true }))
-  local view = require("weft." .. kind).new(repository, buffer, kind == "commit" and cards or cards[1])
+  local view = require(kind == "sheet" and "weft.worktrees.sheet" or "weft." .. kind).new(
+    repository,
+    buffer,
+    kind == "commit" and cards or cards[1]
+  )
   repository:set_view(buffer, view)
   vim.api.nvim_create_autocmd("BufUnload", {
     buffer = buffer,

@@ -19,9 +19,21 @@ local offers, requests = actions.offers, protocol.requests
 ---@type table<string, weft.CardCommand>
 local M = {}
 
--- The server cannot offer these as actions, since each opens something or asks first.
-local WITH_CHANGES =
-  { { "review", "Review its changes" }, { "commit", "Commit…" }, { "undo", "Undo its changes" } }
+---What the server cannot offer as actions, since each opens something or asks first.
+---@param card weft.Card
+---@return [string, string][] views Each a subcommand and its title.
+local function views_of(card)
+  local worktree = card.worktree or {}
+  return vim.tbl_filter(function(view)
+    return view[3] ~= nil
+  end, {
+    { "review", "Review its changes", card.changes or worktree.unlanded },
+    { "commit", "Commit…", card.changes },
+    { "undo", "Undo its changes", card.changes },
+    { "worktree", "Open its worktree", worktree.folder },
+    { "compare", "Compare the attempts", card.attempts },
+  })
+end
 
 local function ids(choices)
   return vim.tbl_map(function(choice)
@@ -173,7 +185,7 @@ M.answer = {
 M.actions = {
   run = function(call, card)
     local options = vim.tbl_map(actions.as_option, card.actions)
-    for index, entry in ipairs(card.changes and WITH_CHANGES or {}) do
+    for index, entry in ipairs(views_of(card)) do
       table.insert(options, #card.pending > 0 and #options + 1 or index, {
         title = entry[2],
         press = function()

@@ -3,6 +3,7 @@
 local actions = require("weft.actions")
 local answers = require("weft.answers")
 local text = require("weft.text")
+local worktree_lines = require("weft.worktrees.lines")
 
 local M = {}
 
@@ -50,14 +51,16 @@ end
 ---@param card weft.Card
 ---@param indent string
 local function add_changes(block, card, indent)
-  if card.changes then
+  local changes = card.worktree and card.worktree.unlanded or card.changes
+  if changes then
     block:add({
-      { indent .. "+" .. card.changes.added, "WeftAdded" },
-      { " -" .. card.changes.removed, "WeftRemoved" },
-      { " in " .. text.count(card.changes.files, "file"), "WeftMuted" },
+      { indent .. "+" .. changes.added, "WeftAdded" },
+      { " -" .. changes.removed, "WeftRemoved" },
+      { " in " .. text.count(changes.files, "file"), "WeftMuted" },
       { card.comments and " · " .. text.count(card.comments, "comment") or "", "WeftPrompt" },
     })
   end
+  worktree_lines.add_standing(block, card, indent)
   if card.closing then
     block:add({ { indent .. "… " .. text.one_line(card.closing), "WeftRunning" } })
   elseif card.trouble then

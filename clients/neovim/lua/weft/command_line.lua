@@ -6,11 +6,17 @@ local requests = require("weft.protocol_generated").requests
 
 local M = {}
 
-local review_commands = require("weft.review_commands")
+local review_commands, worktree_commands = require("weft.review_commands"), require("weft.worktrees.commands")
 ---@type table<string, weft.BoardCommand>
-local board_commands = vim.tbl_extend("error", require("weft.board_commands"), review_commands.on_board)
+local board_commands = vim.tbl_extend(
+  "error",
+  require("weft.board_commands"),
+  review_commands.on_board,
+  worktree_commands.on_board
+)
 ---@type table<string, weft.CardCommand>
-local card_commands = vim.tbl_extend("error", require("weft.card_commands"), review_commands.on_card)
+local card_commands =
+  vim.tbl_extend("error", require("weft.card_commands"), review_commands.on_card, worktree_commands.on_card)
 
 ---@class weft.Invocation
 ---@field repository weft.Repository
@@ -72,7 +78,7 @@ function M.run(command)
   if not found then
     return messages.fail(("There is no subcommand %s. See :help :Weft."):format(name))
   elseif command.range > 0 and not found.takes_range then
-    return messages.fail("Only start, reply and comment take a range.")
+    return messages.fail("Only start, attempt, reply and comment take a range.")
   end
   local placed = command.smods.tab >= 0
     or command.smods.vertical

@@ -214,15 +214,20 @@ function Commit:describe(refusal)
         )
       )
     end
+    local typed, lines = vim.api.nvim_buf_get_lines(self.buffer, 0, -1, false), { "" }
     local message = message_in(self.notepad:content())
     if not problem and (message == "" or message == self.drafted) then
-      message, self.drafted = outlook.message, message_in(outlook.message)
+      typed, self.drafted = {}, message_in(outlook.message)
+      lines = vim.list_extend(text.lines(outlook.message), lines)
     end
-    local lines = vim.list_extend(text.lines(message), { "" })
+    -- The person may be typing already, so their lines stay as they are.
+    while #typed > 0 and message_in(typed[#typed]) == "" do
+      table.remove(typed)
+    end
     for _, note in ipairs(notes) do
       table.insert(lines, note:match("^%S") and "# " .. note or "#" .. note)
     end
-    self.notepad:replace(0, lines)
+    self.notepad:replace(#typed, lines)
   end)
 end
 
@@ -238,7 +243,7 @@ function Commit:write()
     self.busy = false
     -- Windows must not change inside the `:w`, or `:wq` would close the wrong one.
     vim.schedule(function()
-      self:ended(problem, committed)
+      self:ended(message, problem, committed)
     end)
   end)
   if #vim.api.nvim_list_wins() == 1 then -- `:wq` may be about to end Neovim.
@@ -249,17 +254,21 @@ function Commit:write()
 end
 
 ---@package
+---@param message string
 ---@param problem? string
 ---@param committed? weft.Committed
-function Commit:ended(problem, committed)
-  if committed then
-    pcall(vim.api.nvim_buf_delete, self.buffer, { force = true })
-    self.notepad:discard()
-    return Commit.announce(self.repository, self.cards, committed)
-  elseif not self.notepad.closed then
+function Commit:ended(message, problem, committed)
+  if not self.notepad.closed then
     self:board_changed()
   end
-  if problem then
+  if committed then
+    -- What was typed while the hooks ran is in no commit, and stays.
+    if self.notepad.closed or message_in(self.notepad:content()) == message then
+      pcall(vim.api.nvim_buf_delete, self.buffer, { force = true })
+      self.notepad:discard()
+    end
+    Commit.announce(self.repository, self.cards, committed)
+  elseif problem then
     messages.say("Not committed: " .. problem, vim.log.levels.ERROR)
     self:describe(problem)
   end

@@ -40,6 +40,9 @@ function Connection:start()
   if vim.fn.executable(program) == 0 then
     self:give_up(program .. " is not on PATH. See :checkhealth weft.")
     return
+  elseif vim.fn.isdirectory(self.root) == 0 then
+    self:give_up(self.root .. " no longer exists.")
+    return
   end
   self.running, self.problem = true, nil
   local started = vim.lsp.start(self:config(), {

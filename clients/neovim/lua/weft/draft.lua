@@ -46,7 +46,9 @@ function Draft.new(repository, buffer, card)
       self:board_changed()
     end,
     entered = function()
-      repository:refresh_options()
+      repository:refresh_options(function()
+        self:board_changed()
+      end)
       self:board_changed()
     end,
   })
@@ -85,10 +87,18 @@ end
 ---@return weft.Chunk[]
 function Draft:winbar()
   if not self.to then
+    local offer, params = (self.repository.options or {}).worktree, self.params
+    local apart = params.worktree
+      or params.branch
+      or params.base
+      or (params.worktree == nil and offer == "default")
+    local busy = not (apart or params.models) and params.worktree == nil and offer == "suggested"
     return {
-      { " New thread  " },
+      { params.models and (" %d attempts  "):format(#params.models) or " New thread  " },
+      { apart and "in a worktree  " or "", "WeftPrompt" },
       { self.params.mode and self.params.mode .. " mode  " or "", "WeftPrompt" },
       { self.params.backlog and ":w puts it in Backlog" or ":w starts it", "WeftMuted" },
+      { busy and "  The tree is busy: :Weft start --worktree keeps this text" or "", "WeftPrompt" },
     }
   end
   local card = self.repository.cards[self.to]
@@ -138,7 +148,7 @@ function Draft:send()
   local method, params =
     protocol.requests.reply, { card = self.to, text = vim.trim(content), images = images }
   if not self.to then
-    method = protocol.requests.createCard
+    method = require("weft.starting").method(self.params)
     params = vim.tbl_extend("force", self.params, { prompt = vim.trim(content), images = images })
   end
   self.sending = true

@@ -5,6 +5,7 @@ local text = require("weft.text")
 local M = {}
 
 local GATHER_MS = 100
+local NOTES_WIDTH = 100
 
 ---@type { message: string, level: integer }[]
 local waiting = {}
@@ -28,6 +29,7 @@ local function flush()
     last = each.level >= last.level and each or last
   end
   waiting = {}
+  vim.cmd.redraw() -- A picker that has just ended may still be on the screen.
   vim.notify(
     text.shorten("Weft: " .. last.message, math.max(vim.v.echospace - #more, 20)) .. more,
     last.level
@@ -38,22 +40,36 @@ end
 ---@param message string
 ---@param level? integer
 function M.say(message, level)
+  -- Each work tree of a repository has a connection, and all hear the same news.
+  if waiting[1] and waiting[#waiting].message == message then
+    return
+  end
   table.insert(waiting, { message = message, level = level or vim.log.levels.INFO })
   if #waiting == 1 then
     vim.defer_fn(flush, GATHER_MS)
   end
 end
 
----How something that the user asked for has ended. The notes are shown whole.
+---How something that the user asked for has ended. That may be minutes later, so the notes take no key:
+---they float until the cursor moves.
 ---@param message string
 ---@param notes string[]
 function M.report(message, notes)
-  if #notes == 0 then
-    return M.say(message)
+  M.say(message)
+  local lines = vim.tbl_map(text.one_line, notes)
+  if #lines > 0 or vim.api.nvim_strwidth("Weft: " .. message) > vim.v.echospace then
+    -- After whatever windows are about to close.
+    vim.defer_fn(function()
+      if vim.fn.getcmdwintype() == "" then
+        table.insert(lines, 1, text.one_line(message))
+        vim.lsp.util.open_floating_preview(
+          lines,
+          "",
+          { border = "rounded", title = " Weft ", max_width = NOTES_WIDTH }
+        )
+      end
+    end, GATHER_MS)
   end
-  vim.schedule(function()
-    vim.notify(("Weft: %s\n%s"):format(message, table.concat(notes, "\n")))
-  end)
 end
 
 ---@param name string

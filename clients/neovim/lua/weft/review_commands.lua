@@ -30,16 +30,20 @@ local function words(...)
 end
 
 M.on_card.review = {
-  fits = has_changes,
-  complete = words("turn", "unseen"),
+  fits = function(card)
+    return card.changes or (card.worktree and card.worktree.unlanded)
+  end,
+  complete = words("turn", "unlanded", "unseen"),
   run = function(call, card)
     local turn = tonumber(call.text:match("^turn%s+(%d+)$"))
-    if not (turn or call.text == "" or call.text == "unseen") then
-      return messages.fail("review takes a card, and then nothing, unseen, or turn and its number.")
+    if not (turn or call.text == "" or call.text == "unseen" or call.text == "unlanded") then
+      return messages.fail("review takes a card, and then nothing, unseen, unlanded, or turn and its number.")
     end
+    local is_all_committed = not card.changes and card.worktree ~= nil and card.worktree.unlanded ~= nil
+    local unlanded = call.text == "unlanded" or (call.text == "" and is_all_committed)
     require("weft.review").show(
       call.repository,
-      { card = card.id, turn = turn, unseen = call.text == "unseen" }
+      { card = card.id, turn = turn, unseen = call.text == "unseen", unlanded = unlanded }
     )
   end,
 }

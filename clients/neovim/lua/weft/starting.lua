@@ -7,32 +7,73 @@ local windows = require("weft.windows")
 
 local M = {}
 
-M.FLAGS = { "--backlog", "--effort=", "--mode=", "--model=", "--tag=" }
+local FLAGS = {
+  "--backlog",
+  "--base=",
+  "--branch=",
+  "--effort=",
+  "--mode=",
+  "--model=",
+  "--no-worktree",
+  "--tag=",
+  "--worktree",
+}
 
 ---@param typed string Flags, and then the prompt.
+---@param as_attempts? boolean
 ---@return table? params
 ---@return string? problem
-local function parse(typed)
-  local params = { tags = {} }
+local function parse(typed, as_attempts)
+  local params = { tags = {}, models = as_attempts and {} or nil }
   while typed:match("^%-%-%a") do
     local flag, value, rest = typed:match("^(%-%-[^%s=]+=?)(%S*)%s*(.*)$")
-    if not vim.list_contains(M.FLAGS, flag) then
-      return nil, ("start has no flag %s. It has %s."):format(flag, table.concat(M.FLAGS, ", "))
+    if not vim.list_contains(FLAGS, flag) then
+      return nil, ("There is no flag %s. The flags are %s."):format(flag, table.concat(FLAGS, ", "))
     elseif flag == "--tag=" then
       table.insert(params.tags, value)
+    elseif flag == "--model=" and as_attempts then
+      table.insert(params.models, value)
+    elseif flag == "--no-worktree" then
+      params.worktree = false
     else
-      params[flag:match("%a+")] = flag == "--backlog" or value
+      params[flag:match("%a+")] = not vim.endswith(flag, "=") or value
     end
     typed = rest
+  end
+  if as_attempts and (#params.models < 2 or #params.models > protocol.limits.ATTEMPTS) then
+    return nil, ("attempt takes --model= for each of 2 to %d cards."):format(protocol.limits.ATTEMPTS)
   end
   params.prompt = typed
   return params
 end
 
+---@param repository weft.Repository
+---@param lead string
+---@return string[]
+function M.complete(repository, lead)
+  local field = lead:match("^%-%-(%a+)=")
+  if not field then
+    return vim.startswith(lead, "-") and FLAGS or {}
+  end
+  return vim.tbl_map(function(choice)
+    return ("--%s=%s"):format(field, choice.id)
+  end, repository.options and repository.options[field .. "s"] or {})
+end
+
+---@param params table
+---@return string
+function M.method(params)
+  return params.models and protocol.requests.startAttempts or protocol.requests.createCard
+end
+
 ---The new thread opens beside the code, and the cursor stays where it is.
 ---@param repository weft.Repository
----@param card weft.Card
-function M.announce(repository, card)
+---@param started weft.Card|weft.Cards
+function M.announce(repository, started)
+  local card = started.cards and started.cards[1] or started --[[@as weft.Card]]
+  if card.hint then
+    messages.report((card.hint:gsub("`weft (isolate %d+)`", ":Weft %1")), {})
+  end
   if card.column == "backlog" then
     return messages.say(text.card(card) .. " is in Backlog")
   end
@@ -40,7 +81,11 @@ function M.announce(repository, card)
   if vim.api.nvim_get_mode().mode ~= "n" or vim.fn.getcmdwintype() ~= "" then
     return messages.say("Started " .. text.card(card))
   end
-  windows.thread(repository, card.id)
+  if started.cards then
+    windows.sheet(repository, "attempts-" .. card.id)
+  else
+    windows.thread(repository, card.id)
+  end
   if vim.api.nvim_win_is_valid(window) then
     vim.api.nvim_set_current_win(window)
   end
@@ -49,7 +94,7 @@ end
 ---@param repository weft.Repository
 ---@param params table
 local function create(repository, params)
-  repository:call(protocol.requests.createCard, params, function(card)
+  repository:call(M.method(params), params, function(card)
     M.announce(repository, card)
   end)
 end
@@ -69,8 +114,9 @@ local function ask_and_create(repository, params)
 end
 
 ---@param call weft.Invocation
-function M.from_command(call)
-  local params, problem = parse(call.text)
+---@param as_attempts? boolean
+function M.from_command(call, as_attempts)
+  local params, problem = parse(call.text, as_attempts)
   if not params then
     return messages.fail(problem --[[@as string]])
   end

@@ -43,6 +43,10 @@ local function show(window, buffer, split, modifiers)
   if vim.api.nvim_get_current_buf() ~= buffer then
     vim.api.nvim_win_set_buf(0, buffer)
   end
+  -- Beside a diff, a window at the far edge would take all its room from one side.
+  if not window and split.split == "right" and vim.o.equalalways then
+    vim.cmd("horizontal wincmd =")
+  end
   return window == nil
 end
 
@@ -88,6 +92,18 @@ function M.draft(repository, card)
   then
     vim.wo.winfixheight = true
   end
+end
+
+---@param repository weft.Repository
+---@param page string "converge" or "attempts-3".
+---@param modifiers? string
+function M.sheet(repository, page, modifiers)
+  show(
+    of_kind("sheet") or find(is_blank),
+    buffers.get(repository, page),
+    { split = "right", win = -1 },
+    modifiers
+  )
 end
 
 ---@param repository weft.Repository

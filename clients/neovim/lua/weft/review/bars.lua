@@ -10,7 +10,10 @@ local M = {}
 function M.titles(review)
   local subject, card = review.subject, review.repository.cards[review.subject.card]
   return card and text.card(card) or subject.name or "#" .. subject.card,
-    subject.turn and "in turn " .. subject.turn or subject.unseen and "since you last looked" or nil
+    subject.turn and "in turn " .. subject.turn
+      or subject.unseen and "since you last looked"
+      or subject.unlanded and "not yet landed"
+      or nil
 end
 
 ---@param review weft.Review
@@ -26,6 +29,7 @@ function M.draw(review, diff)
   local warning = card and (card.closing or (card.trouble or diff.tangles[1] or {}).text)
   review.sides:set_bar("before", {
     { " " .. text.shorten(name, 40), highlights.holder(subject.card or subject.author or "") },
+    { card and card.attempts and "  " .. (card.model or "default") or "" },
     { (place and "  " .. place or "") .. (scope and "  " .. scope or ""), "WeftMuted" },
     { warning and "  " .. warning or "", "WeftPrompt" },
   })

@@ -8,7 +8,7 @@ local M = {}
 ---@field id string
 ---@field file? weft.FileDiff Nil for a comment on a file that has no changes.
 ---@field line integer In the file's `after`, from 1.
----@field hunk? weft.Hunk
+---@field hunk? weft.Hunk With no comment either, it stands for a file that has no hunks.
 ---@field comment? weft.Comment
 
 ---@param file weft.FileDiff
@@ -69,6 +69,16 @@ function M.nearest_line(lines, wanted, near)
   return found or near
 end
 
+---@param file weft.FileDiff
+---@return integer
+local function first_change(file)
+  local before, after, line = text.lines(file.before or ""), text.lines(file.after or ""), 1
+  while after[line + 1] and before[line] == after[line] do
+    line = line + 1
+  end
+  return line
+end
+
 ---@param diff weft.Diff
 ---@return weft.Entry[]
 function M.of(diff)
@@ -79,6 +89,9 @@ function M.of(diff)
       entry.file, entry.rank = file, #own
       entry.line = lines and math.min(entry.line, #lines) or entry.line
       table.insert(own, entry)
+    end
+    if #file.hunks == 0 then
+      add({ id = "file " .. file.path, line = first_change(file) })
     end
     for _, hunk in ipairs(file.hunks) do
       add({ id = hunk.id, line = hunk.after.start + 1, hunk = hunk })
@@ -128,7 +141,8 @@ end
 function M.describe(entry)
   local hunk = entry.hunk
   if not hunk then
-    return "✎ " .. text.one_line(entry.comment.text)
+    return entry.comment and "✎ " .. text.one_line(entry.comment.text)
+      or ("%s · %s"):format(entry.file.status, text.changes(entry.file))
   end
   local lines = "\n" .. hunk.diff
   local gist = lines:match("\n%+ *(%S[^\n]*)") or lines:match("\n%- *(%S[^\n]*)") or hunk.diff:match("^%u.*")

@@ -54,7 +54,9 @@ local function with_hunk(repository, callback)
     return hunk_in_file(repository, callback)
   end
   local entry = review:at_cursor("hunk")
-  if not entry then
+  if review.subject.unlanded then
+    return messages.say("This view has no hunks. T shows those that are uncommitted.")
+  elseif not entry then
     return messages.say("There is no hunk under the cursor. <Tab> goes to the next.")
   end
   callback(review.subject, entry.hunk, review, entry)

@@ -14,6 +14,7 @@ local SETTLE_MS = 200
 ---@field name? string The author's.
 ---@field turn? integer
 ---@field unseen? boolean
+---@field unlanded? boolean All that the card's worktree has and its base lacks, by file.
 
 ---@class weft.Review: weft.View
 ---@field repository weft.Repository
@@ -89,7 +90,7 @@ end
 ---Only once the person is through, or "since you last looked" would empty itself under their eyes.
 function Review:note_look()
   local subject = self.subject
-  if subject.card and self.diff and not (subject.turn or self.due) then
+  if subject.card and self.diff and not (subject.turn or subject.unlanded or self.due) then
     self.repository.connection:request(requests.diff, { card = subject.card, look = true }, function() end)
   end
 end
@@ -99,7 +100,11 @@ end
 function Review:step_card(step)
   for index, card in ipairs(self.queue) do
     if card == self.subject.card and self.queue[index + step] then
-      Review.show(self.repository, { card = self.queue[index + step] }, self.queue)
+      Review.show(
+        self.repository,
+        { card = self.queue[index + step], unlanded = self.subject.unlanded },
+        self.queue
+      )
       return true
     end
   end
@@ -120,7 +125,15 @@ end
 function Review:board_changed()
   local card, before = self.repository.cards[self.subject.card], self.standing
   self.standing = card
-    and { card.column, card.changes, card.comments, card.title, card.closing, card.trouble }
+    and {
+      card.column,
+      card.changes,
+      card.comments,
+      card.title,
+      card.closing,
+      card.trouble,
+      (card.worktree or {}).unlanded,
+    }
   if before and card and card.column == "done" and before[1] ~= "done" then
     self:finish()
   elseif not vim.deep_equal(before, self.standing) then
@@ -163,6 +176,9 @@ end
 ---@return weft.Entry?
 function Review:hunk_after(from, step, test)
   from = from or self.goal or self:at_cursor("hunk") or self:at_cursor("comment")
+  if not from and self.subject.unlanded then
+    from = self.entries[self.sides:list_index()]
+  end
   local line, start = vim.api.nvim_win_get_cursor(self.sides.windows.after)[1], nil
   for index, entry in ipairs(self.entries) do
     if from then
@@ -173,7 +189,7 @@ function Review:hunk_after(from, step, test)
   end
   for distance = 1, #self.entries do
     local entry = self.entries[((start or 0) - 1 + step * distance) % #self.entries + 1]
-    if entry.hunk and (not test or test(entry.hunk)) then
+    if not entry.comment and (not test or entry.hunk and test(entry.hunk)) then
       return entry
     end
   end
@@ -247,6 +263,7 @@ function Review:ask(path, callback)
     author = subject.author,
     turn = subject.turn,
     unseen = subject.unseen,
+    unlanded = subject.unlanded,
     path = path,
   }
   self.repository.connection:request(requests.diff, params, function(problem, diff)
@@ -300,7 +317,9 @@ function Review:draw(diff, file)
   if file then
     self.sides:show(file, self.entries)
   else
-    self.sides:show_nothing(("No uncommitted changes%s."):format(scope and " " .. scope or ""))
+    self.sides:show_nothing(
+      ("No %schanges%s."):format(self.subject.unlanded and "" or "uncommitted ", scope and " " .. scope or "")
+    )
   end
   self.sides:set_list(("%s%s"):format(name, scope and ", " .. scope or ""), self.entries, index)
   if file and not stays then

@@ -9,16 +9,26 @@ local M = {}
 local function choose_scope(review)
   local subject = review.subject
   local scopes = {
-    { title = "All its changes" },
+    { title = "All that is uncommitted" },
     subject.card and { title = "Since you last looked", unseen = true } or nil,
   }
   for _, turn in ipairs(review.diff and review.diff.turns or {}) do
     table.insert(scopes, { title = "Turn " .. turn, turn = turn })
   end
+  if (review.repository.cards[subject.card] or {}).worktree then
+    table.insert(scopes, { title = "All that has not landed, committed or not", unlanded = true })
+  end
   for _, scope in ipairs(scopes) do
     scope.press = function(repository)
       local whose = { card = subject.card, author = subject.author, name = subject.name }
-      review.show(repository, vim.tbl_extend("error", whose, { turn = scope.turn, unseen = scope.unseen }))
+      review.show(
+        repository,
+        vim.tbl_extend(
+          "error",
+          whose,
+          { turn = scope.turn, unseen = scope.unseen, unlanded = scope.unlanded }
+        )
+      )
     end
   end
   require("weft.answers").pick(review.repository, "Show which changes?", scopes)

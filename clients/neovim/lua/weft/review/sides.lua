@@ -95,9 +95,9 @@ end
 ---@param side weft.Side
 ---@return integer
 function Sides:buffer(file, side)
-  local location = entries.location(file)
-  local buffer = self:named(("%s/%s"):format(side, vim.fs.relpath(self.root, location) or location:sub(2)))
-  self.locations[buffer] = side == "after" and location or nil
+  local tree = file.folder == self.root and "" or vim.fs.basename(file.folder) .. "/"
+  local buffer = self:named(("%s/%s%s"):format(side, tree, file.path))
+  self.locations[buffer] = side == "after" and entries.location(file) or nil
   return buffer
 end
 
@@ -176,6 +176,9 @@ function Sides:go_to(entry)
   vim.api.nvim_win_call(self.windows[side], function()
     vim.fn.cursor(math.min(line, vim.fn.line("$")), 1)
     vim.cmd("normal! ^zvzz")
+    if vim.api.nvim_win_text_height(0, {}).all <= vim.fn.winheight(0) then
+      vim.fn.winrestview({ topline = 1 })
+    end
   end)
   self:align()
 end

@@ -203,7 +203,7 @@ function M.foot(repository, card, trouble)
   local hint = #card.pending > 0 and "Needs you: <Tab> to a choice, then <CR>"
     or card.state == "working" and "Working: r steers, s stops"
     or card.state == "new" and "Not started: R runs it"
-    or card.changes and "d reviews, r replies, g? lists the keys"
+    or (card.changes or (card.worktree or {}).unlanded) and "d reviews, r replies, g? lists the keys"
     or "r replies, g? lists the keys"
   block.anchor = "foot"
   block:add({ { "— " .. hint, "WeftMuted" } })
