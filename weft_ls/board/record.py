@@ -69,6 +69,8 @@ class CardRecord(BaseModel):
     tasks: list[Task] = []
     usage: Usage = Usage()
     memory: dict[str, Any] = {}
+    briefing: str | None = None
+    """Goes ahead of each message until the agent has received one: a summary, or news of a move."""
 
     created_at: float
     updated_at: float

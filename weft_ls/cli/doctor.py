@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import importlib.util
 import json
 import os
 import platform
@@ -13,11 +12,10 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from weft_ls import __version__
+from weft_ls.cli.checks import Check, Status
 from weft_ls.cli.connection import Connection
 from weft_ls.cli.installing.files import Scope, places
 from weft_ls.cli.installing.hooks import installed_commands, parse_settings
@@ -36,20 +34,11 @@ from weft_ls.system.address import (
     work_tree,
 )
 from weft_ls.system.environment import for_card
-from weft_ls.system.settings import project_trust, read_settings
+from weft_ls.system.settings import Settings, project_trust, read_settings
 
-Status = Literal["ok", "warning", "failed"]
 _Finding = tuple[Status, str] | tuple[Status, str, str]
 
 _PATIENCE_SECONDS = 30
-
-
-@dataclass(frozen=True)
-class Check:
-    name: str
-    status: Status
-    text: str
-    advice: str | None = None
 
 
 def run_checks(folder: Path) -> Iterator[Check]:
@@ -62,13 +51,16 @@ def run_checks(folder: Path) -> Iterator[Check]:
         "State": _state,
         "Store": _store,
         "Socket": _socket,
-        "Claude Code": _claude_code,
         "Login": _login,
         "Host": _host,
     }
     if _hook_files(folder):
         checks["Hooks"] = functools.partial(_hooks, folder)
     for name, check in checks.items():
+        if name == "Login":
+            from weft_ls.cli.doctor_agents import check_agents
+
+            yield from check_agents(repository.root, _usable_settings(repository))
         try:
             yield Check(name, *check(repository))
         except WeftError as error:
@@ -145,20 +137,13 @@ def _socket(repository: Repository) -> _Finding:
     return "ok", str(socket_path(repository))
 
 
-def _claude_code(repository: Repository) -> _Finding:
-    program = _claude_program(repository)
-    advice = "Correct or remove the setting `claude_path`, or install Weft again."
-    if shutil.which(program) is None:
-        return "failed", f"no program at {program}", advice
-    result = _run(program, "--version")
-    if result.returncode or not result.stdout.strip():
-        return "failed", f"{program} --version exited {result.returncode}", advice
-    return "ok", f"{result.stdout.split()[0]} at {program}"
-
-
 def _login(repository: Repository) -> _Finding:
-    program = _claude_program(repository)
-    if shutil.which(program) is None:
+    from weft_ls.agents.catalog import Catalog
+
+    settings = _usable_settings(repository)
+    named = Catalog([]).kind("claude", settings).command[0]
+    program = shutil.which(repository.root / Path(named).expanduser() if os.sep in named else named)
+    if program is None:
         return "warning", "not checked", "Mend Claude Code first."
     try:
         status = json.loads(_run(program, "auth", "status").stdout)
@@ -167,7 +152,7 @@ def _login(repository: Repository) -> _Finding:
         return "warning", "Claude Code would not say", f"Ask it yourself: {program} auth status"
     if not logged_in:
         advice = f"Run `{program} auth login`, or set ANTHROPIC_API_KEY. `weft demo` needs neither."
-        return "failed", "Claude Code is not logged in", advice
+        return "failed" if settings.agent == "claude" else "warning", "Claude Code is not logged in", advice
     return "ok", f"present ({status.get('authMethod', 'unknown method')}); not tried against the service"
 
 
@@ -218,17 +203,11 @@ def _hook_files(folder: Path) -> dict[Path, str]:
     return found
 
 
-def _claude_program(repository: Repository) -> str:
-    """Where the SDK would look, found without the second that importing it takes."""
+def _usable_settings(repository: Repository) -> Settings:
     # Bad settings have a check of their own.
     with contextlib.suppress(WeftError):
-        if configured := read_settings(repository.root).claude_path:
-            is_path = os.sep in configured
-            return str(repository.root / Path(configured).expanduser()) if is_path else configured
-    sdk = importlib.util.find_spec("claude_agent_sdk")
-    if sdk and sdk.origin and (bundled := Path(sdk.origin).parent / "_bundled" / "claude").is_file():
-        return str(bundled)
-    return shutil.which("claude") or "claude"
+        return read_settings(repository.root)
+    return Settings()
 
 
 def _run(*command: str) -> subprocess.CompletedProcess[str]:

@@ -49,7 +49,8 @@ async def isolate(
         gatehouse.end_turn(author, finished=True)
         # A resumed conversation keeps the system prompt that it began with.
         text = wording.MOVED_TO_A_WORKTREE.format(old=old) + keeper.instructions(worktree)
-        workspace.inbox.put(author, text, lasting=True)
+        with workspace.cards.changing(card) as record:
+            record.briefing = "\n\n".join(filter(None, [record.briefing, text.strip()]))
 
 
 async def _move(

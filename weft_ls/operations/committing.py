@@ -130,10 +130,9 @@ async def rewind(call: Call, params: r.RewindParams) -> r.Undone:
     forks = memory.get("agent") == agent and call.threads.roster.kind(agent).forks
     summary = None if forks else await summarise(workspace, card, call.caller.environment, before=item.id)
     with workspace.store.transaction():
-        if summary:
-            workspace.inbox.put(author, summary, lasting=True)
         with workspace.cards.changing(card) as record:
             record.memory = memory | {"fork": True} if forks else {}
+            record.briefing = summary
             record.todos, record.stage, record.remaining = [], None, None
         workspace.outbox.clear(card)
         files = f", and its changes to {phrases.listed(undone.paths)} are undone" if undone.paths else ""

@@ -27,9 +27,7 @@ async def hand_over(
         with workspace.cards.changing(card) as record:
             record.agent, record.model, record.provider = pick.agent, pick.model, pick.provider
             if before.agent != pick.agent:
-                record.memory, record.enforcement = {}, kind.enforcement
-            if text:
-                workspace.inbox.put(holder_key(card), text, lasting=True)
+                record.memory, record.enforcement, record.briefing = {}, kind.enforcement, text
             if record.turn:
                 how = ", with a summary and its changes" if text else ""
                 workspace.transcript.add(card, "note", f"Handed from {before.id} to {pick.id}{how}.")

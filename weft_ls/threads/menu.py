@@ -2,36 +2,31 @@
 
 import asyncio
 import contextlib
-import tempfile
 import time
 import urllib.request
-from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import orjson
 
-from weft_ls.protocol import agent_events as events
-from weft_ls.protocol.agent_ports import AgentError, Answer, Gate, Ports, Provider, Request, Tools, Tuning
+from weft_ls.agents.probe import probe
+from weft_ls.protocol.agent_ports import AgentError, Provider
 from weft_ls.protocol.agents import AgentInfo, ModelInfo
-from weft_ls.protocol.cards import Choice, Problem
+from weft_ls.protocol.cards import Choice
 from weft_ls.protocol.errors import Misuse
 from weft_ls.threads.grounds import Environment
-from weft_ls.threads.pool import AgentPool
 from weft_ls.threads.roster import DEFAULT, Pick, Roster
 from weft_ls.workspace.options import keep_offering, read_offering
 from weft_ls.workspace.workspace import Workspace
 
 _FRESH_SECONDS = 24 * 3600
-_AGENT_SECONDS = 90
 _PROVIDER_SECONDS = 10
 _LISTING_BYTES = 16 * 1024 * 1024
 
 
 class Menu:
-    def __init__(self, workspace: Workspace, roster: Roster, pool: AgentPool) -> None:
+    def __init__(self, workspace: Workspace, roster: Roster) -> None:
         self._workspace = workspace
         self._roster = roster
-        self._pool = pool
         self._one_at_a_time = asyncio.Lock()
         self._missing: set[str] = set()
 
@@ -87,13 +82,17 @@ class Menu:
         found = await self._roster.find(kind, environment)
         (self._missing.discard if found else self._missing.add)(name)
         if found and (refresh or self._is_stale(name)):
+            store, family = self._workspace.store, self._workspace.spawned.family()
             try:
-                await self._listen_to(name, environment)
+                offered = await probe(kind, found, family.found)
+                # A project's own commands are not among those of an empty folder.
+                keep_offering(
+                    store, name, offered.models, read_offering(store, name).commands or offered.commands
+                )
             except AgentError as error:
                 problem = error.problem
-            except TimeoutError:
-                advice = f"Check that `{' '.join(kind.command)}` runs in a terminal."
-                problem = Problem(kind="setup", text=f"{kind.title} does not answer.", advice=advice)
+            finally:
+                await family.end()
         return AgentInfo(
             name=name,
             title=kind.title,
@@ -102,23 +101,6 @@ class Menu:
             install=kind.install,
             problem=problem,
         )
-
-    async def _listen_to(self, agent: str, environment: Environment) -> None:
-        # In an empty folder, so that no project's hooks or servers start for this.
-        with tempfile.TemporaryDirectory(prefix="weft-") as folder:
-            kind, launch = await self._roster.launch_of(
-                Pick(agent), Path(folder), environment, "", Tuning("ask")
-            )
-            async with asyncio.timeout(_AGENT_SECONDS):
-                running = await self._pool.take(kind, launch, is_shared=False)
-            try:
-                keep_offering(self._workspace.store, agent, [], [])
-                # No message is sent, so nothing can reach a gate or a tool.
-                running.agent.bind(
-                    Ports(cast(Gate, None), _Listener(self._workspace, agent), cast(Tools, None))
-                )
-            finally:
-                await self._pool.end(running)
 
     async def _ask_provider(self, name: str, environment: Environment, refresh: bool) -> None:
         """One that cannot be reached keeps the models that it last listed."""
@@ -130,24 +112,6 @@ class Menu:
 
     def _is_stale(self, name: str) -> bool:
         return time.time() - read_offering(self._workspace.store, name).at > _FRESH_SECONDS
-
-
-class _Listener:
-    def __init__(self, workspace: Workspace, agent: str) -> None:
-        self._store = workspace.store
-        self._agent = agent
-
-    def report(self, event: events.AgentEvent) -> None:
-        if isinstance(event, events.Offered):
-            known = read_offering(self._store, self._agent).commands
-            # A project's own commands are not among those of an empty folder.
-            keep_offering(self._store, self._agent, event.models, known or event.commands)
-
-    async def ask(self, request: Request) -> Answer:
-        return Answer("deny")
-
-    def take_notes(self) -> str | None:
-        return None
 
 
 def _info(pick: Pick, choice: Choice) -> ModelInfo:

@@ -1,8 +1,6 @@
 """Which agent a model belongs to, and how each agent is launched."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from weft_ls.agents.catalog import Catalog
 from weft_ls.board import wording
@@ -87,26 +85,7 @@ class Roster:
         """Raises `AgentError`."""
         settings = self._settings.current
         instructions = wording.INSTRUCTIONS + (wording.KEPT_CHANGELOG if settings.changelog else "")
-        return await self.launch_of(
-            pick_of(record),
-            Path(record.folder),
-            ground.environment,
-            instructions + ground.instructions,
-            tuning(record),
-            record.memory,
-        )
-
-    async def launch_of(
-        self,
-        pick: Pick,
-        folder: Path,
-        environment: Environment,
-        instructions: str,
-        tuning: Tuning,
-        memory: Mapping[str, object] = {},
-    ) -> tuple[AgentKind, Launch]:
-        """Raises `AgentError`."""
-        settings = self._settings.current
+        pick, environment = pick_of(record), ground.environment
         try:
             kind = self.kind(pick.agent)
         except Misuse as error:
@@ -124,12 +103,12 @@ class Roster:
             usual = self.pick(None, settings.subagent_model)
             subagents = usual.model if (usual.agent, usual.provider) == (pick.agent, pick.provider) else None
         return kind, Launch(
-            folder=str(folder),
+            folder=record.folder,
             environment=found.environment,
-            instructions=instructions,
-            tuning=tuning,
+            instructions=instructions + ground.instructions,
+            tuning=tuning(record),
             program=found.program,
-            memory=memory,
+            memory=record.memory,
             arguments=kind.command[1:],
             provider=self.provider(pick.provider, environment) if pick.provider else None,
             subagent_model=subagents,

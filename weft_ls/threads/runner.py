@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import replace
 from typing import Literal
 
 from weft_ls.board import wording
@@ -65,6 +66,7 @@ class Runner:
         self._rest: events.Rested | None = events.Rested()
         """None while the agent works."""
         self._sent: dict[str, int] = {}
+        self._briefed_in: str | None = None
         self._interrupting = False
         self._stopping = False
         self._suspension: tuple[asyncio.Event, asyncio.Event] | None = None
@@ -142,6 +144,9 @@ class Runner:
             case events.Received(message):
                 if message in self._sent:
                     self._workspace.outbox.received(self._sent.pop(message))
+                if message == self._briefed_in:
+                    with self._workspace.cards.changing(self._card, durable=False) as record:
+                        record.briefing = None
             case events.Woke():
                 self._rest = None
                 self._on_woken(self._card)
@@ -211,10 +216,18 @@ class Runner:
         if due := self._workspace.outbox.take_due(self._card):
             letter_id, letter = due
             message = Message(new_message_id(), self._with_notes(letter), tuple(letter.images))
+            message = self._briefed(message)
             self._sent[message.id] = letter_id
             self._workspace.cards.touch(self._card)
             self._rest = None
             await agent.send(message)
+
+    def _briefed(self, message: Message) -> Message:
+        briefing = self._workspace.cards.get(self._card).briefing
+        if briefing is None or message.text.startswith("/") or self._briefed_in in self._sent:
+            return message
+        self._briefed_in = message.id
+        return replace(message, text=f"{briefing}\n\n{message.text}")
 
     def _with_notes(self, letter: Letter) -> str:
         # Anything after a slash command would become its argument.

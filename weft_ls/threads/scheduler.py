@@ -31,7 +31,7 @@ class Threads:
         self._tools_for = tools_for
         self.pool = AgentPool(self._workspace)
         self.roster = Roster(self._workspace, catalog)
-        self.menu = Menu(self._workspace, self.roster, self.pool)
+        self.menu = Menu(self._workspace, self.roster)
         self.on_finished: list[Callable[[int, Environment], None]] = []
         self.prepare: Prepare = as_it_is
         self.commands = Commands(gatehouse)
