@@ -26,8 +26,7 @@ _COMMAND = (
 def merge_driver(*files: str, install: bool = False, remove: bool = False, json: Json = False) -> int:
     """Merge by symbol for git: in merge, rebase, cherry-pick and stash.
 
-    Git runs `weft merge-driver %O %A %B %P %L`. The result replaces %A; a real conflict leaves markers
-    there and exits 1.
+    Git runs `weft merge-driver %O %A %B %P %L`. A real conflict leaves markers in %A and exits 1.
 
     Args:
         files: The base, ours and theirs, the path that they stand for, and optionally the length of a marker.

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from weft_ls.symbols.grammars.grammar import rows_of
 from weft_ls.symbols.languages import language_of
+from weft_ls.symbols.merging.lines import differences
 from weft_ls.symbols.merging.versions import Version, Versions
 from weft_ls.symbols.python.source import source_of
 
@@ -38,16 +39,33 @@ def unmet_needs(versions: Versions, merged: Version) -> set[str]:
             for at_run_time in (False, True)
             for name in _bound(user, at_run_time) - _bound(merged, at_run_time)
         }
+        if merged.language == "python":
+            # Code that runs on import also needs a name to be bound above it.
+            lost |= _moved(user, merged)
         written = set(merged.outline.lines) - set(remover.outline.lines)
         suspects = lost & {word for line in written for word in _WORD.findall(line)} if lost else lost
         if suspects and (suspects := _unbound(merged, suspects)):
-            unmet |= suspects - _unbound(remover, suspects)
+            unmet |= suspects - _unbound(remover, suspects) - _unbound(user, suspects)
     return unmet
 
 
 def _bound(version: Version, at_run_time: bool) -> set[str]:
     imported = {each.name for each in version.imported if not (at_run_time and each.is_for_types)}
     return imported | (version.top_level_names if version.language in _SEE_ONLY_THEIR_FILE else set())
+
+
+def _moved(before: Version, after: Version) -> set[str]:
+    old, new = _in_order(before), _in_order(after)
+    changes = differences(old, new)
+    return {name for change in changes for name in old[change.old_start : change.old_end]}
+
+
+def _in_order(version: Version) -> list[str]:
+    places = [(region.start, region.name) for region in version.outline.regions if "." not in region.name]
+    places += [
+        (statement.lines.start, each.name) for statement in version.imports for each in statement.imported
+    ]
+    return list(dict.fromkeys(name for _, name in sorted(places)))
 
 
 def _unbound(version: Version, names: set[str]) -> set[str]:
