@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import textwrap
 from collections.abc import Iterable
+from dataclasses import replace
 
 from weft_ls.authorship import PERSON, UNKNOWN, diff_lines, is_single_unit, split_lines, unified_diff
 from weft_ls.claims import File
@@ -27,6 +28,9 @@ _FILES_SHOWN = 20
 _MOST_OFFERS = 5
 _QUOTED_CHARACTERS = 60
 
+_News = tuple[Written, bytes | None, dict[str, set[str]], dict[str, frozenset[str]]]
+"""The arguments of `_follow_up`."""
+
 
 def quoted(command: str) -> str:
     return f"`{textwrap.shorten(command[:1000], _QUOTED_CHARACTERS, placeholder='…')}`"
@@ -44,6 +48,7 @@ class CommandWrites:
         self._ripples = ripples
         self._following = Background()
         self._in_order = asyncio.Lock()
+        self._emptied: dict[tuple[Command, File], _News] = {}
 
     def take(self, written: Written) -> None:
         if not written.candidates:
@@ -51,17 +56,30 @@ class CommandWrites:
         # Read now: by the time that this write is followed up, claims may have lapsed because of it.
         live = self._workspace.live.rules.live_in(written.file)
         resting = self._workspace.resting.standing(written.file)
-        self._following.start(self._follow_up(written, self._as_found(written), live, resting))
+        file, command = written.file, written.candidates[-1]
+        if emptied := self._emptied.pop((command, file), None):
+            written, live, resting = replace(written, before=emptied[0].before), emptied[2], emptied[3]
+        news = written, self._as_found(written), live, resting
+        # A redirect empties its file first. With the text that follows, that is one write.
+        if written.version.content == b"" and file in command.targets:
+            self._emptied[command, file] = news
+        else:
+            self._following.start(self._follow_up(*news))
 
-    async def drain(self) -> None:
+    async def ended(self, command: Command) -> None:
+        for key in [key for key in self._emptied if key[0] is command]:
+            self._following.start(self._follow_up(*self._emptied.pop(key)))
         await self._following.drain()
 
     def _as_found(self, written: Written) -> bytes | None:
         """The file before the command, or git under it, began to change it: since anyone else last wrote."""
-        journal, began_at = self._workspace.ledger.journal, written.candidates[-1].began_at
-        for entry in reversed(journal.entries(written.file)[:-1]):
-            is_own = entry.inferred and entry.author == written.version.author
-            if entry.at < began_at or not (is_own or entry.author == UNKNOWN):
+        journal, command = self._workspace.ledger.journal, written.candidates[-1]
+        *earlier, latest = journal.entries(written.file)
+        # By number, since a file's clock is too coarse to place a write that came at once.
+        command.versions.add(latest.version)
+        for entry in reversed(earlier):
+            is_git_s = entry.author == UNKNOWN and entry.at >= command.began_at
+            if not (is_git_s or (entry.inferred and entry.version in command.versions)):
                 return journal.content(entry.hash)
         return written.before
 

@@ -90,7 +90,7 @@ class ShellWatch:
         finally:
             self._running.all.remove(command)
             command.ended.set()
-            await self._writes.drain()
+            await self._writes.ended(command)
 
     @contextlib.asynccontextmanager
     async def run_by_person(self, text: str, folder: str) -> AsyncIterator[Command]:

@@ -50,6 +50,8 @@ class Command:
     """The live claims that its holder owes to its writes alone."""
     found_clean: set[File] = field(default_factory=set)
     """The files that were as committed before the change that is being entered."""
+    versions: set[int] = field(default_factory=set)
+    """Those in the ledger that were put down to it."""
     discards: int = 0
     """The files in which it took away others' resting work."""
     show_diff: Callable[[str], object] = lambda diff: None

@@ -46,6 +46,24 @@ async def test_resting_work_that_a_command_discards_is_offered_back_to_its_autho
     assert await scene.resting(second) == {(CART, "Cart.total")}
 
 
+async def test_a_redirect_that_is_seen_half_way_is_one_write(scene):
+    first = await finished(scene, "first", *COUNTED)
+    before, wiper = scene.read(), scene.agent("wiper")
+    await wiper.gate.read(str(scene.folder / CART))
+    call = await wiper.begin(f"git show HEAD:{CART} > {CART}")
+    for text in ("", CART_TEXT):
+        (scene.folder / CART).write_text(text)
+        await scene.workspace.follower.catch_up()
+    await wiper.gate.finish(call, True)
+    assert "builds on" not in first.heard()
+    await restore(scene, first)
+    assert (scene.read(), await scene.resting(first)) == (before, {(CART, "Cart.count")})
+
+    await wiper.gate.read(str(scene.folder / CART))
+    assert await wiper.run(f": > {CART}") is None
+    assert "Cart.count in shop/cart.py builds on" in first.heard()
+
+
 async def test_building_on_resting_work_or_removing_one_s_own_discards_nothing(scene):
     await finished(scene, "first", *COUNTED)
     agent = scene.agent("second")
@@ -111,7 +129,7 @@ async def test_git_s_own_files_and_impossible_names_are_not_claimed(scene):
     agent = scene.agent("odd")
     await agent.edit("", "exit 0\n", ".git/hooks/pre-push")
     await agent.gate.finish(await agent.begin(f"echo > {'a' * 300}"), False)
-    scene.shell("ln -s loop loop")
-    verdict = await agent.gate.write(write_intent("1", "Write", str(scene.folder / "loop"), {"content": ""}))
-    assert "cannot read loop: Too many levels of symbolic links" in verdict.refusal
+    name = "b" * 300
+    verdict = await agent.gate.write(write_intent("1", "Write", str(scene.folder / name), {"content": ""}))
+    assert f"cannot read {name}: File name too long" in verdict.refusal
     assert await scene.live(agent) == await scene.resting(agent) == set()
