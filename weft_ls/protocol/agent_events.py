@@ -52,6 +52,8 @@ class Spent:
     """Since the last `Spent`. Where the agent names no cost, all its tokens are `unpriced_tokens`."""
     model: str | None = None
     """The one that really ran, if the agent says."""
+    cached_tokens: int = 0
+    """Those of the input tokens that were read from a cache, and so cost less."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The installed agents and their models: what clients see of them, and the operations."""
 
 from weft_ls.protocol.base import Model
-from weft_ls.protocol.cards import Enforcement, Problem
+from weft_ls.protocol.cards import Enforcement, Limit, Problem
 from weft_ls.protocol.declaring import Operation
 from weft_ls.protocol.messages import Line
 
@@ -26,6 +26,7 @@ class ModelInfo(Model):
     name: str
     title: str
     description: str | None = None
+    limit: Limit | None = None
 
 
 class ModelsParams(Model):

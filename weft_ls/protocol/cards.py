@@ -39,6 +39,19 @@ class Waiting(Model):
     on: list[Holder] = []
     text: str | None = None
     """The same, as a sentence."""
+    until: str | None = None
+    """For a limit: when the card goes on, in ISO 8601 with the offset of the client's time zone."""
+
+
+class Limit(Model):
+    """A model cannot be used for now."""
+
+    until: str
+    """In ISO 8601, with the offset of the client's time zone."""
+    known: bool
+    """Otherwise the agent named no reset, and `until` is when Weft tries again."""
+    text: str
+    """The same, as a sentence."""
 
 
 class Action(Model):
@@ -57,6 +70,8 @@ class Choice(Model):
     id: str
     title: str
     description: str | None = None
+    limit: Limit | None = None
+    """Of a model. Its text also leads `description`."""
 
 
 class Question(Model):
@@ -84,12 +99,16 @@ class Prompt(Model):
 class Problem(Model):
     """Why a turn failed."""
 
-    kind: Literal["logged-out", "rate-limit", "billing", "api", "crashed", "setup", "cut-off"]
+    kind: Literal["logged-out", "rate-limit", "billing", "api", "crashed", "setup", "cut-off", "budget"]
     text: str
     advice: str
     """What to do about it."""
     resets_at: str | None = None
     """For a rate limit: when it lifts, in ISO 8601 with an offset, if the agent said."""
+    all_models: bool | None = None
+    """For a rate limit: it is the account's, and so holds for every model of the agent."""
+    login: str | None = None
+    """The agent whose own login would mend it."""
 
 
 class Usage(Model):
@@ -237,6 +256,12 @@ class Card(Model):
     queued: list[str] | None = None
     """The first line of each reply that waits for its own turn."""
     usage: Usage = Usage()
+    cost: str | None = None
+    """`usage` as it is to be shown: `$1.20`, `<$0.01`, `unknown` or `$1.20 + unknown`."""
+    budget: float | None = None
+    """In dollars: its own, or else that of the settings."""
+    warning: str | None = None
+    """A budget is nearly spent, or cannot count all that the card uses."""
     tags: list[str] = []
     starred: bool = False
     unread: bool = False

@@ -14,6 +14,7 @@ from weft_ls.protocol.outside import OutsideAgent
 Id = Annotated[int, Field(ge=0, lt=2**53)]
 PageSize = Annotated[int, Field(ge=1, le=limits.PAGE_SIZE)]
 Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Dollars = Annotated[float, Field(ge=0, le=1_000_000)]
 Images = Annotated[list[Image], Field(max_length=20)]
 
 
@@ -47,6 +48,8 @@ class CreateCardParams(Model):
     """An id from `weft/models`, or a name that the agent knows."""
     effort: Effort | None = None
     mode: Mode | None = None
+    budget: Dollars | None = None
+    """0 is no budget; by default as the settings say."""
     tags: list[Line] = []
     images: Images = []
     selection: Selection | None = None
@@ -170,6 +173,8 @@ class UpdateCardParams(CardParams):
     """`default` returns to the agent's own choice. Another agent's model hands the card to that agent."""
     effort: Effort | None = None
     mode: Mode | None = None
+    budget: Dollars | None = None
+    """0 is no budget. A card that its budget had paused carries on, if this leaves it room."""
 
 
 class Cards(Model):

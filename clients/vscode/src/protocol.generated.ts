@@ -96,6 +96,8 @@ export interface AttemptsParams {
   model?: string;
   effort?: Effort;
   mode?: Mode;
+  /** 0 is no budget; by default as the settings say. */
+  budget?: number;
   tags?: string[];
   images?: Image[];
   selection?: Selection;
@@ -207,6 +209,12 @@ export interface Card {
   /** The first line of each reply that waits for its own turn. */
   queued?: string[];
   usage: Usage;
+  /** `usage` as it is to be shown: `$1.20`, `<$0.01`, `unknown` or `$1.20 + unknown`. */
+  cost?: string;
+  /** In dollars: its own, or else that of the settings. */
+  budget?: number;
+  /** A budget is nearly spent, or cannot count all that the card uses. */
+  warning?: string;
   tags: string[];
   starred: boolean;
   unread: boolean;
@@ -242,6 +250,8 @@ export interface Choice {
   id: string;
   title: string;
   description?: string;
+  /** Of a model. Its text also leads `description`. */
+  limit?: Limit;
 }
 
 /** A holder's uncommitted or ongoing work on one symbol. */
@@ -377,6 +387,8 @@ export interface CreateCardParams {
   model?: string;
   effort?: Effort;
   mode?: Mode;
+  /** 0 is no budget; by default as the settings say. */
+  budget?: number;
   tags?: string[];
   images?: Image[];
   selection?: Selection;
@@ -577,11 +589,27 @@ export interface Landings {
   outcomes: Outcome[];
 }
 
+/** A model cannot be used for now. */
+export interface Limit {
+  /** In ISO 8601, with the offset of the client's time zone. */
+  until: string;
+  /** Otherwise the agent named no reset, and `until` is when Weft tries again. */
+  known: boolean;
+  /** The same, as a sentence. */
+  text: string;
+}
+
 export interface LineRange {
   /** From 0. */
   start: number;
   /** Not included. */
   end: number;
+}
+
+export interface LoginParams {
+  /** By default the card's; or else the one that cards are logged out of; or else the usual one. */
+  agent?: string;
+  card?: number;
 }
 
 /** The `data` of each of Weft's diagnostics. */
@@ -601,6 +629,7 @@ export interface ModelInfo {
   name: string;
   title: string;
   description?: string;
+  limit?: Limit;
 }
 
 export interface Models {
@@ -679,19 +708,23 @@ export interface PathParams {
 
 export interface Pile {
   total: Tally;
-  shares: Share[];
+  shares: weft_ls__protocol__review__Share[];
   /** The cards with changes, each after those whose lines it rests on. */
   order: number[];
 }
 
 /** Why a turn failed. */
 export interface Problem {
-  kind: "logged-out" | "rate-limit" | "billing" | "api" | "crashed" | "setup" | "cut-off";
+  kind: "logged-out" | "rate-limit" | "billing" | "api" | "crashed" | "setup" | "cut-off" | "budget";
   text: string;
   /** What to do about it. */
   advice: string;
   /** For a rate limit: when it lifts, in ISO 8601 with an offset, if the agent said. */
   resetsAt?: string;
+  /** For a rate limit: it is the account's, and so holds for every model of the agent. */
+  allModels?: boolean;
+  /** The agent whose own login would mend it. */
+  login?: string;
 }
 
 /** Something a card asks the person. Ids are never reused. */
@@ -756,11 +789,23 @@ export interface SendReviewParams {
   text?: string;
 }
 
-export interface Share {
-  /** Names its diff in `weft/diff`. */
-  author: string;
-  holder?: Holder;
-  changes: Tally;
+export interface Stats {
+  total: weft_ls__protocol__money__Share;
+  /** Oldest first, with those on which nothing was spent. */
+  days: weft_ls__protocol__money__Share[];
+  /** Dearest first, like `cards`. */
+  models: weft_ls__protocol__money__Share[];
+  cards: weft_ls__protocol__money__Share[];
+  /** In all of the user's repositories, which is what the daily budget counts. */
+  today: weft_ls__protocol__money__Share;
+  dailyBudget?: number;
+}
+
+export interface StatsParams {
+  /** How many of the client's local days, today included. */
+  days?: number;
+  /** All of the user's repositories, with no list of cards. */
+  everywhere?: boolean;
 }
 
 export interface StopTaskParams {
@@ -867,6 +912,8 @@ export interface UpdateCardParams {
   model?: string;
   effort?: Effort;
   mode?: Mode;
+  /** 0 is no budget. A card that its budget had paused carries on, if this leaves it room. */
+  budget?: number;
 }
 
 /** What a card has spent. */
@@ -897,6 +944,8 @@ export interface Waiting {
   on: Holder[];
   /** The same, as a sentence. */
   text?: string;
+  /** For a limit: when the card goes on, in ISO 8601 with the offset of the client's time zone. */
+  until?: string;
 }
 
 export interface WatchParams {
@@ -927,6 +976,24 @@ export interface Worktree {
   convergence?: Convergence;
 }
 
+/** What one day, model or card accounts for. */
+export interface weft_ls__protocol__money__Share {
+  /** A day as `2026-12-26`, a model's id, or a card's title. */
+  name: string;
+  card?: number;
+  deleted?: boolean;
+  usage: Usage;
+  /** As it is to be shown: `$1.20`, `<$0.01`, `unknown` or `$1.20 + unknown`. */
+  cost: string;
+}
+
+export interface weft_ls__protocol__review__Share {
+  /** Names its diff in `weft/diff`. */
+  author: string;
+  holder?: Holder;
+  changes: Tally;
+}
+
 export interface Requests {
   /** Take an outside agent off the board, and end its live claims. */
   "weft/endSession": { params: EndSessionParams; result: Empty };
@@ -938,6 +1005,14 @@ export interface Requests {
   "weft/terminal": { params: TerminalParams; result: Continuation };
   /** List the agents, and the models of those installed. */
   "weft/models": { params: ModelsParams; result: Models };
+  /** Try a card's model before its limit resets, or let the card go past its budget once. */
+  "weft/runAnyway": { params: CardParams; result: Card };
+  /** Add up spend and tokens by day, model and card. */
+  "weft/stats": { params: StatsParams; result: Stats };
+  /** Get the agent's own login command, for a terminal. */
+  "weft/login": { params: LoginParams; result: Continuation };
+  /** Say that the login ended well: the cards that it had stopped carry on. */
+  "weft/loggedIn": { params: LoginParams; result: Cards };
   /** Read one card's own uncommitted changes. */
   "weft/diff": { params: DiffParams; result: Diff };
   /** Mark a hunk as accepted. */

@@ -66,6 +66,7 @@
 ---@field model? string # An id from `weft/models`, or a name that the agent knows.
 ---@field effort? weft.Effort
 ---@field mode? weft.Mode
+---@field budget? number # 0 is no budget; by default as the settings say.
 ---@field tags? string[]
 ---@field images? weft.Image[]
 ---@field selection? weft.Selection
@@ -147,6 +148,9 @@
 ---@field tasks? weft.Task[] # Those still running.
 ---@field queued? string[] # The first line of each reply that waits for its own turn.
 ---@field usage weft.Usage
+---@field cost? string # `usage` as it is to be shown: `$1.20`, `<$0.01`, `unknown` or `$1.20 + unknown`.
+---@field budget? number # In dollars: its own, or else that of the settings.
+---@field warning? string # A budget is nearly spent, or cannot count all that the card uses.
 ---@field tags string[]
 ---@field starred boolean
 ---@field unread boolean
@@ -176,6 +180,7 @@
 ---@field id string
 ---@field title string
 ---@field description? string
+---@field limit? weft.Limit # Of a model. Its text also leads `description`.
 
 ---A holder's uncommitted or ongoing work on one symbol.
 ---@class weft.Claim
@@ -270,6 +275,7 @@
 ---@field model? string # An id from `weft/models`, or a name that the agent knows.
 ---@field effort? weft.Effort
 ---@field mode? weft.Mode
+---@field budget? number # 0 is no budget; by default as the settings say.
 ---@field tags? string[]
 ---@field images? weft.Image[]
 ---@field selection? weft.Selection
@@ -412,9 +418,19 @@
 ---@class weft.Landings
 ---@field outcomes weft.Outcome[] # One card's failure does not keep the next from landing.
 
+---A model cannot be used for now.
+---@class weft.Limit
+---@field until string # In ISO 8601, with the offset of the client's time zone.
+---@field known boolean # Otherwise the agent named no reset, and `until` is when Weft tries again.
+---@field text string # The same, as a sentence.
+
 ---@class weft.LineRange
 ---@field start integer # From 0.
 ---@field end integer # Not included.
+
+---@class weft.LoginParams
+---@field agent? string # By default the card's; or else the one that cards are logged out of; or else the usual one.
+---@field card? integer
 
 ---The `data` of each of Weft's diagnostics.
 ---@class weft.MarkData
@@ -430,6 +446,7 @@
 ---@field name string
 ---@field title string
 ---@field description? string
+---@field limit? weft.Limit
 
 ---@class weft.Models
 ---@field agents weft.AgentInfo[]
@@ -483,15 +500,17 @@
 
 ---@class weft.Pile
 ---@field total weft.Tally
----@field shares weft.Share[]
+---@field shares weft.weft_ls__protocol__review__Share[]
 ---@field order integer[] # The cards with changes, each after those whose lines it rests on.
 
 ---Why a turn failed.
 ---@class weft.Problem
----@field kind "logged-out"|"rate-limit"|"billing"|"api"|"crashed"|"setup"|"cut-off"
+---@field kind "logged-out"|"rate-limit"|"billing"|"api"|"crashed"|"setup"|"cut-off"|"budget"
 ---@field text string
 ---@field advice string # What to do about it.
 ---@field resetsAt? string # For a rate limit: when it lifts, in ISO 8601 with an offset, if the agent said.
+---@field allModels? boolean # For a rate limit: it is the account's, and so holds for every model of the agent.
+---@field login? string # The agent whose own login would mend it.
 
 ---Something a card asks the person. Ids are never reused.
 ---@class weft.Prompt
@@ -539,10 +558,17 @@
 ---@field card integer
 ---@field text? string # Goes above the comments.
 
----@class weft.Share
----@field author string # Names its diff in `weft/diff`.
----@field holder? weft.Holder
----@field changes weft.Tally
+---@class weft.Stats
+---@field total weft.weft_ls__protocol__money__Share
+---@field days weft.weft_ls__protocol__money__Share[] # Oldest first, with those on which nothing was spent.
+---@field models weft.weft_ls__protocol__money__Share[] # Dearest first, like `cards`.
+---@field cards weft.weft_ls__protocol__money__Share[]
+---@field today weft.weft_ls__protocol__money__Share # In all of the user's repositories, which is what the daily budget counts.
+---@field dailyBudget? number
+
+---@class weft.StatsParams
+---@field days? integer # How many of the client's local days, today included.
+---@field everywhere? boolean # All of the user's repositories, with no list of cards.
 
 ---@class weft.StopTaskParams
 ---@field card integer
@@ -623,6 +649,7 @@
 ---@field model? string # `default` returns to the agent's own choice. Another agent's model hands the card to that agent.
 ---@field effort? weft.Effort
 ---@field mode? weft.Mode
+---@field budget? number # 0 is no budget. A card that its budget had paused carries on, if this leaves it room.
 
 ---What a card has spent.
 ---@class weft.Usage
@@ -644,6 +671,7 @@
 ---@field reason "claim"|"unsaved"|"slot"|"prerequisite"|"limit"|"paused"|"worktree"
 ---@field on weft.Holder[]
 ---@field text? string # The same, as a sentence.
+---@field until? string # For a limit: when the card goes on, in ISO 8601 with the offset of the client's time zone.
 
 ---@class weft.WatchParams
 ---@field board? boolean
@@ -663,6 +691,19 @@
 ---@field unlanded? weft.Tally # All that its base lacks, committed or not.
 ---@field convergence? weft.Convergence
 
+---What one day, model or card accounts for.
+---@class weft.weft_ls__protocol__money__Share
+---@field name string # A day as `2026-12-26`, a model's id, or a card's title.
+---@field card? integer
+---@field deleted? boolean
+---@field usage weft.Usage
+---@field cost string # As it is to be shown: `$1.20`, `<$0.01`, `unknown` or `$1.20 + unknown`.
+
+---@class weft.weft_ls__protocol__review__Share
+---@field author string # Names its diff in `weft/diff`.
+---@field holder? weft.Holder
+---@field changes weft.Tally
+
 return {
   requests = {
     ---Take an outside agent off the board, and end its live claims. (weft.EndSessionParams -> weft.Empty)
@@ -675,6 +716,14 @@ return {
     terminal = "weft/terminal",
     ---List the agents, and the models of those installed. (weft.ModelsParams -> weft.Models)
     models = "weft/models",
+    ---Try a card's model before its limit resets, or let the card go past its budget once. (weft.CardParams -> weft.Card)
+    runAnyway = "weft/runAnyway",
+    ---Add up spend and tokens by day, model and card. (weft.StatsParams -> weft.Stats)
+    stats = "weft/stats",
+    ---Get the agent's own login command, for a terminal. (weft.LoginParams -> weft.Continuation)
+    login = "weft/login",
+    ---Say that the login ended well: the cards that it had stopped carry on. (weft.LoginParams -> weft.Cards)
+    loggedIn = "weft/loggedIn",
     ---Read one card's own uncommitted changes. (weft.DiffParams -> weft.Diff)
     diff = "weft/diff",
     ---Mark a hunk as accepted. (weft.KeepParams -> weft.Empty)
