@@ -9,6 +9,7 @@ from tests.support.project import CART, CART_TEXT, PATIENCE, wait_until_gone
 from weft_ls.demo.model import Pause, Say, Use, bash, edit, write
 
 TOTAL, COUNT = "        return subtotal", "        return len(self.items)"
+SIGNATURE = "    def total(self):"
 
 
 def out(project, *arguments):
@@ -122,7 +123,7 @@ def test_a_worktree_is_ready_to_run_and_lands_under_uncommitted_work_in_the_same
 
 
 def test_a_held_card_moves_to_a_worktree_with_its_own_changes_and_carries_on(project):
-    first, _, pause = project.start_holding("Add tax", project.mark("Cart.total", "tax"))
+    first, _, pause = project.start_holding("Add tax", edit(project.path(), SIGNATURE, f"{SIGNATURE}  # tax"))
     second, script = project.start(
         "Round",
         project.mark("Cart.count", "counted"),
@@ -136,7 +137,7 @@ def test_a_held_card_moves_to_a_worktree_with_its_own_changes_and_carries_on(pro
     folder = Path(moved["folder"])
 
     assert (
-        project.read() == CART_TEXT.replace(TOTAL, f"        # tax\n{TOTAL}")
+        project.read() == CART_TEXT.replace(SIGNATURE, f"{SIGNATURE}  # tax")
         and not project.path("notes.md").exists()
     )
     expected = CART_TEXT.replace(COUNT, f"        # counted\n{COUNT}").replace(
@@ -158,7 +159,7 @@ def test_a_held_card_moves_to_a_worktree_with_its_own_changes_and_carries_on(pro
     assert len(project.call("diff", card=second)["files"]) == 2
     out(project, "move", first, "done")
     out(project, "move", second, "done")
-    assert project.read() == expected.replace("        return round", "        # tax\n        return round")
+    assert project.read() == expected.replace(SIGNATURE, f"{SIGNATURE}  # tax")
     assert project.git("status", "--porcelain") == ""
 
 

@@ -138,7 +138,7 @@ class TreeMerger:
         is_union = (await self.git.run("check-attr", "-z", "merge", "--", path)).endswith(b"\0union\0")
         if not is_union and not any(map(is_single_unit, texts)):
             return None
-        with tempfile.TemporaryDirectory(prefix="weft-") as folder:
+        with tempfile.TemporaryDirectory(prefix="weft-", ignore_cleanup_errors=True) as folder:
             base, ours, theirs = files = [Path(folder, name) for name in Sides._fields]
             for file, text in zip(files, texts, strict=True):
                 file.write_bytes(text)

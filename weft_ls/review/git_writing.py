@@ -130,7 +130,7 @@ class Git:
         return await self.run("cat-file", *how, blob.id) if blob else b""
 
     async def tree_with(self, base: str | None, blobs: Blobs) -> str:
-        with tempfile.TemporaryDirectory(prefix="weft-") as folder:
+        with tempfile.TemporaryDirectory(prefix="weft-", ignore_cleanup_errors=True) as folder:
             index = Path(folder, "index")
             await self.run("read-tree", base or "--empty", index=index)
             await self.stage(blobs, index)

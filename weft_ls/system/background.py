@@ -5,6 +5,8 @@ import logging
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
+_CLEAN_UP_SECONDS = 20
+
 _Result = TypeVar("_Result")
 
 _log = logging.getLogger(__name__)
@@ -28,9 +30,12 @@ class Background:
             await asyncio.wait(self._tasks)
 
     async def cancel(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await self.drain()
+        # An error in a task's own clean-up takes the place of its cancellation, and may be caught as any
+        # other.
+        while self._tasks:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.wait(self._tasks, timeout=_CLEAN_UP_SECONDS)
 
     def _ended(self, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)

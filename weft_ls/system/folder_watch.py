@@ -16,7 +16,7 @@ class FolderWatch:
     """Every method blocks. Raises `OSError` or `RuntimeError` where the system cannot watch."""
 
     def __init__(self, top: str, folders: list[str]) -> None:
-        self._marks = tempfile.TemporaryDirectory(prefix="weft-watch-")
+        self._marks = tempfile.TemporaryDirectory(prefix="weft-watch-", ignore_cleanup_errors=True)
         self._in_use = threading.Lock()
         # macOS watches a whole tree at the price of one folder. Linux pays for each, ignored ones too.
         whole = sys.platform == "darwin"

@@ -27,7 +27,7 @@ async def snapshot_commit(checkout: WorkTree, paths: Sequence[str], message: str
     """Like a stash: its first parent is HEAD, and its second holds what was staged."""
     head = await checkout.head()
     parents = ["-p", head] if head else []
-    with tempfile.TemporaryDirectory(prefix="weft-snapshot-") as folder:
+    with tempfile.TemporaryDirectory(prefix="weft-snapshot-", ignore_cleanup_errors=True) as folder:
         variables = {"GIT_INDEX_FILE": f"{folder}/index", **_IDENTITY}
 
         async def commit(text: str) -> str:
