@@ -23,6 +23,8 @@ def faults(versions: Versions, text: str) -> frozenset[str]:
         return frozenset({WHOLE_FILE})
     names = {name for version in (*versions, merged) for name in version.code}
     wrong = {name for name in names if not _is_as_meant(versions, merged, name)}
+    if not all(map(_is_valid, versions)) and any(_is_missed(versions, name) for name in names):
+        wrong.discard(TOP_LEVEL_CODE)
     if not _has_the_imports_meant(versions, merged):
         wrong.add(IMPORTS)
     # What went astray shows under a second name, which neither side knows.
@@ -33,7 +35,7 @@ def faults(versions: Versions, text: str) -> frozenset[str]:
 
 
 def rivalries(versions: Versions) -> frozenset[str]:
-    """The names that both sides brought in, each for something else, or one put in a class that is gone."""
+    """The names that both sides brought in, each for something else, or one in a place that is gone."""
     base, ours, theirs = versions
     names = {
         name
@@ -43,7 +45,8 @@ def rivalries(versions: Versions) -> frozenset[str]:
     }
     mine, other = _new_meanings(base, ours), _new_meanings(base, theirs)
     names |= {name for name in mine.keys() & other.keys() if mine[name].isdisjoint(other[name])}
-    names |= _orphans(base, ours, theirs) | _orphans(base, theirs, ours)
+    for side, rival in ((ours, theirs), (theirs, ours)):
+        names |= _orphans(base, side, rival) | _taken_from_old_homes(base, side, rival)
     return frozenset(name for name in names if name.rpartition(".")[0] not in names)
 
 
@@ -55,6 +58,20 @@ def _orphans(base: Version, side: Version, other: Version) -> set[str]:
         for outer in removed.intersection(outer_names(name))
         if any(side.regions[name][0].start in lines for lines in side.containers.get(outer, ()))
     }
+
+
+def _taken_from_old_homes(base: Version, side: Version, other: Version) -> set[str]:
+    """What a side newly takes from a module, while the other side has gone over to another module for it."""
+    had, has = ({_origin(each) for each in version.imported} for version in (base, other))
+    rehomed = {name for _, name in has - had}
+    left = {
+        (module, name) for module, name in had - has if name in rehomed and name not in ("", "*", "default")
+    }
+    return {_origin(each)[1] for each in side.imported - base.imported if _origin(each) in left}
+
+
+def _origin(each: Imported) -> tuple[str, str]:
+    return each.source.partition('"')[2] or each.source, each.member.removeprefix("type ").partition(" ")[0]
 
 
 def _changed_by_both(versions: Versions) -> frozenset[str]:
@@ -83,14 +100,19 @@ def _is_as_meant(versions: Versions, merged: Version, name: str) -> bool:
     if base in (ours, theirs) or ours == theirs:
         return result == changed(base, ours, theirs)
     if name != TOP_LEVEL_CODE and None in (base, ours, theirs):
-        # An outline that was guessed around errors can miss a definition that is there.
-        return base is not None and not all(map(_is_valid, versions))
+        return _is_missed(versions, name) and not all(map(_is_valid, versions))
     was, mine, other, now = (set(code or ()) for code in (base, ours, theirs, result))
     if not (mine | other) - was <= now <= mine | other:
         return False
     return _headers(merged, name) <= _headers(versions.ours, name) | _headers(versions.theirs, name) or (
         len(merged.definitions(name)) <= max(len(version.definitions(name)) for version in versions[1:])
     )
+
+
+def _is_missed(versions: Versions, name: str) -> bool:
+    """An outline that was guessed around errors can take a changed definition for top-level code."""
+    base, *sides = (version.code.get(name) for version in versions)
+    return base is not None and sides.count(None) == 1 and base not in sides
 
 
 def _headers(version: Version, name: str) -> Counter[str]:
