@@ -43,17 +43,22 @@ def extensions(programs, tmp_path_factory):
     return home / "extensions"
 
 
+@pytest.fixture(scope="session")
+def short_temp():
+    """The editor and the browser put sockets in TMPDIR, and the project's is too deep for a socket's path."""
+    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as folder:
+        yield folder
+
+
 @pytest.fixture
-def launch(programs, extensions, project, tmp_path):
+def launch(programs, extensions, short_temp, project, tmp_path):
     """Opens a window on the project, in the project's environment. Leaves a picture of it in `tmp_path`."""
     prefix, chromium = programs
     expect.set_options(timeout=PATIENCE * 1000)
     with contextlib.ExitStack() as stack:
 
         def launch(target=project.folder, *, environment=(), asks_trust=False):
-            # Both programs put sockets there, and the project's own is too deep for a socket's path.
-            short = stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True))
-            variables = project.environment | {"TMPDIR": short} | dict(environment)
+            variables = project.environment | {"TMPDIR": short_temp} | dict(environment)
             editor = CodeServer(prefix, tmp_path / "data", extensions, variables)
             url = stack.enter_context(editor.serving(asks_trust=asks_trust))
             playwright = stack.enter_context(sync_playwright())

@@ -57,6 +57,8 @@ def test_a_clash_is_drawn_in_the_code_and_settled_from_the_lightbulb(project, la
     )
     expect(code.row(f"#{holder} ")).to_have_accessible_name(re.compile(f"blocks #{held}"))
     expect(lenses.first).to_contain_text("This first")
+    expect(lenses.first.locator("a").last).to_have_text("Move to a worktree")
+    expect(code.row("shop.cart")).to_be_visible()
     code.photograph("clash-dark")
     code.set_theme("Dark High Contrast", "vscode-high-contrast")
     code.photograph("clash-contrast")

@@ -5,7 +5,7 @@ import * as path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Boards } from "../board/boards";
-import { command, tell, warn } from "../messages";
+import { command, setContext, tell, warn } from "../messages";
 import { realPath } from "../paths";
 import { findProgram, runWithProgress } from "../server/programs";
 
@@ -37,6 +37,9 @@ export function firstRunCommands(boards: Boards, context: vscode.ExtensionContex
       await open();
       await setTimeout(WELCOME_PAGE_MS);
       await open();
+      // For the same reason it has missed the install, which ticks the first step.
+      setContext("installed", false);
+      setContext("installed", Boolean(boards.server));
     }),
     boards.events.changed.event(() => greet(boards, context)),
   );
@@ -45,7 +48,7 @@ export function firstRunCommands(boards: Boards, context: vscode.ExtensionContex
 async function greet(boards: Boards, { globalState }: vscode.ExtensionContext): Promise<void> {
   if (boards.state === "missing" && !globalState.get(OFFERED)) {
     void globalState.update(OFFERED, true);
-    await offerInstall();
+    await offerInstall(boards);
   }
   const demo = boards.all.find((board) => board.folder.uri.fsPath === globalState.get(DEMO_FOLDER));
   if (demo?.isReady) {
@@ -57,8 +60,9 @@ async function greet(boards: Boards, { globalState }: vscode.ExtensionContext): 
   }
 }
 
-async function offerInstall(): Promise<void> {
-  if (await tell("Weft's server is not installed. Install it now, with uv or pipx?", "Install")) {
+async function offerInstall(boards: Boards): Promise<void> {
+  const agreed = await tell("Weft's server is not installed. Install it now, with uv or pipx?", "Install");
+  if (agreed && !boards.server) {
     await vscode.commands.executeCommand("weft.server.install");
   }
 }
@@ -87,7 +91,7 @@ async function install(boards: Boards, context: vscode.ExtensionContext): Promis
 
 async function openDemo(boards: Boards, context: vscode.ExtensionContext): Promise<void> {
   requireTrust();
-  if (!boards.server) return offerInstall();
+  if (!boards.server) return offerInstall(boards);
   const weft = path.join(path.dirname(await realPath(boards.server)), "weft");
   const output = await runWithProgress("Setting up the demo", weft, ["demo", "--keep", "--json"]);
   if (output === undefined) return;

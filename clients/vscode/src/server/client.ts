@@ -115,12 +115,9 @@ function drawing(owner: ClientOwner): Middleware {
     },
     provideCodeLenses: async (document, token, next) => {
       const lenses = (owner.draws(document.uri) && (await next(document, token))) || [];
-      // With titles in it, a line of lenses pushes its answers out of the editor.
-      const lines = lenses.map((it) => it.range.start.line);
-      const crowded = new Set(lines.filter((line, at) => lines.indexOf(line) !== at));
-      return lenses.map(({ range, command }) => {
+      return lenses.map(({ range, command }, at) => {
         if (!command) return new vscode.CodeLens(range);
-        const title = crowded.has(range.start.line) ? owner.withoutTitles(command.title) : command.title;
+        const title = fitted(owner, lenses, at);
         return new vscode.CodeLens(range, { ...routed({ ...command, title }), tooltip: command.title });
       });
     },
@@ -135,4 +132,18 @@ function drawing(owner: ClientOwner): Middleware {
       });
     },
   };
+}
+
+/**
+ * A long line of lenses pushes its answers out of the editor. So lenses that share a line name cards by number,
+ * and among four or more only a clash's first answer keeps its explanation.
+ */
+function fitted(owner: ClientOwner, lenses: vscode.CodeLens[], at: number): string {
+  const { range, command } = lenses[at] as vscode.CodeLens;
+  const title = command?.title ?? "";
+  const sharing = lenses.filter((other) => other.range.start.line === range.start.line).length;
+  const isFirstAnswer = command?.command && !lenses[at - 1]?.command?.command;
+  if (sharing === 1) return title;
+  const short = owner.withoutTitles(title);
+  return sharing < 4 || isFirstAnswer ? short : short.replace(/: .*/, "");
 }
