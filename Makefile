@@ -32,7 +32,7 @@ format: $(INSTALLED) ## Fix what ruff can
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-generate: $(INSTALLED) ## Rewrite the client types and docs/protocol.md from the operations
+generate: $(INSTALLED) ## Rewrite the client types, docs/protocol.md and docs/agent-table.md
 	$(BIN)/python -m scripts.generate
 
 bench: $(INSTALLED) ## Measure the gate, the hook, the shell, the ledger and landing beside their baselines

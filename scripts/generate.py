@@ -1,8 +1,8 @@
-"""Writes the clients' types and the protocol reference from the table of operations."""
+"""Writes the clients' types, the protocol reference and the table of agents."""
 
 from pathlib import Path
 
-from scripts import client_types, reference
+from scripts import agent_table, client_types, reference
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -12,6 +12,7 @@ def generated_files() -> dict[Path, str]:
         ROOT / "clients/vscode/src/protocol.generated.ts": client_types.typescript(),
         ROOT / "clients/neovim/lua/weft/protocol_generated.lua": client_types.lua(),
         ROOT / "docs/protocol.md": reference.markdown(),
+        ROOT / "docs/agent-table.md": agent_table.markdown(),
     }
 
 

@@ -5,6 +5,8 @@ import os
 from abc import ABC, abstractmethod
 from pathlib import Path
 
+from weft_ls.demo.model import Fail
+
 ABILITIES = {
     "stream": "Streams its text",
     "think": "Shows its reasoning",
@@ -56,6 +58,14 @@ class Driver(ABC):
         path = Path(folder, "bin", cls.program) if folder else None
         return path if path and path.exists() else None
 
+    def can(self, ability):
+        assert ability in ABILITIES
+        return ability not in self.cannot
+
+    def failing(self, status):
+        """Steps that fail a turn with this HTTP status, however often the agent tries again."""
+        return [Fail(status)] * 50
+
     @abstractmethod
     def teach(self, model):
         """Make this scripted model speak the agent's API."""
@@ -87,6 +97,6 @@ class Driver(ABC):
     def weft_tool(self, name, arguments): ...
 
 
-def drivers():
+def drivers() -> list[type[Driver]]:
     names = sorted(path.stem for path in Path(__file__).with_name("drivers").glob("*.py"))
     return [importlib.import_module(f"tests.conformance.drivers.{name}").DRIVER for name in names]

@@ -29,6 +29,7 @@ __all__ = [
 ]
 
 _SHUTDOWN_POLL_SECONDS = 0.02
+_OPENING_CHARACTERS = 8
 
 
 class ScriptedModel:
@@ -120,7 +121,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         headers = {name.lower(): value for name, value in self.headers.items()}
         if step := script.respond(request, dialect.everything_heard(request), headers, self._hung_up):
-            self._send(dialect.spell(step, request, path))
+            self._send(dialect.spell(step, request, path), step if isinstance(step, Say) else None)
 
     def _hung_up(self) -> bool:
         try:
@@ -130,7 +131,7 @@ class _Handler(BaseHTTPRequestHandler):
         except ConnectionError:
             return True
 
-    def _send(self, reply: Reply) -> None:
+    def _send(self, reply: Reply, speech: Say | None = None) -> None:
         self.send_response(reply.status)
         for name, value in {
             "Connection": "close",
@@ -141,3 +142,5 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         for chunk in reply.chunks:
             self.wfile.write(chunk)
+            if speech and speech.halfway and speech.text[:_OPENING_CHARACTERS].encode() in chunk:
+                speech.halfway.hold(self._hung_up)

@@ -6,8 +6,6 @@ from collections.abc import Callable, Mapping
 
 from weft_ls.demo.steps import Pause, RequestBody, Response, Say, Step
 
-_HANG_UP_POLL_SECONDS = 0.05
-
 
 class Script:
     """Safe to use from any thread. When its steps run out it says "Done."."""
@@ -47,11 +45,7 @@ class Script:
                 with self._changed:
                     self._steps.appendleft(outcome)
             elif isinstance(step, Pause):
-                step.reached.set()
-                while not step.released.wait(_HANG_UP_POLL_SECONDS):
-                    if hung_up():
-                        return None
-                if hung_up():
+                if not step.hold(hung_up):
                     return None
             else:
                 return step

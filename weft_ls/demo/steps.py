@@ -8,6 +8,8 @@ from typing import Any, TypeAlias
 
 RequestBody: TypeAlias = dict[str, Any]
 
+_HANG_UP_POLL_SECONDS = 0.05
+
 
 @dataclass(frozen=True)
 class Say:
@@ -15,6 +17,8 @@ class Say:
 
     text: str
     thinking: str | None = None
+    halfway: "Pause | None" = None
+    """Holds the stream back after the piece in which the text begins."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,14 @@ class Pause:
 
     def release(self) -> None:
         self.released.set()
+
+    def hold(self, hung_up: Callable[[], bool]) -> bool:
+        """Blocks. Returns whether the client is still there."""
+        self.reached.set()
+        while not self.released.wait(_HANG_UP_POLL_SECONDS):
+            if hung_up():
+                return False
+        return not hung_up()
 
 
 Response: TypeAlias = Say | Use | UseAll | Fail

@@ -1,0 +1,73 @@
+import json
+import shlex
+
+from tests.conformance.dialects import responses
+from tests.conformance.driver import Driver
+from weft_ls.demo.steps import Use
+
+
+class Codex(Driver):
+    """With its default model, which calls tools from JavaScript: code mode."""
+
+    name = "codex"
+    title = "Codex"
+    version = "0.169.0"
+    program = "codex"
+    provider_api = "responses"
+    cannot = {"cost": "Tokens only, unless the settings give a price"}
+    model = None
+
+    def teach(self, model):
+        model.speak(responses)
+
+    def configure(self, more=""):
+        self.config_folder = self.project.home / ".codex"
+        self.config_folder.mkdir(exist_ok=True)
+        lines = [
+            f'model = "{self.model}"' if self.model else "",
+            'model_provider = "scripted"',
+            "analytics.enabled = false",
+            "features.plugins = false",
+            more,
+            "[model_providers.scripted]",
+            'name = "Scripted"',
+            f'base_url = "{self.project.model.url}/v1"',
+            "request_max_retries = 0",
+            "stream_max_retries = 0",
+        ]
+        (self.config_folder / "config.toml").write_text("\n".join(lines))
+
+    def call(self, tool, given, patience_ms=60_000):
+        code = f"text(await tools.{tool.replace('.', '__')}({json.dumps(given)}))"
+        return Use("exec", {responses.RAW: f'// @exec: {{"yield_time_ms": {patience_ms}}}\n{code}'})
+
+    def patch(self, *lines, **more):
+        return self.call("apply_patch", "\n".join(["*** Begin Patch", *lines, "*** End Patch\n"]), **more)
+
+    def read(self, path):
+        return self.shell(f"cat {shlex.quote(str(path))}")
+
+    def edit(self, path, old, new, **more):
+        added = [f"+{line}" for line in new.splitlines()]
+        return self.patch(f"*** Update File: {path}", "@@", f"-{old}", *added, **more)
+
+    def write(self, path, content):
+        return self.patch(f"*** Add File: {path}", *(f"+{line}" for line in content.splitlines()))
+
+    def shell(self, command, **more):
+        return self.call("exec_command", {"cmd": command, "login": False, "yield_time_ms": 30_000, **more})
+
+    def weft_tool(self, name, arguments):
+        return self.call(f"mcp__weft.{name}", arguments)
+
+
+class PlainCodex(Codex):
+    """With a model that calls its tools directly."""
+
+    model = "gpt-5.5"
+
+    def call(self, tool, given, patience_ms=None):
+        return Use(tool, {responses.RAW: given} if isinstance(given, str) else given)
+
+
+DRIVER = Codex

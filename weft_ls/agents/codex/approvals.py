@@ -1,0 +1,134 @@
+"""Codex asks before every patch and command. The gate answers first, then the card's mode or the person."""
+
+import asyncio
+import logging
+import os
+from pathlib import Path
+
+from weft_ls.agents.codex import items
+from weft_ls.agents.codex.calls import Call, Calls
+from weft_ls.agents.codex.connection import Json
+from weft_ls.agents.codex.link import Link
+from weft_ls.agents.codex.prompts import Prompts
+from weft_ls.agents.codex.session import Session
+from weft_ls.agents.read_only import files_read, only_reads
+from weft_ls.agents.writes import admit_all
+from weft_ls.board.wording import as_notes
+from weft_ls.protocol.agent_events import Noted
+from weft_ls.protocol.agent_ports import Answer, Request
+from weft_ls.protocol.cards import Choice
+from weft_ls.protocol.intents import CommandIntent
+
+# Never `acceptForSession`, after which Codex would stop asking.
+_ACCEPT = {"decision": "accept"}
+_DECLINE = {"decision": "decline"}
+_ALLOW = Choice(id="allow", title="Allow")
+_DENY = Choice(id="deny", title="Deny")
+_ALLOW_EDITS = Choice(id="allow-card", title="Allow for this card", description="all edits")
+_ALLOW_COMMAND = Choice(id="allow-card", title="Allow for this card", description="this very command")
+# What is written here can run commands or loosen a guard.
+_GUARDED = frozenset({".git", ".codex", ".agents", ".claude", ".weft.toml"})
+
+logger = logging.getLogger(__name__)
+
+
+class Approvals:
+    def __init__(self, link: Link, session: Session, calls: Calls, prompts: Prompts, folder: str) -> None:
+        self.barred = False
+        """While set, no call is cleared: the turn is being cut short."""
+        self._link = link
+        self._session = session
+        self._calls = calls
+        self._prompts = prompts
+        self._folder = folder
+
+    async def decide(self, request: Json) -> Json:
+        call = self._calls.open.get(request["itemId"])
+        if call is None or self.barred:
+            return _DECLINE
+        if call.answered:
+            return await self._decide_again(call, request)
+        call.asking = True
+        try:
+            call.refusal = await self._judge(call)
+            if call.refusal is None:
+                await self._calls.pass_on_notes(call.thread)
+            else:
+                # A decline can give no reason, and Codex tells the model that the user rejected the call.
+                await self._session.tell(
+                    call.thread, as_notes([f"Why that call was rejected: {call.refusal}"])
+                )
+        except asyncio.CancelledError:
+            self._calls.end(call)
+            raise
+        finally:
+            call.asking = False
+        call.answered = True
+        return _ACCEPT if call.refusal is None and not self.barred else _DECLINE
+
+    async def _decide_again(self, call: Call, request: Json) -> Json:
+        """A running command wants more, such as a host on the network."""
+        text = request.get("reason") or "A running command needs more permission."
+        asked = Request("permission", text, (_ALLOW, _DENY), detail=request.get("command"))
+        return _ACCEPT if (await self._prompts.permit(asked)).choice == _ALLOW.id else _DECLINE
+
+    async def _judge(self, call: Call) -> str | None:
+        """A refusal, or None."""
+        try:
+            await self._calls.settled()
+            return await (self._judge_patch(call) if call.changes else self._judge_command(call))
+        except Exception as error:
+            logger.exception("The gate failed")
+            self._link.report(Noted(f"Weft could not check a call, so it did not run: {error!r}"))
+            return f"Weft could not check this call, so it did not run: {error!r}. Try it again."
+
+    async def _judge_patch(self, call: Call) -> str | None:
+        gate, intents = self._link.ports.gate, [change.intent for change in call.changes]
+        if self._session.tuning.mode == "plan":
+            return "This card is planning, and changes no file until the user approves a plan."
+        if refusal := (await admit_all(gate, intents)).refusal:
+            return refusal
+        mode, is_ordinary = self._session.tuning.mode, all(self._is_ordinary(one.path) for one in intents)
+        if mode == "yolo" or (is_ordinary and mode in ("edits", "auto")):
+            return None
+        for intent in intents:
+            await gate.suspend(intent.call)
+        text = ", ".join(items.summary_of_change(change, self._folder) for change in call.changes)
+        choices = (_ALLOW, _ALLOW_EDITS, _DENY) if is_ordinary else (_ALLOW, _DENY)
+        answer = await self._prompts.permit(Request("permission", text, choices, call=call.id))
+        if answer.choice == _ALLOW_EDITS.id:
+            self._prompts.change_mode("edits")
+        return _denial(answer) or (await admit_all(gate, intents, suspended=True)).refusal
+
+    async def _judge_command(self, call: Call) -> str | None:
+        gate, script, cwd = self._link.ports.gate, items.script_of(call.item), call.item["cwd"]
+        if refusal := (await gate.run(CommandIntent(call.id, script, cwd))).refusal:
+            return refusal
+        # The same words do something else in another folder.
+        placed = script if cwd == self._folder else f"# in {cwd}\n{script}"
+        is_allowed = self._session.tuning.mode == "yolo" or placed in self._link.memory.commands
+        if not (is_allowed or only_reads(script, cwd, self._folder)):
+            await gate.suspend(call.id)
+            text, choices = items.summary_of_command(call.item), (_ALLOW, _ALLOW_COMMAND, _DENY)
+            answer = await self._prompts.permit(
+                Request("permission", text, choices, detail=placed, call=call.id)
+            )
+            if answer.choice == _ALLOW_COMMAND.id:
+                self._link.remember(commands=[*self._link.memory.commands, placed])
+            if refusal := _denial(answer) or (await gate.resume(call.id)).refusal:
+                return refusal
+        for path in files_read(script, cwd):
+            await gate.read(path)
+        return None
+
+    def _is_ordinary(self, path: str) -> bool:
+        real, folder = Path(os.path.realpath(path)), os.path.realpath(self._folder)
+        return real.is_relative_to(folder) and _GUARDED.isdisjoint(
+            map(str.lower, real.relative_to(folder).parts)
+        )
+
+
+def _denial(answer: Answer) -> str | None:
+    if answer.choice in ("allow", "allow-card"):
+        return None
+    return "The user denied this call." + (f" They said: {answer.reason}" if answer.reason else "")

@@ -1,0 +1,44 @@
+"""The command line and environment of an app server. What is set here outranks the person's config."""
+
+import json
+import shlex
+import sys
+
+from weft_ls.agents.codex import always_ask
+from weft_ls.protocol.agent_ports import Launch
+from weft_ls.system.environment import THREAD, for_card
+
+HOOK = shlex.join([sys.executable, "-I", "-S", always_ask.__file__])
+
+_PROVIDER = "weft"
+_PROVIDER_KEY = "WEFT_PROVIDER_KEY"
+
+
+def arguments(launch: Launch) -> list[str]:
+    hook = f'{{type = "command", command = {_toml(HOOK)}}}'
+    settings = {
+        "features.hooks": "true",
+        "hooks.PreToolUse": f'[{{matcher = "^Bash$", hooks = [{hook}]}}]',
+        # Codex does not ask about what is typed into a terminal that it has opened.
+        "features.unified_exec_tty": "false",
+        "tools.update_plan.enabled": "true",
+    }
+    if launch.subagent_model:
+        settings["agents.default_subagent_model"] = _toml(launch.subagent_model)
+    if provider := launch.provider:
+        table = {"name": provider.name, "base_url": provider.url, "wire_api": "responses"}
+        table |= {"env_key": _PROVIDER_KEY} if provider.key else {}
+        settings["model_provider"] = _toml(_PROVIDER)
+        settings |= {f"model_providers.{_PROVIDER}.{name}": _toml(value) for name, value in table.items()}
+    overrides = [f"--config={name}={value}" for name, value in settings.items()]
+    # Overrides after the subcommand would replace the person's before it.
+    return [launch.program or "codex", *launch.arguments, *overrides, "app-server"]
+
+
+def environment(launch: Launch) -> dict[str, str]:
+    key = {_PROVIDER_KEY: launch.provider.key} if launch.provider and launch.provider.key else {}
+    return {**for_card(launch.environment), **key, THREAD: "1", "PWD": launch.folder}
+
+
+def _toml(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

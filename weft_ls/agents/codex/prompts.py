@@ -1,0 +1,94 @@
+"""What Codex asks the person: permissions, questions, forms and plans."""
+
+import asyncio
+import dataclasses
+import json
+
+from weft_ls.agents import forms
+from weft_ls.agents.codex.connection import Json
+from weft_ls.agents.codex.link import Link
+from weft_ls.agents.codex.session import Session
+from weft_ls.protocol.agent_events import ModeChanged
+from weft_ls.protocol.agent_ports import Answer, Request, Tuning
+from weft_ls.protocol.cards import Choice, Mode, Question
+
+_YES_OR_NO = (Choice(id="allow", title="Allow"), Choice(id="deny", title="Deny"))
+_DECLINE = Choice(id="deny", title="Decline to answer")
+_PLAN_CHOICES = (
+    Choice(id="allow", title="Approve"),
+    Choice(id="allow-ask", title="Approve, and ask before each edit"),
+    Choice(id="deny", title="Keep planning"),
+)
+
+
+class Prompts:
+    def __init__(self, link: Link, session: Session) -> None:
+        self._link = link
+        self._session = session
+        self._yolo = asyncio.Event()
+        self._after_plan: Mode = "edits"
+        self.tune(session.tuning)
+
+    def tune(self, tuning: Tuning) -> None:
+        self._session.tuning = tuning
+        if tuning.mode != "plan":
+            self._after_plan = "edits" if tuning.mode == "ask" else tuning.mode
+        (self._yolo.set if tuning.mode == "yolo" else self._yolo.clear)()
+
+    def change_mode(self, mode: Mode) -> None:
+        self.tune(dataclasses.replace(self._session.tuning, mode=mode))
+        self._link.report(ModeChanged(mode))
+
+    async def permit(self, request: Request) -> Answer:
+        """A change to yolo answers it too."""
+        if self._yolo.is_set():
+            return Answer("allow")
+        asking = asyncio.create_task(self._link.ports.thread.ask(request))
+        yolo = asyncio.create_task(self._yolo.wait())
+        try:
+            await asyncio.wait([asking, yolo], return_when=asyncio.FIRST_COMPLETED)
+            return asking.result() if asking.done() else Answer("allow")
+        finally:
+            asking.cancel()
+            yolo.cancel()
+
+    async def ask_questions(self, request: Json) -> Json:
+        questions = tuple(map(_question, request["questions"]))
+        text = "\n".join(question.text for question in questions)
+        answer = await self._link.ports.thread.ask(Request("question", text, (_DECLINE,), questions))
+        declined = "The user declined to answer." + (f" They said: {answer.reason}" if answer.reason else "")
+        given = answer.answers if answer.choice is None else [declined] * len(questions)
+        pairs = zip(request["questions"], given, strict=False)
+        return {"answers": {question["id"]: {"answers": [text]} for question, text in pairs}}
+
+    async def elicit(self, request: Json) -> Json:
+        """An MCP server's own question, or Codex's about a call of one."""
+        about = request.get("_meta") or {}
+        if about.get("codex_approval_kind") == "mcp_tool_call":
+            detail = json.dumps(about.get("tool_params"), indent=2, ensure_ascii=False)
+            answer = await self.permit(Request("permission", request["message"], _YES_OR_NO, detail=detail))
+            return {"action": "accept", "content": {}} if answer.choice == "allow" else {"action": "decline"}
+        if "message" not in request:
+            return {"action": "decline"}
+        schema, url = request.get("requestedSchema"), request.get("url")
+        return await forms.elicit(
+            self._link.ports.thread, request["serverName"], request["message"], schema, url
+        )
+
+    async def propose(self, plan: str) -> str | None:
+        """What Codex is to hear next, if anything."""
+        answer = await self._link.ports.thread.ask(
+            Request("plan", "Approve this plan?", _PLAN_CHOICES, detail=plan)
+        )
+        if answer.choice not in ("allow", "allow-ask"):
+            return f"Keep planning. {answer.reason}" if answer.reason else None
+        self.change_mode("ask" if answer.choice == "allow-ask" else self._after_plan)
+        return "The plan is approved. Carry it out."
+
+
+def _question(asked: Json) -> Question:
+    options = [
+        Choice(id=option["label"], title=option["label"], description=option.get("description") or None)
+        for option in asked.get("options") or []
+    ]
+    return Question(text=asked["question"], options=options)
