@@ -41,6 +41,7 @@ bench: $(INSTALLED) ## Measure the gate, the hook, the shell, the ledger and lan
 	$(BIN)/python -m benchmarks.shell
 	$(BIN)/python -m benchmarks.ledger
 	$(BIN)/python -m benchmarks.landing
+	$(BIN)/python -m benchmarks.adoption
 
 live: $(INSTALLED) ## Play the demo's scene against a real model; uses your Claude login and costs money
 	WEFT_LIVE=1 $(BIN)/pytest -s tests/live $(ARGS)

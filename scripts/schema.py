@@ -15,7 +15,8 @@ from weft_ls.protocol.operations import NOTIFICATIONS, OPERATIONS
 
 Schema = dict[str, Any]
 
-PUBLIC_OPERATIONS = [operation for operation in OPERATIONS.values() if operation.public]
+# By name, since the order of their declaring depends on which module is imported first.
+PUBLIC_OPERATIONS = [operation for _, operation in sorted(OPERATIONS.items()) if operation.public]
 CLIENT_OPERATIONS = [operation for operation in PUBLIC_OPERATIONS if operation.callers != "agents"]
 AGENT_OPERATIONS = [operation for operation in PUBLIC_OPERATIONS if operation.callers != "clients"]
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from weft_ls.board.record import CardRecord
-from weft_ls.protocol import operations, review, worktrees
+from weft_ls.protocol import adoption, operations, review, worktrees
 from weft_ls.protocol.cards import Action, Choice, Prompt, Worktree
 
 THIS_FIRST = Choice(id="this-first", title="This first")
@@ -43,6 +43,7 @@ def card_actions(
     can_leave = (
         has_git and worktree is None and not is_clashing and (record.active or (unfinished and changed))
     )
+    can_resume = bool(record.memory) and not (record.memory.get("fork") or record.elsewhere)
     unlanded = worktree is not None and bool(changed or worktree.unlanded or worktree.saved)
     done = "Land and move to Done" if unlanded else "Commit and move to Done" if changed else "Move to Done"
     table: list[tuple[bool, str, str, operations.Operation[Any, Any], dict[str, Any]]] = [
@@ -77,6 +78,7 @@ def card_actions(
         ),
         (can_leave, "isolate", WORKTREE.title, worktrees.ISOLATE, {}),
         (resting and undone, "redo", "Put back what was undone", review.REDO, {}),
+        (resting and can_resume, "terminal", "Continue in a terminal", adoption.TERMINAL, {}),
         (resting, "archive", "Archive", operations.ARCHIVE, {}),
         (record.archived, "restore", "Restore", operations.RESTORE, {}),
         (not record.active, "delete", "Delete", operations.DELETE, {}),

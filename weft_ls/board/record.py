@@ -44,6 +44,8 @@ class CardRecord(BaseModel):
     tagged: bool = False
     """The person has set its tags, if only to none."""
     adopted_at: float | None = None
+    config_folder: str | None = None
+    """Where Claude Code keeps its conversation, once that has been outside Weft."""
     elsewhere: Elsewhere | None = None
 
     state: State = "new"

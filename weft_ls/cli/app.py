@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from weft_ls import __version__
 from weft_ls.cli.commands import (
+    adopt,
     agents,
     board,
     cards,
@@ -55,7 +56,7 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
         review.changelog,
     ],
     "Worktrees": [*worktrees.COMMANDS],
-    "Agents": [*agents.COMMANDS],
+    "Agents": [*agents.COMMANDS, *adopt.COMMANDS],
     "Cards": [
         cards.move,
         cards.rename,

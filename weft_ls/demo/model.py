@@ -59,6 +59,11 @@ class ScriptedModel:
         self._server.scripts[cue] = script
         return script
 
+    def aside(self, cue: str, *steps: Step) -> Script:
+        """A script for the requests that are no part of a conversation, such as that for a card's name."""
+        script = self._server.asides[cue] = Script(cue, *steps)
+        return script
+
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128
@@ -66,13 +71,14 @@ class _Server(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.scripts: dict[str, Script] = {}
+        self.asides: dict[str, Script] = {}
         self.dialects: list[Dialect] = [messages_api]
         self.closing = False
 
     def script_for(self, dialect: Dialect, request: RequestBody) -> Script | None:
-        if dialect.is_side_request(request):
+        scripts = dict(self.asides if dialect.is_side_request(request) else self.scripts)
+        if not scripts:
             return None
-        scripts = dict(self.scripts)
         serving = None
         for text in dialect.typed_texts(request):
             cues = [cue for cue in scripts if cue in text]

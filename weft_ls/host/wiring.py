@@ -4,7 +4,9 @@ import asyncio
 import os
 from pathlib import Path
 
+from weft_ls.adoption import Adopter
 from weft_ls.agents.catalog import Catalog
+from weft_ls.agents.claude.command import config_folder_in
 from weft_ls.gate import Gatehouse
 from weft_ls.host import recovery
 from weft_ls.landing import Harbour
@@ -23,6 +25,7 @@ from weft_ls.system.environment import for_card, identifying
 from weft_ls.system.parsing import Parser
 from weft_ls.system.store import Store
 from weft_ls.threads import Threads
+from weft_ls.threads.naming import Namer
 from weft_ls.workspace.workspace import Workspace
 
 _ARCHIVE_EVERY_SECONDS = 3600
@@ -47,11 +50,20 @@ class Workings:
         self._threads = Threads(self._gatehouse, Catalog(tool_specs()), self._tools_for)
         self._closer = Closer(workspace, self._threads)
         self._harbour = Harbour(self._gatehouse, self._threads, self._closer)
+        self._adopter = Adopter(workspace, self._threads)
+        self._namer = Namer(workspace, self._threads.roster)
+        self._threads.on_finished.append(self._namer.turn_finished)
         self._background = Background()
 
     @property
     def busy(self) -> bool:
-        return self._threads.busy or self._outside.busy or self._closer.busy or self._harbour.busy
+        return (
+            self._threads.busy
+            or self._namer.busy
+            or self._outside.busy
+            or self._closer.busy
+            or self._harbour.busy
+        )
 
     @property
     def idle_seconds(self) -> float:
@@ -64,12 +76,15 @@ class Workings:
         for part in (self._threads, self._workspace.follower, self._gatehouse, self._outside, self._harbour):
             self._background.start(part.run())
         self._background.start(self._archive_hourly())
+        self._background.start(self._adopter.run())
+        await self._adopter.first_look()
 
     def attach(self, client: Client) -> Session:
         environment = for_card(os.environ if client.environment is None else client.environment)
         if client.environment is not None:
             self._threads.lend_environment(environment)
             self._harbour.converger.checks.environment = environment
+            self._adopter.meet(config_folder_in(environment, str(client.folder)))
         feed = Feed(self._workspace, self._outside)
         folder = Path(os.path.realpath(client.folder))
         caller = Caller(folder, environment, feed=feed, identity=identifying(client.environment or {}))
@@ -77,6 +92,7 @@ class Workings:
 
     async def close(self) -> None:
         await self._threads.close()
+        await self._namer.close()
         await self._closer.stop()
         await self._background.cancel()
         await self._harbour.close()
@@ -95,6 +111,7 @@ class Workings:
             self._outside,
             self._closer,
             self._harbour,
+            self._adopter,
             self._control,
         )
 

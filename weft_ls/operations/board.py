@@ -7,6 +7,7 @@ import time
 from weft_ls.authorship import PERSON
 from weft_ls.board.record import CardRecord
 from weft_ls.operations import turns
+from weft_ls.operations.adoption import refuse_if_elsewhere
 from weft_ls.operations.call import Call, handles
 from weft_ls.operations.callers import require_person
 from weft_ls.operations.views import card_view, overview
@@ -42,6 +43,7 @@ async def card(call: Call, params: m.CardParams) -> Card:
 
 @handles(operations.THREAD)
 async def thread(call: Call, params: m.ThreadParams) -> m.ThreadPage:
+    await call.adopter.mirror.catch_up(params.card)
     shown = call.card(params.card)
     items, cursor = call.workspace.transcript.page(params.card, params.limit, params.cursor)
     return m.ThreadPage(card=shown, items=items, next=cursor)
@@ -63,6 +65,10 @@ async def wait(call: Call, params: m.WaitParams) -> m.WaitResult:
 
     def running() -> set[int]:
         busy = {*cards.in_column("running"), *call.workspace.reviews.closing}
+        if not params.cards:
+            # The caller itself may be one of those that run outside Weft.
+            outside = call.workspace.conversations.cards_open_elsewhere()
+            busy -= {card for card in outside if not cards.get(card).active}
         return busy.intersection(params.cards) if params.cards else busy
 
     with contextlib.suppress(TimeoutError):
@@ -85,7 +91,8 @@ async def move(call: Call, params: m.MoveParams) -> Card:
         anchor = call.workspace.cards.get(params.before)
         raise Misuse(f"Card {anchor.id} is not in Backlog, so no card can go before it there.")
     if params.column == "running":
-        return call.card(params.card) if record.active else await turns.run(call, params)
+        is_running = record.active or record.working_elsewhere
+        return call.card(params.card) if is_running else await turns.run(call, params)
     await require_rest(call, params.card, "moved")
     if params.column == "done":
         require_person(call, "move a card to Done")
@@ -116,6 +123,7 @@ async def update_card(call: Call, params: m.UpdateCardParams) -> Card:
         kind = call.threads.roster.kind(pick.agent)
         if await call.threads.roster.find(kind, call.threads.environment(params.card, environment)) is None:
             raise Refused(f"{kind.title} is not installed, so the card stays as it is. {kind.install}")
+        await call.adopter.mirror.catch_up(params.card)
         await hand_over(call.workspace, call.threads, params.card, pick, environment)
     elif pick != current:
         changes["model"] = pick.model
@@ -142,6 +150,7 @@ async def update_card(call: Call, params: m.UpdateCardParams) -> Card:
 @handles(operations.ARCHIVE)
 async def archive(call: Call, params: m.CardParams) -> Card:
     _refuse_if_closing(call.workspace, params.card, "archived")
+    refuse_if_elsewhere(call.workspace, params.card, "archived")
     _archive(call.workspace, params.card)
     await call.threads.stop(params.card)
     await call.harbour.clear_away(params.card)
@@ -161,6 +170,8 @@ async def restore(call: Call, params: m.CardParams) -> Card:
 async def delete(call: Call, params: m.CardParams) -> Empty:
     _refuse_if_active(call.workspace.cards.get(params.card), "deleted")
     _refuse_if_closing(call.workspace, params.card, "deleted")
+    if call.workspace.worktrees.of(params.card):
+        refuse_if_elsewhere(call.workspace, params.card, "deleted")
     await call.threads.stop(params.card)
     await call.harbour.remove(params.card)
     with call.workspace.store.transaction():
@@ -170,6 +181,8 @@ async def delete(call: Call, params: m.CardParams) -> Empty:
         _leave_attempts(call.workspace, params.card)
         if worktree := call.workspace.worktrees.of(params.card):
             call.workspace.worktrees.delete(worktree)
+        if call.workspace.conversations.of(params.card):
+            call.workspace.outsiders.announce()
         call.workspace.cards.delete(params.card)
         _redraw_claims(call.workspace, params.card)
     return Empty()
@@ -181,13 +194,16 @@ async def require_rest(call: Call, card: int, what: str) -> None:
     if record.state == "queued" and not record.resuming:
         await call.threads.stop(card)
     _refuse_if_active(call.workspace.cards.get(card), what)
+    refuse_if_elsewhere(call.workspace, card, what)
 
 
 def archive_by_age(workspace: Workspace) -> None:
     if days := workspace.settings.current.archive_after_days:
         with workspace.store.transaction(durable=False):
-            for old in workspace.cards.in_column("done", moved_before=time.time() - days * _DAY_SECONDS):
-                _archive(workspace, old)
+            limit = time.time() - days * _DAY_SECONDS
+            for old in workspace.cards.in_column("done", moved_before=limit):
+                if (workspace.cards.get(old).adopted_at or 0) < limit:
+                    _archive(workspace, old)
 
 
 def _archive(workspace: Workspace, card: int) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from weft_ls.adoption import Adopter
 from weft_ls.claims import File
 from weft_ls.gate import Gatehouse
 from weft_ls.landing import Harbour
@@ -42,6 +43,7 @@ class Call:
     outside: OutsideAgents
     closer: Closer
     harbour: Harbour
+    adopter: Adopter
     host: HostControl
 
     def card(self, card: int) -> Card:

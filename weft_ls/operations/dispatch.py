@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from weft_ls.operations import (
+    adoption,
     agents,
     answers,
     attempts,
@@ -26,6 +27,7 @@ from weft_ls.protocol.operations import OPERATIONS
 from weft_ls.system.git import GitError
 
 HANDLER_MODULES = (
+    adoption,
     agents,
     answers,
     attempts,

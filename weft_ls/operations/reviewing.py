@@ -133,6 +133,7 @@ async def drop_comment(call: Call, params: r.DropCommentParams) -> Empty:
 async def send_review(call: Call, params: r.SendReviewParams) -> Card:
     workspace, card = call.workspace, params.card
     await call.threads.stopped(card)
+    await call.adopter.mirror.catch_up(card)
     with workspace.store.transaction():
         with workspace.reviews.changing(card) as review:
             comments, review.comments = review.comments, []

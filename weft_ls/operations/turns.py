@@ -1,6 +1,7 @@
 """Operations on threads: replying, continuing and stopping."""
 
 from weft_ls.board import wording
+from weft_ls.operations.adoption import refuse_if_elsewhere
 from weft_ls.operations.call import Call, handles
 from weft_ls.protocol import messages as m
 from weft_ls.protocol import operations
@@ -32,6 +33,7 @@ async def reply(call: Call, params: m.ReplyParams) -> Card:
         workspace.settings.checked()
     letter = Letter(text=wording.with_selection(text, params.selection), images=params.images)
     stays_in_backlog = manner == "queue" and record.column(asking=False) == "backlog"
+    hint = None if stays_in_backlog else await call.adopter.resumer.take_up(card)
     with workspace.store.transaction():
         if not empty:
             workspace.outbox.put(card, letter, later=manner == "queue")
@@ -39,7 +41,7 @@ async def reply(call: Call, params: m.ReplyParams) -> Card:
             workspace.cards.touch(card)
         else:
             call.threads.deliver(card, call.caller.environment, interrupt=manner == "interrupt")
-    return call.card(card)
+    return call.card(card).model_copy(update={"hint": hint})
 
 
 @handles(operations.RUN)
@@ -74,6 +76,11 @@ async def resume_all(call: Call, _: Empty) -> m.Cards:
 
 @handles(operations.STOP)
 async def stop(call: Call, params: m.CardParams) -> Card:
+    if (
+        call.workspace.cards.get(params.card).working_elsewhere
+        and params.card not in call.threads.commands.cards
+    ):
+        refuse_if_elsewhere(call.workspace, params.card, "stopped")
     await call.threads.stop(params.card)
     return call.card(params.card)
 
@@ -93,6 +100,7 @@ async def stop_task(call: Call, params: m.StopTaskParams) -> Card:
 
 async def _ready_to_run(call: Call, card: int) -> None:
     await call.threads.stopped(card)
+    await call.adopter.mirror.catch_up(card)
     if call.workspace.cards.get(card).active:
         raise Refused(f"Card {card} is already in a turn. Steer it with `weft reply {card} TEXT`.")
     call.workspace.settings.checked()

@@ -10,7 +10,7 @@ from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.options import keep_offering
 from weft_ls.workspace.workspace import Workspace
 
-_NOT_KEPT = "Not kept, since this is a secret file."
+NOT_KEPT = "Not kept, since this is a secret file."
 
 
 @dataclass
@@ -87,7 +87,7 @@ class Recorder:
         self._calls[event.call] = item.id
 
     def _call_ended(self, event: events.CallEnded) -> None:
-        output = _NOT_KEPT if event.call in self._secret_calls and not event.failed else event.output
+        output = NOT_KEPT if event.call in self._secret_calls and not event.failed else event.output
         with self._store.transaction(durable=False):
             status = "failed" if event.failed else "done"
             self._transcript.change_call(self._calls[event.call], status=status, output=output)

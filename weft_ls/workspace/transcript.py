@@ -37,6 +37,7 @@ class Transcript:
             turn += kind == "user" and not in_turn
             item_id = self._store.write("INSERT INTO items VALUES (NULL, ?, 0, '', '')", card)
             at = fields.pop("at", None) or timestamp(time.time())
+            turn = fields.pop("turn", turn)
             item = Item(id=item_id, card=card, turn=turn, kind=kind, text=text, at=at, **fields)
             self._save(item)
         return item

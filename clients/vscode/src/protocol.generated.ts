@@ -995,120 +995,120 @@ export interface weft_ls__protocol__review__Share {
 }
 
 export interface Requests {
-  /** Take an outside agent off the board, and end its live claims. */
-  "weft/endSession": { params: EndSessionParams; result: Empty };
-  /** Count the Claude Code conversations that could become cards. */
-  "weft/adoption": { params: AdoptionParams; result: Adoption };
   /** Say whether Claude Code conversations become cards, and make those. */
   "weft/adopt": { params: AdoptParams; result: Adopted };
-  /** Get the command that continues a card in a terminal. */
-  "weft/terminal": { params: TerminalParams; result: Continuation };
-  /** List the agents, and the models of those installed. */
-  "weft/models": { params: ModelsParams; result: Models };
-  /** Try a card's model before its limit resets, or let the card go past its budget once. */
-  "weft/runAnyway": { params: CardParams; result: Card };
-  /** Add up spend and tokens by day, model and card. */
-  "weft/stats": { params: StatsParams; result: Stats };
-  /** Get the agent's own login command, for a terminal. */
-  "weft/login": { params: LoginParams; result: Continuation };
-  /** Say that the login ended well: the cards that it had stopped carry on. */
-  "weft/loggedIn": { params: LoginParams; result: Cards };
-  /** Read one card's own uncommitted changes. */
-  "weft/diff": { params: DiffParams; result: Diff };
-  /** Mark a hunk as accepted. */
-  "weft/keep": { params: KeepParams; result: Empty };
-  /** Undo one hunk, and tell the agent. */
-  "weft/reject": { params: RejectParams; result: Undone };
+  /** Count the Claude Code conversations that could become cards. */
+  "weft/adoption": { params: AdoptionParams; result: Adoption };
+  /** Answer a prompt. One that has ended is refused. */
+  "weft/answer": { params: AnswerParams; result: Card };
+  /** Take a card off the board, keeping its thread. */
+  "weft/archive": { params: CardParams; result: Card };
   /** Give a hunk to another author. */
   "weft/assign": { params: AssignParams; result: Empty };
-  /** Add a comment to the card's unsent review. */
-  "weft/comment": { params: CommentParams; result: Comment };
-  /** Take an unsent comment back. */
-  "weft/dropComment": { params: DropCommentParams; result: Empty };
-  /** Send the comments as the card's next turn. */
-  "weft/sendReview": { params: SendReviewParams; result: Card };
-  /** Commit exactly a card's own lines, leaving all other work in the tree as it is. Use it, not git commit. */
-  "weft/commit": { params: CommitParams; result: Committed };
-  /** Send a refused commit's output to the thread. */
-  "weft/sendTrouble": { params: CardParams; result: Card };
-  /** Take cards' uncommitted changes out, keeping everyone else's. */
-  "weft/undo": { params: UndoParams; result: Undone };
-  /** Take back the card's last undo, rewind or rejection. */
-  "weft/redo": { params: CardParams; result: Undone };
-  /** Undo back to a message, and fork the conversation there. */
-  "weft/rewind": { params: RewindParams; result: Undone };
-  /** Count the uncommitted lines, by author. */
-  "weft/pile": { params: Empty; result: Pile };
   /** Name who is behind a line, committed or not. */
   "weft/blame": { params: BlameParams; result: Blame };
-  /** List the entries that threads have recorded. */
-  "weft/changelog": { params: Empty; result: Changelog };
-  /** Move a card and its own changes out of the shared tree, into a worktree. */
-  "weft/isolate": { params: CardParams; result: Card };
-  /** Trial-merge each worktree with its base and with the others. */
-  "weft/converge": { params: ConvergeParams; result: Converged };
-  /** Commit, rebase, check and fast-forward; then Done. */
-  "weft/land": { params: LandParams; result: Landings };
-  /** Run one prompt as several cards, each in a worktree. */
-  "weft/startAttempts": { params: AttemptsParams; result: Cards };
-  /** List a card's fellow attempts, with their changes, checks and cost. */
-  "weft/compare": { params: CardParams; result: Cards };
-  /** Keep this attempt. The others are stopped, saved and archived. */
-  "weft/pick": { params: CardParams; result: Card };
-  /** Measure the worktrees, and remove some. Unlanded work is saved. */
-  "weft/gc": { params: GcParams; result: Collected };
-  /** Start a thread, or put it in Backlog. */
-  "weft/createCard": { params: CreateCardParams; result: Card };
   /** List a page of the board's cards. */
   "weft/board": { params: BoardParams; result: BoardPage };
   /** Read one card. */
   "weft/card": { params: CardParams; result: Card };
-  /** Read a page of a thread, newest page first. */
-  "weft/thread": { params: ThreadParams; result: ThreadPage };
-  /** Replace what this connection is notified about. */
-  "weft/watch": { params: WatchParams; result: Empty };
-  /** List the models, efforts, modes and slash commands. */
-  "weft/options": { params: OptionsParams; result: Options };
-  /** Return once no card is in Running, or on its way to Done. */
-  "weft/wait": { params: WaitParams; result: WaitResult };
-  /** Send a message to a thread. */
-  "weft/reply": { params: ReplyParams; result: Card };
-  /** Answer a prompt. One that has ended is refused. */
-  "weft/answer": { params: AnswerParams; result: Card };
-  /** Start a card from Backlog, or tell its agent to continue. */
-  "weft/run": { params: CardParams; result: Card };
-  /** Send the last turn's message again. */
-  "weft/retry": { params: CardParams; result: Card };
-  /** Continue every stopped or failed card. */
-  "weft/resumeAll": { params: Empty; result: Cards };
-  /** End the card's turn and all its processes. */
-  "weft/stop": { params: CardParams; result: Card };
-  /** Stop one subagent or background command. */
-  "weft/stopTask": { params: StopTaskParams; result: Card };
-  /** Move a card. Done checks and commits, or lands, its work first. */
-  "weft/move": { params: MoveParams; result: Card };
-  /** Change the fields given, mid-turn too. */
-  "weft/updateCard": { params: UpdateCardParams; result: Card };
-  /** Take a card off the board, keeping its thread. */
-  "weft/archive": { params: CardParams; result: Card };
-  /** Bring a card back from the archive. */
-  "weft/restore": { params: CardParams; result: Card };
-  /** Delete a card and its thread. Its edits stay. */
-  "weft/delete": { params: CardParams; result: Empty };
+  /** List the entries that threads have recorded. */
+  "weft/changelog": { params: Empty; result: Changelog };
   /** List who is working on, or has changed, which symbols. */
   "weft/claims": { params: Empty; result: Claims };
-  /** Hold every agent's writes until `weft/resume`. */
-  "weft/pause": { params: Empty; result: Overview };
-  /** End a pause, and accept the branch that is checked out. */
-  "weft/resume": { params: Empty; result: Overview };
-  /** Save a file's unsaved text, so that cards held by it go on. */
-  "weft/save": { params: PathParams; result: Empty };
-  /** Trust the project's settings file as it is now. */
-  "weft/trust": { params: TrustParams; result: Trust };
+  /** Add a comment to the card's unsent review. */
+  "weft/comment": { params: CommentParams; result: Comment };
+  /** Commit exactly a card's own lines, leaving all other work in the tree as it is. Use it, not git commit. */
+  "weft/commit": { params: CommitParams; result: Committed };
+  /** List a card's fellow attempts, with their changes, checks and cost. */
+  "weft/compare": { params: CardParams; result: Cards };
+  /** Trial-merge each worktree with its base and with the others. */
+  "weft/converge": { params: ConvergeParams; result: Converged };
+  /** Start a thread, or put it in Backlog. */
+  "weft/createCard": { params: CreateCardParams; result: Card };
+  /** Delete a card and its thread. Its edits stay. */
+  "weft/delete": { params: CardParams; result: Empty };
+  /** Read one card's own uncommitted changes. */
+  "weft/diff": { params: DiffParams; result: Diff };
+  /** Take an unsent comment back. */
+  "weft/dropComment": { params: DropCommentParams; result: Empty };
+  /** Take an outside agent off the board, and end its live claims. */
+  "weft/endSession": { params: EndSessionParams; result: Empty };
+  /** Measure the worktrees, and remove some. Unlanded work is saved. */
+  "weft/gc": { params: GcParams; result: Collected };
   /** Describe the host. */
   "weft/hostStatus": { params: Empty; result: HostStatus };
+  /** Move a card and its own changes out of the shared tree, into a worktree. */
+  "weft/isolate": { params: CardParams; result: Card };
+  /** Mark a hunk as accepted. */
+  "weft/keep": { params: KeepParams; result: Empty };
+  /** Commit, rebase, check and fast-forward; then Done. */
+  "weft/land": { params: LandParams; result: Landings };
+  /** Say that the login ended well: the cards that it had stopped carry on. */
+  "weft/loggedIn": { params: LoginParams; result: Cards };
+  /** Get the agent's own login command, for a terminal. */
+  "weft/login": { params: LoginParams; result: Continuation };
+  /** List the agents, and the models of those installed. */
+  "weft/models": { params: ModelsParams; result: Models };
+  /** Move a card. Done checks and commits, or lands, its work first. */
+  "weft/move": { params: MoveParams; result: Card };
+  /** List the models, efforts, modes and slash commands. */
+  "weft/options": { params: OptionsParams; result: Options };
+  /** Hold every agent's writes until `weft/resume`. */
+  "weft/pause": { params: Empty; result: Overview };
+  /** Keep this attempt. The others are stopped, saved and archived. */
+  "weft/pick": { params: CardParams; result: Card };
+  /** Count the uncommitted lines, by author. */
+  "weft/pile": { params: Empty; result: Pile };
+  /** Take back the card's last undo, rewind or rejection. */
+  "weft/redo": { params: CardParams; result: Undone };
+  /** Undo one hunk, and tell the agent. */
+  "weft/reject": { params: RejectParams; result: Undone };
+  /** Send a message to a thread. */
+  "weft/reply": { params: ReplyParams; result: Card };
+  /** Bring a card back from the archive. */
+  "weft/restore": { params: CardParams; result: Card };
+  /** End a pause, and accept the branch that is checked out. */
+  "weft/resume": { params: Empty; result: Overview };
+  /** Continue every stopped or failed card. */
+  "weft/resumeAll": { params: Empty; result: Cards };
+  /** Send the last turn's message again. */
+  "weft/retry": { params: CardParams; result: Card };
+  /** Undo back to a message, and fork the conversation there. */
+  "weft/rewind": { params: RewindParams; result: Undone };
+  /** Start a card from Backlog, or tell its agent to continue. */
+  "weft/run": { params: CardParams; result: Card };
+  /** Try a card's model before its limit resets, or let the card go past its budget once. */
+  "weft/runAnyway": { params: CardParams; result: Card };
+  /** Save a file's unsaved text, so that cards held by it go on. */
+  "weft/save": { params: PathParams; result: Empty };
+  /** Send the comments as the card's next turn. */
+  "weft/sendReview": { params: SendReviewParams; result: Card };
+  /** Send a refused commit's output to the thread. */
+  "weft/sendTrouble": { params: CardParams; result: Card };
+  /** Run one prompt as several cards, each in a worktree. */
+  "weft/startAttempts": { params: AttemptsParams; result: Cards };
+  /** Add up spend and tokens by day, model and card. */
+  "weft/stats": { params: StatsParams; result: Stats };
+  /** End the card's turn and all its processes. */
+  "weft/stop": { params: CardParams; result: Card };
   /** Stop every turn, then the host. */
   "weft/stopHost": { params: Empty; result: Empty };
+  /** Stop one subagent or background command. */
+  "weft/stopTask": { params: StopTaskParams; result: Card };
+  /** Get the command that continues a card in a terminal. */
+  "weft/terminal": { params: TerminalParams; result: Continuation };
+  /** Read a page of a thread, newest page first. */
+  "weft/thread": { params: ThreadParams; result: ThreadPage };
+  /** Trust the project's settings file as it is now. */
+  "weft/trust": { params: TrustParams; result: Trust };
+  /** Take cards' uncommitted changes out, keeping everyone else's. */
+  "weft/undo": { params: UndoParams; result: Undone };
+  /** Change the fields given, mid-turn too. */
+  "weft/updateCard": { params: UpdateCardParams; result: Card };
+  /** Return once no card is in Running, or on its way to Done. */
+  "weft/wait": { params: WaitParams; result: WaitResult };
+  /** Replace what this connection is notified about. */
+  "weft/watch": { params: WatchParams; result: Empty };
 }
 
 export interface Notifications {

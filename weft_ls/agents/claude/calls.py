@@ -52,10 +52,14 @@ def ending(result: Frame) -> CallEnded:
     blocks = blocks_of(result.get("content"))
     text = "\n".join(block["text"] for block in blocks if block["type"] == "text")
     text = text.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
-    images = [image for block in blocks if block["type"] == "image" and (image := _image(block["source"]))]
+    images = images_in(blocks)
     return CallEnded(
         result["tool_use_id"], shorten(text, OUTPUT_CHARACTERS), bool(result.get("is_error")), images
     )
+
+
+def images_in(blocks: list[Frame]) -> list[Image]:
+    return [image for block in blocks if block["type"] == "image" and (image := _image(block["source"]))]
 
 
 def _image(source: Frame) -> Image | None:

@@ -4,6 +4,7 @@ import importlib.util
 import json
 import os
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 from weft_ls.agents.claude import problems
@@ -11,9 +12,11 @@ from weft_ls.agents.claude.link import Memory
 from weft_ls.agents.claude.modes import CLI_MODES
 from weft_ls.agents.troubles import missing_folder
 from weft_ls.protocol.agent_ports import AgentError, Launch
-from weft_ls.system.environment import THREAD, for_card
+from weft_ls.system.environment import CLAUDE_SETTINGS, THREAD, for_card
 
 TOOL_SERVER = "weft"
+ENTRYPOINT = "sdk-py"
+"""Claude Code puts it on each record that it adds to a transcript."""
 
 
 def bundled_program() -> Path | None:
@@ -71,9 +74,9 @@ def environment(launch: Launch) -> dict[str, str]:
         # Without this, newer models are given no to-do list for the card to show.
         "CLAUDE_CODE_ENABLE_TODO_TOOLS": "1",
         **for_card(launch.environment),
-        **_through_provider(launch),
+        **through_provider(launch),
         **({"CLAUDE_CODE_SUBAGENT_MODEL": launch.subagent_model} if launch.subagent_model else {}),
-        "CLAUDE_CODE_ENTRYPOINT": "sdk-py",
+        "CLAUDE_CODE_ENTRYPOINT": ENTRYPOINT,
         "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS": "1",
         THREAD: "1",
         "PWD": launch.folder,
@@ -85,10 +88,23 @@ def home_folder(launch: Launch) -> Path:
 
 
 def config_folder(launch: Launch) -> Path:
-    return Path(launch.folder, launch.environment.get("CLAUDE_CONFIG_DIR") or home_folder(launch) / ".claude")
+    return Path(config_folder_in(launch.environment, launch.folder))
 
 
-def _through_provider(launch: Launch) -> dict[str, str]:
+def config_folder_in(environment: Mapping[str, str], folder: str) -> str:
+    usual = Path(environment.get("HOME") or Path.home(), ".claude")
+    return str(Path(folder, environment.get(CLAUDE_SETTINGS) or usual))
+
+
+def in_config_folder(environment: Mapping[str, str], config_folder: str, folder: str) -> Mapping[str, str]:
+    """Naming the usual one is not the same as naming none: Claude Code then looks elsewhere for its login."""
+    if config_folder_in(environment, folder) == config_folder:
+        return environment
+    rest = {name: value for name, value in environment.items() if name != CLAUDE_SETTINGS}
+    return rest if config_folder_in(rest, "/") == config_folder else rest | {CLAUDE_SETTINGS: config_folder}
+
+
+def through_provider(launch: Launch) -> dict[str, str]:
     """A token of any value keeps the person's own login from being sent there."""
     if launch.provider is None:
         return {}

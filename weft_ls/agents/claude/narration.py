@@ -97,13 +97,17 @@ class Narration:
             self._link.report(TodosChanged(todos.as_todos(entries)))
 
     def _spend(self, by_model: dict[str, Frame]) -> None:
-        usage = Usage(
-            cost_usd=float(sum(used.get("costUSD", 0) for used in by_model.values())),
-            input_tokens=sum(used.get(name, 0) for used in by_model.values() for name in _INPUT_COUNTS),
-            output_tokens=sum(used.get("outputTokens", 0) for used in by_model.values()),
-        )
+        usage = usage_of(by_model)
         if usage != Usage():
             self._link.report(Spent(usage))
+
+
+def usage_of(by_model: dict[str, Frame]) -> Usage:
+    return Usage(
+        cost_usd=float(sum(used.get("costUSD", 0) for used in by_model.values())),
+        input_tokens=sum(used.get(name, 0) for used in by_model.values() for name in _INPUT_COUNTS),
+        output_tokens=sum(used.get("outputTokens", 0) for used in by_model.values()),
+    )
 
 
 def _note(frame: Frame) -> str | None:

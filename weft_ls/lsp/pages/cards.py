@@ -60,10 +60,12 @@ def fenced_diff(diff: str) -> str:
 
 
 def commands(card: Card) -> list[Command]:
-    """Answers first. Deleting is left to `weft delete`, since a code action cannot ask first."""
+    """Answers first. A code action can neither ask before deleting nor open a terminal."""
     answers = [action_command(action) for action in card.actions if "prompt" in action.params]
     written = [found for prompt in card.pending if (found := written_answer(prompt))]
-    others = [action for action in card.actions if "prompt" not in action.params and action.id != "delete"]
+    others = [
+        each for each in card.actions if "prompt" not in each.params and each.id not in ("delete", "terminal")
+    ]
     reply = command(f"Reply to #{card.id}", OPEN_DRAFT, card=card.id)
     changes = [command("Review its changes", SHOW_CHANGES, card=card.id)] if card.changes else []
     return [*answers, *written, reply, *changes, *map(action_command, others)]

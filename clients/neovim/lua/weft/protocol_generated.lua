@@ -706,120 +706,120 @@
 
 return {
   requests = {
-    ---Take an outside agent off the board, and end its live claims. (weft.EndSessionParams -> weft.Empty)
-    endSession = "weft/endSession",
-    ---Count the Claude Code conversations that could become cards. (weft.AdoptionParams -> weft.Adoption)
-    adoption = "weft/adoption",
     ---Say whether Claude Code conversations become cards, and make those. (weft.AdoptParams -> weft.Adopted)
     adopt = "weft/adopt",
-    ---Get the command that continues a card in a terminal. (weft.TerminalParams -> weft.Continuation)
-    terminal = "weft/terminal",
-    ---List the agents, and the models of those installed. (weft.ModelsParams -> weft.Models)
-    models = "weft/models",
-    ---Try a card's model before its limit resets, or let the card go past its budget once. (weft.CardParams -> weft.Card)
-    runAnyway = "weft/runAnyway",
-    ---Add up spend and tokens by day, model and card. (weft.StatsParams -> weft.Stats)
-    stats = "weft/stats",
-    ---Get the agent's own login command, for a terminal. (weft.LoginParams -> weft.Continuation)
-    login = "weft/login",
-    ---Say that the login ended well: the cards that it had stopped carry on. (weft.LoginParams -> weft.Cards)
-    loggedIn = "weft/loggedIn",
-    ---Read one card's own uncommitted changes. (weft.DiffParams -> weft.Diff)
-    diff = "weft/diff",
-    ---Mark a hunk as accepted. (weft.KeepParams -> weft.Empty)
-    keep = "weft/keep",
-    ---Undo one hunk, and tell the agent. (weft.RejectParams -> weft.Undone)
-    reject = "weft/reject",
+    ---Count the Claude Code conversations that could become cards. (weft.AdoptionParams -> weft.Adoption)
+    adoption = "weft/adoption",
+    ---Answer a prompt. One that has ended is refused. (weft.AnswerParams -> weft.Card)
+    answer = "weft/answer",
+    ---Take a card off the board, keeping its thread. (weft.CardParams -> weft.Card)
+    archive = "weft/archive",
     ---Give a hunk to another author. (weft.AssignParams -> weft.Empty)
     assign = "weft/assign",
-    ---Add a comment to the card's unsent review. (weft.CommentParams -> weft.Comment)
-    comment = "weft/comment",
-    ---Take an unsent comment back. (weft.DropCommentParams -> weft.Empty)
-    dropComment = "weft/dropComment",
-    ---Send the comments as the card's next turn. (weft.SendReviewParams -> weft.Card)
-    sendReview = "weft/sendReview",
-    ---Commit exactly a card's own lines, leaving all other work in the tree as it is. Use it, not git commit. (weft.CommitParams -> weft.Committed)
-    commit = "weft/commit",
-    ---Send a refused commit's output to the thread. (weft.CardParams -> weft.Card)
-    sendTrouble = "weft/sendTrouble",
-    ---Take cards' uncommitted changes out, keeping everyone else's. (weft.UndoParams -> weft.Undone)
-    undo = "weft/undo",
-    ---Take back the card's last undo, rewind or rejection. (weft.CardParams -> weft.Undone)
-    redo = "weft/redo",
-    ---Undo back to a message, and fork the conversation there. (weft.RewindParams -> weft.Undone)
-    rewind = "weft/rewind",
-    ---Count the uncommitted lines, by author. (weft.Empty -> weft.Pile)
-    pile = "weft/pile",
     ---Name who is behind a line, committed or not. (weft.BlameParams -> weft.Blame)
     blame = "weft/blame",
-    ---List the entries that threads have recorded. (weft.Empty -> weft.Changelog)
-    changelog = "weft/changelog",
-    ---Move a card and its own changes out of the shared tree, into a worktree. (weft.CardParams -> weft.Card)
-    isolate = "weft/isolate",
-    ---Trial-merge each worktree with its base and with the others. (weft.ConvergeParams -> weft.Converged)
-    converge = "weft/converge",
-    ---Commit, rebase, check and fast-forward; then Done. (weft.LandParams -> weft.Landings)
-    land = "weft/land",
-    ---Run one prompt as several cards, each in a worktree. (weft.AttemptsParams -> weft.Cards)
-    startAttempts = "weft/startAttempts",
-    ---List a card's fellow attempts, with their changes, checks and cost. (weft.CardParams -> weft.Cards)
-    compare = "weft/compare",
-    ---Keep this attempt. The others are stopped, saved and archived. (weft.CardParams -> weft.Card)
-    pick = "weft/pick",
-    ---Measure the worktrees, and remove some. Unlanded work is saved. (weft.GcParams -> weft.Collected)
-    gc = "weft/gc",
-    ---Start a thread, or put it in Backlog. (weft.CreateCardParams -> weft.Card)
-    createCard = "weft/createCard",
     ---List a page of the board's cards. (weft.BoardParams -> weft.BoardPage)
     board = "weft/board",
     ---Read one card. (weft.CardParams -> weft.Card)
     card = "weft/card",
-    ---Read a page of a thread, newest page first. (weft.ThreadParams -> weft.ThreadPage)
-    thread = "weft/thread",
-    ---Replace what this connection is notified about. (weft.WatchParams -> weft.Empty)
-    watch = "weft/watch",
-    ---List the models, efforts, modes and slash commands. (weft.OptionsParams -> weft.Options)
-    options = "weft/options",
-    ---Return once no card is in Running, or on its way to Done. (weft.WaitParams -> weft.WaitResult)
-    wait = "weft/wait",
-    ---Send a message to a thread. (weft.ReplyParams -> weft.Card)
-    reply = "weft/reply",
-    ---Answer a prompt. One that has ended is refused. (weft.AnswerParams -> weft.Card)
-    answer = "weft/answer",
-    ---Start a card from Backlog, or tell its agent to continue. (weft.CardParams -> weft.Card)
-    run = "weft/run",
-    ---Send the last turn's message again. (weft.CardParams -> weft.Card)
-    retry = "weft/retry",
-    ---Continue every stopped or failed card. (weft.Empty -> weft.Cards)
-    resumeAll = "weft/resumeAll",
-    ---End the card's turn and all its processes. (weft.CardParams -> weft.Card)
-    stop = "weft/stop",
-    ---Stop one subagent or background command. (weft.StopTaskParams -> weft.Card)
-    stopTask = "weft/stopTask",
-    ---Move a card. Done checks and commits, or lands, its work first. (weft.MoveParams -> weft.Card)
-    move = "weft/move",
-    ---Change the fields given, mid-turn too. (weft.UpdateCardParams -> weft.Card)
-    updateCard = "weft/updateCard",
-    ---Take a card off the board, keeping its thread. (weft.CardParams -> weft.Card)
-    archive = "weft/archive",
-    ---Bring a card back from the archive. (weft.CardParams -> weft.Card)
-    restore = "weft/restore",
-    ---Delete a card and its thread. Its edits stay. (weft.CardParams -> weft.Empty)
-    delete = "weft/delete",
+    ---List the entries that threads have recorded. (weft.Empty -> weft.Changelog)
+    changelog = "weft/changelog",
     ---List who is working on, or has changed, which symbols. (weft.Empty -> weft.Claims)
     claims = "weft/claims",
-    ---Hold every agent's writes until `weft/resume`. (weft.Empty -> weft.Overview)
-    pause = "weft/pause",
-    ---End a pause, and accept the branch that is checked out. (weft.Empty -> weft.Overview)
-    resume = "weft/resume",
-    ---Save a file's unsaved text, so that cards held by it go on. (weft.PathParams -> weft.Empty)
-    save = "weft/save",
-    ---Trust the project's settings file as it is now. (weft.TrustParams -> weft.Trust)
-    trust = "weft/trust",
+    ---Add a comment to the card's unsent review. (weft.CommentParams -> weft.Comment)
+    comment = "weft/comment",
+    ---Commit exactly a card's own lines, leaving all other work in the tree as it is. Use it, not git commit. (weft.CommitParams -> weft.Committed)
+    commit = "weft/commit",
+    ---List a card's fellow attempts, with their changes, checks and cost. (weft.CardParams -> weft.Cards)
+    compare = "weft/compare",
+    ---Trial-merge each worktree with its base and with the others. (weft.ConvergeParams -> weft.Converged)
+    converge = "weft/converge",
+    ---Start a thread, or put it in Backlog. (weft.CreateCardParams -> weft.Card)
+    createCard = "weft/createCard",
+    ---Delete a card and its thread. Its edits stay. (weft.CardParams -> weft.Empty)
+    delete = "weft/delete",
+    ---Read one card's own uncommitted changes. (weft.DiffParams -> weft.Diff)
+    diff = "weft/diff",
+    ---Take an unsent comment back. (weft.DropCommentParams -> weft.Empty)
+    dropComment = "weft/dropComment",
+    ---Take an outside agent off the board, and end its live claims. (weft.EndSessionParams -> weft.Empty)
+    endSession = "weft/endSession",
+    ---Measure the worktrees, and remove some. Unlanded work is saved. (weft.GcParams -> weft.Collected)
+    gc = "weft/gc",
     ---Describe the host. (weft.Empty -> weft.HostStatus)
     hostStatus = "weft/hostStatus",
+    ---Move a card and its own changes out of the shared tree, into a worktree. (weft.CardParams -> weft.Card)
+    isolate = "weft/isolate",
+    ---Mark a hunk as accepted. (weft.KeepParams -> weft.Empty)
+    keep = "weft/keep",
+    ---Commit, rebase, check and fast-forward; then Done. (weft.LandParams -> weft.Landings)
+    land = "weft/land",
+    ---Say that the login ended well: the cards that it had stopped carry on. (weft.LoginParams -> weft.Cards)
+    loggedIn = "weft/loggedIn",
+    ---Get the agent's own login command, for a terminal. (weft.LoginParams -> weft.Continuation)
+    login = "weft/login",
+    ---List the agents, and the models of those installed. (weft.ModelsParams -> weft.Models)
+    models = "weft/models",
+    ---Move a card. Done checks and commits, or lands, its work first. (weft.MoveParams -> weft.Card)
+    move = "weft/move",
+    ---List the models, efforts, modes and slash commands. (weft.OptionsParams -> weft.Options)
+    options = "weft/options",
+    ---Hold every agent's writes until `weft/resume`. (weft.Empty -> weft.Overview)
+    pause = "weft/pause",
+    ---Keep this attempt. The others are stopped, saved and archived. (weft.CardParams -> weft.Card)
+    pick = "weft/pick",
+    ---Count the uncommitted lines, by author. (weft.Empty -> weft.Pile)
+    pile = "weft/pile",
+    ---Take back the card's last undo, rewind or rejection. (weft.CardParams -> weft.Undone)
+    redo = "weft/redo",
+    ---Undo one hunk, and tell the agent. (weft.RejectParams -> weft.Undone)
+    reject = "weft/reject",
+    ---Send a message to a thread. (weft.ReplyParams -> weft.Card)
+    reply = "weft/reply",
+    ---Bring a card back from the archive. (weft.CardParams -> weft.Card)
+    restore = "weft/restore",
+    ---End a pause, and accept the branch that is checked out. (weft.Empty -> weft.Overview)
+    resume = "weft/resume",
+    ---Continue every stopped or failed card. (weft.Empty -> weft.Cards)
+    resumeAll = "weft/resumeAll",
+    ---Send the last turn's message again. (weft.CardParams -> weft.Card)
+    retry = "weft/retry",
+    ---Undo back to a message, and fork the conversation there. (weft.RewindParams -> weft.Undone)
+    rewind = "weft/rewind",
+    ---Start a card from Backlog, or tell its agent to continue. (weft.CardParams -> weft.Card)
+    run = "weft/run",
+    ---Try a card's model before its limit resets, or let the card go past its budget once. (weft.CardParams -> weft.Card)
+    runAnyway = "weft/runAnyway",
+    ---Save a file's unsaved text, so that cards held by it go on. (weft.PathParams -> weft.Empty)
+    save = "weft/save",
+    ---Send the comments as the card's next turn. (weft.SendReviewParams -> weft.Card)
+    sendReview = "weft/sendReview",
+    ---Send a refused commit's output to the thread. (weft.CardParams -> weft.Card)
+    sendTrouble = "weft/sendTrouble",
+    ---Run one prompt as several cards, each in a worktree. (weft.AttemptsParams -> weft.Cards)
+    startAttempts = "weft/startAttempts",
+    ---Add up spend and tokens by day, model and card. (weft.StatsParams -> weft.Stats)
+    stats = "weft/stats",
+    ---End the card's turn and all its processes. (weft.CardParams -> weft.Card)
+    stop = "weft/stop",
     ---Stop every turn, then the host. (weft.Empty -> weft.Empty)
     stopHost = "weft/stopHost",
+    ---Stop one subagent or background command. (weft.StopTaskParams -> weft.Card)
+    stopTask = "weft/stopTask",
+    ---Get the command that continues a card in a terminal. (weft.TerminalParams -> weft.Continuation)
+    terminal = "weft/terminal",
+    ---Read a page of a thread, newest page first. (weft.ThreadParams -> weft.ThreadPage)
+    thread = "weft/thread",
+    ---Trust the project's settings file as it is now. (weft.TrustParams -> weft.Trust)
+    trust = "weft/trust",
+    ---Take cards' uncommitted changes out, keeping everyone else's. (weft.UndoParams -> weft.Undone)
+    undo = "weft/undo",
+    ---Change the fields given, mid-turn too. (weft.UpdateCardParams -> weft.Card)
+    updateCard = "weft/updateCard",
+    ---Return once no card is in Running, or on its way to Done. (weft.WaitParams -> weft.WaitResult)
+    wait = "weft/wait",
+    ---Replace what this connection is notified about. (weft.WatchParams -> weft.Empty)
+    watch = "weft/watch",
   },
   notifications = {
     ---Cards changed, while watching the board. (weft.BoardChanged)

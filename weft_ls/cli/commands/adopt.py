@@ -1,0 +1,105 @@
+"""Commands about conversations outside Weft: adopting them, and continuing a card in a terminal."""
+
+import os
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+from cyclopts import Parameter
+
+from weft_ls.cli.arguments import CardId, Json
+from weft_ls.cli.connection import call_host
+from weft_ls.cli.output import one_line, print_json, say
+from weft_ls.protocol import adoption as a
+from weft_ls.protocol.errors import Misuse
+from weft_ls.system.environment import for_card
+
+_STANDINGS = {
+    None: "`weft adopt` makes cards of them, and of later ones.",
+    "no": "Adoption is off; `weft adopt` turns it on.",
+    "yes": "Adoption is on; `weft adopt --off` turns it off.",
+}
+
+
+def adopt(
+    *,
+    list_: Annotated[bool, Parameter(name="--list")] = False,
+    off: bool = False,
+    remove: bool = False,
+    json: Json = False,
+) -> None:
+    """Make cards of this repository's Claude Code conversations, now and from now on.
+
+    Args:
+        list_: Only list those that have no card.
+        off: Adopt no more. The cards stay.
+        remove: With --off: delete the adopted cards that you have done nothing with.
+    """
+    if list_ and (off or remove):
+        raise Misuse("--list changes nothing, so it goes with neither --off nor --remove.")
+    if list_:
+        _list(json)
+        return
+    done = call_host(a.ADOPT, a.AdoptParams(agree=not off, remove=remove))
+    if json:
+        print_json(done)
+    elif off:
+        cards = f"Removed {_counted(len(done.removed), 'card')}." if remove else "Its cards stay."
+        say(f"Adoption is off. {cards}")
+    else:
+        adopted = f"Adopted {_counted(len(done.adopted), 'conversation')}"
+        say(
+            f"{adopted}: the latest are in Review, and any others in Done."
+            if done.adopted
+            else "There is no conversation to adopt now."
+        )
+        say(("New ones become cards as they begin; `weft adopt --off` ends that.", "dim"))
+
+
+def terminal(
+    id: CardId,
+    /,
+    *,
+    stop: bool = False,
+    print_: Annotated[bool, Parameter(name="--print")] = False,
+    json: Json = False,
+) -> None:
+    """Continue a card's conversation here, in its agent's own interface.
+
+    Args:
+        stop: Stop its turn first.
+        print_: Print the command instead, as it does off a terminal.
+    """
+    continuation = call_host(a.TERMINAL, a.TerminalParams(card=id, stop=stop))
+    if json:
+        print_json(continuation)
+    elif print_ or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        say(continuation.line, wrap=False)
+    else:
+        _become(continuation)
+
+
+def _become(continuation: a.Continuation) -> NoReturn:
+    kept = {name: value for name, value in for_card(os.environ).items() if name not in continuation.unset}
+    os.chdir(continuation.folder)
+    # Python ignores it, and the agent's commands would inherit that.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    environment = kept | continuation.environment | {"PWD": continuation.folder}
+    os.execvpe(continuation.command[0], continuation.command, environment)
+
+
+def _list(json: bool) -> None:
+    found = call_host(a.ADOPTION, a.AdoptionParams(listed=True))
+    if json:
+        print_json(found)
+        return
+    for each in found.conversations or []:
+        say((f"{each.changed_at[:10]}  {each.session[:8]}  ", "dim"), one_line(each.title), wrap=False)
+    say(f"{_counted(found.found, 'conversation')} without a card. {_STANDINGS[found.answer]}")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+COMMANDS = (adopt, terminal)
