@@ -1,6 +1,7 @@
 """Neovim with the plugin, in a terminal: keys go in as typed, and Lua can look behind the screen."""
 
 import json
+import socket
 import subprocess
 from pathlib import Path
 
@@ -22,7 +23,7 @@ class Neovim(Terminal):
     def __enter__(self):
         super().__enter__()
         try:
-            self.until((self.scratch / "nvim").exists, "Neovim's socket")
+            self.until(self._is_listening, "Neovim's socket")
             self.wait("vim.v.vim_did_enter == 1")
         except BaseException:
             super().__exit__()
@@ -85,3 +86,8 @@ class Neovim(Terminal):
         self.shows(entry, "Type number")
         line = next(line for line in reversed(self.screen().splitlines()) if f": {entry}" in line)
         self.type(line.partition(":")[0].strip() + "\r")
+
+    def _is_listening(self):
+        """The socket's file is there a moment before it takes connections."""
+        with socket.socket(socket.AF_UNIX) as probe:
+            return probe.connect_ex(str(self.scratch / "nvim")) == 0

@@ -322,10 +322,10 @@ function Review:draw(diff, file)
     )
   end
   self.sides:set_list(("%s%s"):format(name, scope and ", " .. scope or ""), self.entries, index)
+  bars.draw(self, diff) -- First, since a new bar scrolls its window.
   if file and not stays then
     self.sides:go_to(self.entries[index])
   end
-  bars.draw(self, diff)
 end
 
 return Review

@@ -175,18 +175,17 @@ function Sides:go_to(entry)
   local line = side == "before" and entry.hunk and entry.hunk.before.start + 1 or entry.line
   vim.api.nvim_win_call(self.windows[side], function()
     vim.fn.cursor(math.min(line, vim.fn.line("$")), 1)
-    vim.cmd("normal! ^zvzz")
-    if vim.api.nvim_win_text_height(0, {}).all <= vim.fn.winheight(0) then
-      vim.fn.winrestview({ topline = 1 })
-    end
+    vim.cmd("normal! ^zv")
   end)
   self:align()
 end
 
----'scrollbind' follows only scrolling by keys, so the leading side is nudged.
+---Centre the cursor. 'scrollbind' follows only scrolling by keys, so the leading side is then nudged.
 function Sides:align()
   vim.api.nvim_win_call(self.windows[self:leader()], function()
+    vim.cmd("normal! zz")
     local view = vim.fn.winsaveview()
+    view.topline = vim.api.nvim_win_text_height(0, {}).all <= vim.fn.winheight(0) and 1 or view.topline
     view.topfill = view.topline == 1 and vim.fn.diff_filler(1) or view.topfill
     vim.cmd("silent! normal! \5")
     vim.fn.winrestview(view)
