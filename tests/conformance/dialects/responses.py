@@ -30,7 +30,9 @@ def is_side_request(request):
 
 
 def typed_texts(request):
-    typed = [item for item in request["input"] if item.get("role") == "user"]
+    typed = [
+        item for item in request["input"] if item.get("role") == "user" or item["type"] == "agent_message"
+    ]
     return [_ASIDE.sub("", text) for item in typed for text in _texts(item)]
 
 
@@ -49,7 +51,11 @@ def spell(step, request, path):
 
 def _texts(item):
     parts = item.get("content") or item.get("output") or []
-    return [parts] if isinstance(parts, str) else [part["text"] for part in parts if "text" in part]
+    return (
+        [parts]
+        if isinstance(parts, str)
+        else [part.get("text") or part.get("encrypted_content", "") for part in parts]
+    )
 
 
 def _events(step):

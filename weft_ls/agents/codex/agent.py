@@ -15,11 +15,14 @@ from weft_ls.agents.codex.session import COMPACT, Session
 from weft_ls.agents.process import Process
 from weft_ls.agents.tool_bridge import ToolBridge
 from weft_ls.agents.troubles import crashed
+from weft_ls.board.wording import as_notes
 from weft_ls.protocol.agent_events import Exited, Noted, Received, Rested, Woke
 from weft_ls.protocol.agent_ports import AgentError, Launch, Message, Ports, ToolSpec, Tuning, new_message_id
 from weft_ls.protocol.cards import Problem
 from weft_ls.protocol.intents import Unasked
 from weft_ls.system.background import Background
+
+_DROPPED = "Your turn ended while these calls were held, so they never ran: {}. Redo them, and wait for each."
 
 
 class CodexAgent:
@@ -42,7 +45,9 @@ class CodexAgent:
         self._sending = 0
         self._working = False
         self._plan: str | None = None
-        self._proposals = Background()
+        self._sequels = Background()
+        """What may lead from a turn that has ended to another."""
+        self._has_reminded = False
         self._limits: Json = {}
         self._problem: Problem | None = None
         self._chores = Background()
@@ -71,7 +76,8 @@ class CodexAgent:
         self._link.bind(ports)
 
     async def send(self, message: Message) -> None:
-        await self._proposals.cancel()
+        await self._sequels.cancel()
+        self._has_reminded = False
         await self._send(message)
 
     async def interrupt(self) -> None:
@@ -79,7 +85,7 @@ class CodexAgent:
         self._sending += 1
         self._begin_work()
         try:
-            await self._proposals.cancel()
+            await self._sequels.cancel()
             for thread in list(self._turns):
                 await self._interrupt_turn(thread)
             await self._connection.drop_requests()
@@ -161,7 +167,7 @@ class CodexAgent:
         while True:
             self._changed.clear()
             await self._calls.settled()
-            if not (self._sending or self._turns or self._calls.open or self._proposals):
+            if not (self._sending or self._turns or self._calls.open or self._sequels):
                 break
             await self._changed.wait()
         problem, self._problem, self._working = self._problem, None, False
@@ -211,15 +217,29 @@ class CodexAgent:
             self._problem = problems.of_turn(turn.get("error") or {}, self._limits, provider)
             if self._turns or self._calls.open:
                 self._link.report(Noted(f"{self._problem.text}\nBackground work is still running."))
-        elif plan and turn["status"] == "completed" and not self._sending:
-            self._proposals.start(self._propose(plan)).add_done_callback(lambda _: self._changed.set())
+        elif turn["status"] == "completed" and not self._sending:
+            dropped = [
+                call.summary for call in self._calls.open.values() if call.thread == thread and call.asking
+            ]
+            if plan or dropped:
+                self._sequels.start(self._follow_up(plan, dropped)).add_done_callback(
+                    lambda _: self._changed.set()
+                )
 
     async def _sweep(self, thread: str) -> None:
         await self._calls.sweep(thread, set(await self._running(thread)))
 
-    async def _propose(self, plan: str) -> None:
+    async def _follow_up(self, plan: str | None, dropped: list[str]) -> None:
+        """In code mode a model may end its turn while a call is held. Codex then drops the call, unsaid."""
+        text = None
+        if dropped and not self._has_reminded:
+            self._has_reminded, text = True, as_notes([_DROPPED.format("; ".join(dropped))])
+        elif dropped:
+            self._link.report(Noted(f"Codex ended its turn, and so dropped: {'; '.join(dropped)}"))
+        elif plan:
+            text = await self._prompts.propose(plan)
         try:
-            if text := await self._prompts.propose(plan):
+            if text:
                 await self._send(Message(new_message_id(), text))
         except AgentError as error:
             self._problem = error.problem
@@ -252,7 +272,7 @@ class CodexAgent:
     async def _end_everything(self) -> None:
         self._approvals.barred = True
         await self._chores.cancel()
-        await self._proposals.cancel()
+        await self._sequels.cancel()
         await self._process.end()
         await self._connection.drop_requests()
         await self._calls.end_all(may_be_writing=False)

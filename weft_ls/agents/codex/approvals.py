@@ -54,10 +54,7 @@ class Approvals:
             if call.refusal is None:
                 await self._calls.pass_on_notes(call.thread)
             else:
-                # A decline can give no reason, and Codex tells the model that the user rejected the call.
-                await self._session.tell(
-                    call.thread, as_notes([f"Why that call was rejected: {call.refusal}"])
-                )
+                await self._explain(call)
         except asyncio.CancelledError:
             self._calls.end(call)
             raise
@@ -65,6 +62,12 @@ class Approvals:
             call.asking = False
         call.answered = True
         return _ACCEPT if call.refusal is None and not self.barred else _DECLINE
+
+    async def _explain(self, call: Call) -> None:
+        """A decline can give no reason, and Codex tells the model that the user rejected the call."""
+        why = f"({call.summary}) was rejected: {call.refusal}"
+        if not await self._session.tell(call.thread, as_notes([f"Why your call {why}"])):
+            await self._session.tell(self._session.thread, as_notes([f"Why a subagent's call {why}"]))
 
     async def _decide_again(self, call: Call, request: Json) -> Json:
         """A running command wants more, such as a host on the network."""
@@ -93,9 +96,8 @@ class Approvals:
             return None
         for intent in intents:
             await gate.suspend(intent.call)
-        text = ", ".join(items.summary_of_change(change, self._folder) for change in call.changes)
         choices = (_ALLOW, _ALLOW_EDITS, _DENY) if is_ordinary else (_ALLOW, _DENY)
-        answer = await self._prompts.permit(Request("permission", text, choices, call=call.id))
+        answer = await self._prompts.permit(Request("permission", call.summary, choices, call=call.id))
         if answer.choice == _ALLOW_EDITS.id:
             self._prompts.change_mode("edits")
         return _denial(answer) or (await admit_all(gate, intents, suspended=True)).refusal
@@ -109,9 +111,9 @@ class Approvals:
         is_allowed = self._session.tuning.mode == "yolo" or placed in self._link.memory.commands
         if not (is_allowed or only_reads(script, cwd, self._folder)):
             await gate.suspend(call.id)
-            text, choices = items.summary_of_command(call.item), (_ALLOW, _ALLOW_COMMAND, _DENY)
+            choices = (_ALLOW, _ALLOW_COMMAND, _DENY)
             answer = await self._prompts.permit(
-                Request("permission", text, choices, detail=placed, call=call.id)
+                Request("permission", call.summary, choices, detail=placed, call=call.id)
             )
             if answer.choice == _ALLOW_COMMAND.id:
                 self._link.remember(commands=[*self._link.memory.commands, placed])

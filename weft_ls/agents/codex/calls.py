@@ -29,6 +29,7 @@ class Call:
     item: Json
     thread: str
     changes: list[Change]
+    summary: str
     asking: bool = False
     """Codex waits for the answer."""
     answered: bool = False
@@ -69,11 +70,12 @@ class Calls:
     def began(self, thread: str, item: Json, parent: str | None) -> None:
         if item["id"] in self.open:
             return
-        call = Call(item, thread, changes_of(item) if item["type"] == "fileChange" else [])
-        announcements = items.beginnings(item, call.changes, self._folder, parent)
+        changes = changes_of(item) if item["type"] == "fileChange" else []
+        announcements = items.beginnings(item, changes, self._folder, parent)
         if not announcements:
             return
-        self.open[call.id] = call
+        summary = ", ".join(announcement.summary for announcement in announcements)
+        call = self.open[item["id"]] = Call(item, thread, changes, summary)
         for announcement in announcements:
             self._link.report(announcement)
         if item["type"] == "commandExecution" and item.get("processId"):
@@ -109,8 +111,7 @@ class Calls:
         calls = [call for call in self.open.values() if call.thread == thread and not call.asking]
         for call in calls:
             if call.id in running and call.task is None:
-                title = items.summary_of_command(call.item)
-                call.task = Task(id=call.id, kind="command", title=title, status="running")
+                call.task = Task(id=call.id, kind="command", title=call.summary, status="running")
                 self._link.report(TaskChanged(call.task))
         dropped = [call for call in calls if call.id not in running]
         await self._let_end(dropped)

@@ -28,14 +28,6 @@ def script_of(item: Json) -> str:
     return str(item["command"])
 
 
-def summary_of_command(item: Json) -> str:
-    return one_line(f"Run {script_of(item)}")
-
-
-def summary_of_change(change: Change, folder: str) -> str:
-    return one_line(f"{change.verb} {_relative(change.intent.path, folder)}")
-
-
 def beginnings(item: Json, changes: list[Change], folder: str, parent: str | None) -> list[CallBegan]:
     """None for an item that is no call, and one for each file of a patch."""
 
@@ -49,7 +41,7 @@ def beginnings(item: Json, changes: list[Change], folder: str, parent: str | Non
                 CallBegan(
                     each.intent.call,
                     "apply_patch",
-                    summary_of_change(each, folder),
+                    one_line(f"{each.verb} {_relative(each.intent.path, folder)}"),
                     {},
                     each.intent.path,
                     parent,
@@ -57,7 +49,7 @@ def beginnings(item: Json, changes: list[Change], folder: str, parent: str | Non
                 for each in changes
             ]
         case "commandExecution":
-            return began("exec_command", summary_of_command(item), {"command": script_of(item)})
+            return began("exec_command", f"Run {script_of(item)}", {"command": script_of(item)})
         case "mcpToolCall":
             server, tool = item["server"], item["tool"]
             return began(f"mcp__{server}__{tool}", f"{server}: {tool}", item.get("arguments"))

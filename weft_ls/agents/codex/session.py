@@ -14,9 +14,16 @@ from weft_ls.protocol.cards import Choice
 
 COMPACT = "/compact"
 
-# Under this policy Codex asks before each patch and command. It runs an allowed command again without its
-# sandbox if that was in the way, so a sandbox would guard nothing and only make commands run twice.
-_GATED = {"approvalPolicy": "untrusted", "approvalsReviewer": "user", "sandbox": "danger-full-access"}
+# Under this policy Codex asks before each patch and command.
+_GATED = {"approvalPolicy": "untrusted", "approvalsReviewer": "user"}
+# Codex runs an allowed command again without its sandbox if that was in the way, so one would guard nothing.
+# It is lifted by each turn: a thread opened without one marks its project as trusted in the person's config.
+_NO_SANDBOX = {"type": "dangerFullAccess"}
+# Nothing can be put before a subagent's model, so it gets this in place of a reason.
+_FOR_SUBAGENTS = """
+A call that is "rejected by user" may have been turned back by Weft. The main agent is told why. A subagent
+is not: it should read the file again and redo a rejected patch once, and report any other rejection.
+"""
 _EFFORTS = ("low", "medium", "high", "xhigh", "max")
 # A tool of Weft's may wait for the person.
 _TOOL_SECONDS = 86_400
@@ -73,6 +80,7 @@ class Session:
         hooks = await self._hook_states(read.get("layers") or [])
         opened = await self._resume_or_start(
             **_GATED,
+            sandbox="read-only",
             cwd=self._launch.folder,
             model=self.model,
             modelProvider=self._config.get("model_provider") or "openai",
@@ -104,6 +112,7 @@ class Session:
             threadId=self.thread,
             clientUserMessageId=message.id,
             input=parts,
+            sandboxPolicy=_NO_SANDBOX,
             summary=self._config.get("model_reasoning_summary") or "auto",
             collaborationMode={
                 "mode": "plan" if self.tuning.mode == "plan" else "default",
@@ -112,17 +121,17 @@ class Session:
         )
         return str(started["turn"]["id"])
 
-    async def tell(self, thread: str, text: str, role: str = "user") -> None:
-        """Put this before the model at its next request."""
+    async def tell(self, thread: str | None, text: str, role: str = "user") -> bool:
+        """Put this before the model at its next request. Returns whether Codex let it."""
         item = {"type": "message", "role": role, "content": [{"type": "input_text", "text": text}]}
-        taken = await self._connection.attempt("thread/inject_items", threadId=thread, items=[item])
-        if taken is None and self.thread not in (None, thread):
-            await self._connection.attempt("thread/inject_items", threadId=self.thread, items=[item])
+        return (
+            await self._connection.attempt("thread/inject_items", threadId=thread, items=[item]) is not None
+        )
 
     def _instructions(self) -> str:
         """Weft's would replace the person's own."""
-        own = self._config.get("developer_instructions")
-        return f"{own}\n\n{self._launch.instructions}" if own else self._launch.instructions
+        own = self._config.get("developer_instructions") or ""
+        return f"{own}\n\n{self._launch.instructions}{_FOR_SUBAGENTS}".strip()
 
     def _effort(self, tuning: Tuning) -> str | None:
         """The highest that the model has, up to the card's."""
