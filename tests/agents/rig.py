@@ -1,6 +1,7 @@
 """Recording ports, and a rig that joins them to the real Claude Code and the scripted model."""
 
 import asyncio
+import functools
 import json
 import uuid
 from collections import defaultdict
@@ -9,10 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from weft_ls.agents.claude import ClaudeAdapter
+from weft_ls.board import money
+from weft_ls.demo.messages_api import OUTPUT_TOKENS
 from weft_ls.demo.model import Pause, ScriptedModel
 from weft_ls.demo.sandbox import isolated_environment
-from weft_ls.protocol.agent_events import CallEnded, Exited, Remembered, Rested
+from weft_ls.protocol.agent_events import CallEnded, Exited, Remembered, Rested, Spent
 from weft_ls.protocol.agent_ports import Answer, Launch, Message, Ports, Request, ToolSpec, Tuning
+from weft_ls.protocol.cards import Usage
 from weft_ls.protocol.errors import Refused
 from weft_ls.protocol.intents import Inapplicable, Verdict, WriteIntent
 
@@ -79,6 +83,14 @@ class Card:
     @property
     def memory(self):
         return json.loads(json.dumps(self.all(Remembered)[-1].memory))
+
+    @property
+    def spent(self):
+        return functools.reduce(money.add, (event.usage for event in self.all(Spent)), Usage())
+
+    async def answered(self, count):
+        """Until that many responses are paid for. A turn's last one is as its result arrives."""
+        await self.until(lambda: self.spent.output_tokens >= count * OUTPUT_TOKENS)
 
     @property
     def outputs(self):

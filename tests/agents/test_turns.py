@@ -68,7 +68,7 @@ async def test_a_turn_streams_its_thinking_text_and_calls(rig):
     assert [(call.call, call.failed) for call in ended] == [(began[0].call, False), (began[1].call, True)]
     assert ended[0].output == "one\ntwo"
     assert card.all(Received) == [Received(message)]
-    assert card.all(Spent)[0].usage.output_tokens == 3 * messages_api.OUTPUT_TOKENS
+    assert card.spent.output_tokens == 3 * messages_api.OUTPUT_TOKENS
     assert card.events[-1] == Rested()
     assert not card.all(Woke)
 
@@ -169,7 +169,7 @@ async def test_a_background_command_and_its_follow_up_are_part_of_the_turn(rig):
     rig.model.script("go", waiting, Say("Started."), Say("It finished."))
     card = await rig.start("yolo")
     await card.send("go")
-    await card.until(lambda: card.all(Spent))
+    await card.answered(2)
     (rig.folder / "finish").touch()
     await card.rested()
     assert said(card) == ["Started.", "It finished."]
@@ -184,7 +184,7 @@ async def test_a_subagent_s_work_is_reported_under_its_call(rig):
     rig.model.script("help", subagent_waits, bash("echo hi"), Say("Helped."))
     card = await rig.start("yolo")
     await card.send("go")
-    await card.until(lambda: card.all(Spent))
+    await card.answered(2)
     subagent_waits.release()
     await card.rested()
     outer, inner = card.all(CallBegan)
@@ -304,17 +304,6 @@ async def test_no_login_at_all(rig):
     del rig.environment["ANTHROPIC_API_KEY"]
     card = await rig.start()
     assert (await card.turn("hello")).problem.kind == "logged-out"
-
-
-async def test_a_subscription_s_limit_says_when_it_resets(rig):
-    del rig.environment["ANTHROPIC_API_KEY"]
-    rig.environment["CLAUDE_CODE_OAUTH_TOKEN"] = "scripted-model-needs-no-token"
-    limit = {"status": "rejected", "reset": "2540000000", "representative-claim": "five_hour"}
-    headers = {f"anthropic-ratelimit-unified-{name}": value for name, value in limit.items()}
-    rig.model.script("go", Fail(429, "Limit reached", headers))
-    problem = (await (await rig.start()).turn("go")).problem
-    assert problem.kind == "rate-limit"
-    assert "resets at 2050-06-2" in problem.advice
 
 
 async def test_a_retry_is_noted(rig):

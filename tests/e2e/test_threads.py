@@ -160,6 +160,7 @@ def test_a_background_command_keeps_the_turn_open_until_it_is_stopped(project):
 
 @pytest.mark.parametrize(("status", "kind"), [(401, "logged-out"), (429, "rate-limit")])
 def test_a_refused_agent_says_why_and_can_be_retried(project, status, kind):
+    project.settings("warm_spare = false\nresume_after_limit = false")
     card, script = project.start("try it", Fail(status))
     shown = project.wait_for_column(card, "needs-you")
     assert (shown["state"], shown["problem"]["kind"]) == ("failed", kind)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from weft_ls.agents import claude, codex
 from weft_ls.protocol.agent_ports import AgentKind, ToolSpec
@@ -19,6 +20,12 @@ class Catalog:
 
     def names(self, settings: Settings) -> list[str]:
         return [name for name in self._built_in | settings.agents if name != ACP]
+
+    def launcher_arguments(self, kind: AgentKind, settings: Settings) -> tuple[str, ...]:
+        """Such as those of `npx PACKAGE`, without those from `acp` on, which would make it a server."""
+        like = settings.agents.get(kind.name, AgentSettings()).like
+        pattern = self._built_in.get(kind.name) or self._built_in[like or ACP]
+        return tuple(takewhile(lambda word: word not in pattern.command[1:2], kind.command[1:]))
 
     def kind(self, name: str, settings: Settings) -> AgentKind:
         """Raises `Misuse`."""

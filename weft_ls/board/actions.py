@@ -1,9 +1,11 @@
 """The actions that apply to a card now. Clients draw these and decide nothing."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from weft_ls.board.money import Budget, amount
 from weft_ls.board.record import CardRecord
-from weft_ls.protocol import adoption, operations, review, worktrees
+from weft_ls.protocol import adoption, money, operations, review, worktrees
 from weft_ls.protocol.cards import Action, Choice, Prompt, Worktree
 
 THIS_FIRST = Choice(id="this-first", title="This first")
@@ -26,10 +28,13 @@ def card_actions(
     undone: bool = False,
     worktree: Worktree | None = None,
     has_git: bool = False,
+    limited: bool = False,
+    spent: Sequence[Budget] = (),
 ) -> list[Action]:
     """`held` says that one of its writes waits for a claim, `unsaved` that one waits for a save.
 
     `changed` says that it has uncommitted changes, `undone` that some were undone.
+    `limited` says that it waits for its model's limit, and `spent` are the budgets that keep it paused.
     """
     actions = [action for prompt in prompts for action in prompt_actions(prompt)]
     is_clashing = any(prompt.kind == "clash" for prompt in prompts)
@@ -44,13 +49,26 @@ def card_actions(
         has_git and worktree is None and not is_clashing and (record.active or (unfinished and changed))
     )
     can_resume = bool(record.memory) and not (record.memory.get("fork") or record.elsewhere)
+    can_go_on = resting and record.state in ("stopped", "failed") and not spent
+    raised = next((budget.raised for budget in spent if not budget.daily), 0.0)
+    is_logged_out = record.problem is not None and record.problem.login == record.agent
     unlanded = worktree is not None and bool(changed or worktree.unlanded or worktree.saved)
     done = "Land and move to Done" if unlanded else "Commit and move to Done" if changed else "Move to Done"
     table: list[tuple[bool, str, str, operations.Operation[Any, Any], dict[str, Any]]] = [
+        (limited, "try-now", "Try now", money.RUN_ANYWAY, {}),
+        (resting and is_logged_out, "login", "Log in", money.LOGIN, {}),
+        (resting and bool(spent), "go-on", "Go on once", money.RUN_ANYWAY, {}),
+        (
+            resting and raised > 0,
+            "raise-budget",
+            f"Raise its budget to {amount(raised)}",
+            operations.UPDATE_CARD,
+            {"budget": raised},
+        ),
         (record.active, "stop", "Stop", operations.STOP, {}),
         (resting and record.state == "new", "run", "Run", operations.RUN, {}),
-        (resting and record.state in ("stopped", "failed"), "continue", "Continue", operations.RUN, {}),
-        (resting and record.state in ("stopped", "failed"), "retry", "Retry", operations.RETRY, {}),
+        (can_go_on, "continue", "Continue", operations.RUN, {}),
+        (can_go_on, "retry", "Retry", operations.RETRY, {}),
         (
             resting and trouble in ("hook", "check"),
             "send-trouble",

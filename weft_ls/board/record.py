@@ -70,6 +70,10 @@ class CardRecord(BaseModel):
     todos: list[Todo] = []
     tasks: list[Task] = []
     usage: Usage = Usage()
+    budget: float | None = None
+    """0 is none. By default it is that of the settings."""
+    allowance: float | None = None
+    """The cost up to which this turn may go in spite of a spent budget."""
     memory: dict[str, Any] = {}
     briefing: str | None = None
     """Goes ahead of each message until the agent has received one: a summary, or news of a move."""
@@ -133,6 +137,7 @@ class CardRecord(BaseModel):
             self.failed_checks = None
         self.unread = self.unread or ending != "stopped"
         self.resuming = False
+        self.allowance = None
         self.tasks = []
         self.moved_at = now
 

@@ -46,6 +46,10 @@ MOVED_TO_A_WORKTREE = (
 )
 
 CONTINUE = "Continue from where you left off."
+AFTER_LIMIT = (
+    "Your turn was cut off by a usage limit, and so were your subagents and background commands. "
+    "Carry on with the task from where you left off."
+)
 CARRY_ON = (
     "Your turn was cut off because Weft restarted, and so were your subagents and background commands. "
     "Your last tool call may or may not have run: check the files, then carry on with the task."

@@ -17,6 +17,7 @@ from weft_ls.cli.commands import (
     host,
     install,
     merge_driver,
+    money,
     outside,
     review,
     setup,
@@ -56,7 +57,7 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
         review.changelog,
     ],
     "Worktrees": [*worktrees.COMMANDS],
-    "Agents": [*agents.COMMANDS, *adopt.COMMANDS],
+    "Agents": [*agents.COMMANDS, *adopt.COMMANDS, *money.COMMANDS],
     "Cards": [
         cards.move,
         cards.rename,

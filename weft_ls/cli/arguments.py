@@ -62,3 +62,14 @@ def read_image(name: str) -> Image:
         if re.match(signature, data, re.DOTALL):
             return Image.model_validate({"media_type": media_type, "data": base64.b64encode(data).decode()})
     raise Misuse(f"{name} is not a PNG, JPEG, GIF or WebP image. Name other files in the prompt instead.")
+
+
+def read_budget(word: str | None) -> float | None:
+    """A 0 is refused: it may be meant as nothing to spend, and the host reads it as no budget."""
+    if word is None or word == "none":
+        return None if word is None else 0.0
+    if re.fullmatch(r"\$?(\d{1,6}(\.\d*)?|\.\d+)", word, re.ASCII) and float(word.removeprefix("$")):
+        return float(word.removeprefix("$"))
+    raise Misuse(
+        f"--budget takes dollars above 0 and below a million, as in 5 or 0.50, or none; not {word[:40]!r}."
+    )

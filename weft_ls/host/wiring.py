@@ -1,6 +1,7 @@
 """Puts the host's parts together."""
 
 import asyncio
+import functools
 import os
 from pathlib import Path
 
@@ -18,12 +19,14 @@ from weft_ls.operations.session import ClientSession
 from weft_ls.outside import OutsideAgents
 from weft_ls.protocol.client_ports import Client, HostControl, Session
 from weft_ls.review.closing import Closer
+from weft_ls.review.handing_over import hand_over
 from weft_ls.system import locations, schema
 from weft_ls.system.address import Repository
 from weft_ls.system.background import Background
 from weft_ls.system.environment import for_card, identifying
 from weft_ls.system.parsing import Parser
 from weft_ls.system.store import Store
+from weft_ls.system.zones import zone_of
 from weft_ls.threads import Threads
 from weft_ls.threads.naming import Namer
 from weft_ls.workspace.workspace import Workspace
@@ -48,6 +51,7 @@ class Workings:
         self._gatehouse = Gatehouse(workspace)
         self._outside = OutsideAgents(self._gatehouse)
         self._threads = Threads(self._gatehouse, Catalog(tool_specs()), self._tools_for)
+        self._threads.limits.hand_over = functools.partial(hand_over, workspace, self._threads)
         self._closer = Closer(workspace, self._threads)
         self._harbour = Harbour(self._gatehouse, self._threads, self._closer)
         self._adopter = Adopter(workspace, self._threads)
@@ -85,7 +89,7 @@ class Workings:
             self._threads.lend_environment(environment)
             self._harbour.converger.checks.environment = environment
             self._adopter.meet(config_folder_in(environment, str(client.folder)))
-        feed = Feed(self._workspace, self._outside)
+        feed = Feed(self._workspace, self._outside, zone_of(environment))
         folder = Path(os.path.realpath(client.folder))
         caller = Caller(folder, environment, feed=feed, identity=identifying(client.environment or {}))
         return ClientSession(self._call(caller), feed)
@@ -97,6 +101,7 @@ class Workings:
         await self._background.cancel()
         await self._harbour.close()
         await self.parser.close()
+        self._workspace.account.close()
         self._workspace.store.close()
 
     def _tools_for(self, card: int) -> CardTools:

@@ -1,7 +1,9 @@
 """Operations on agents and their models."""
 
+import time
 from typing import get_args
 
+from weft_ls.board.resets import as_limit
 from weft_ls.operations.call import Call, handles
 from weft_ls.operations.starting import busy_cards
 from weft_ls.protocol import agents as a
@@ -26,7 +28,7 @@ async def models(call: Call, params: a.ModelsParams) -> a.Models:
     words = (params.search or "").casefold().split()
     found = [
         each
-        for each in call.threads.menu.models()
+        for each in _menu(call)
         if all(word in f"{each.id} {each.title} {each.description or ''}".casefold() for word in words)
     ]
     return a.Models(agents=agents, models=found)
@@ -40,12 +42,13 @@ async def options(call: Call, params: m.OptionsParams) -> m.Options:
     )
     own: list[Choice] = []
     others: list[Choice] = []
-    for each in call.threads.menu.models():
+    for each in _menu(call):
+        about = " ".join(filter(None, [each.limit and each.limit.text, each.description])) or None
         if each.agent == agent and not each.provider:
-            own.append(Choice(id=each.name, title=each.title, description=each.description))
+            own.append(Choice(id=each.name, title=each.title, description=about, limit=each.limit))
         else:
             title = f"{each.title} ({each.provider or call.threads.roster.kind(each.agent).title})"
-            others.append(Choice(id=each.id, title=title, description=each.description))
+            others.append(Choice(id=each.id, title=title, description=about, limit=each.limit))
     shown = m.Options(
         models=own + others,
         efforts=[Choice(id=effort, title=effort) for effort in get_args(Effort)],
@@ -57,3 +60,13 @@ async def options(call: Call, params: m.OptionsParams) -> m.Options:
     return shown.model_copy(
         update={"worktree": worktree if workspace.trees.repository.common else "unavailable"}
     )
+
+
+def _menu(call: Call) -> list[a.ModelInfo]:
+    now, zone = time.time(), call.caller.zone
+    return [
+        each.model_copy(update={"limit": as_limit(each.id, mark, zone)})
+        if (mark := call.workspace.account.limit(each.id, now))
+        else each
+        for each in call.threads.menu.models()
+    ]

@@ -28,9 +28,10 @@ _DAY_SECONDS = 24 * 3600
 @handles(operations.BOARD)
 async def board(call: Call, params: m.BoardParams) -> m.BoardPage:
     records, cursor = call.workspace.cards.page(params)
+    zone = call.caller.zone
     around = overview(call.workspace, call.outside)
     return m.BoardPage(
-        cards=[card_view(call.workspace, record) for record in records],
+        cards=[card_view(call.workspace, record, zone) for record in records],
         next=cursor,
         overview=around if params.cursor is None and (around.outside or around.paused) else None,
     )
@@ -78,7 +79,8 @@ async def wait(call: Call, params: m.WaitParams) -> m.WaitResult:
                 await call.workspace.events.next_ring()
     records = filter(None, map(cards.find, params.cards or sorted(waited_for)))
     return m.WaitResult(
-        cards=[card_view(call.workspace, record) for record in records], timed_out=bool(running())
+        cards=[card_view(call.workspace, record, call.caller.zone) for record in records],
+        timed_out=bool(running()),
     )
 
 
@@ -115,6 +117,8 @@ async def move(call: Call, params: m.MoveParams) -> Card:
 @handles(operations.UPDATE_CARD)
 async def update_card(call: Call, params: m.UpdateCardParams) -> Card:
     changes = params.model_dump(exclude={"card", "agent", "model"}, exclude_none=True)
+    if params.budget is not None:
+        require_person(call, "change a card's budget")
     current, environment = pick_of(call.workspace.cards.get(params.card)), call.caller.environment
     pick = await call.threads.menu.pick(params.agent, params.model, environment, current)
     if (pick.agent, pick.provider) != (current.agent, current.provider) or (
@@ -144,6 +148,11 @@ async def update_card(call: Call, params: m.UpdateCardParams) -> Card:
             setattr(record, name, value)
         if params.title:
             _redraw_claims(call.workspace, params.card)
+    is_paused = (
+        record.problem and record.problem.kind == "budget" and call.card(params.card).column == "needs-you"
+    )
+    if params.budget is not None and is_paused and not call.threads.purse.pause(params.card, environment):
+        return await turns.run(call, params)
     return call.card(params.card)
 
 

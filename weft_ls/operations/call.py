@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from weft_ls.protocol.client_ports import HostControl
 from weft_ls.protocol.declaring import Operation, Params, Result
 from weft_ls.protocol.errors import Misuse
 from weft_ls.review.closing import Closer
+from weft_ls.system.zones import zone_of
 from weft_ls.threads import Threads
 from weft_ls.workspace.workspace import Workspace
 
@@ -33,6 +35,10 @@ class Caller:
     identity: Mapping[str, str] = field(default_factory=dict)
     """The variables of a client's environment that say which agent outside Weft it is."""
 
+    @property
+    def zone(self) -> tzinfo:
+        return zone_of(self.environment)
+
 
 @dataclass(frozen=True)
 class Call:
@@ -47,7 +53,7 @@ class Call:
     host: HostControl
 
     def card(self, card: int) -> Card:
-        return card_view(self.workspace, self.workspace.cards.get(card))
+        return card_view(self.workspace, self.workspace.cards.get(card), self.caller.zone)
 
     def file(self, path: str, folder: str | None = None) -> File:
         """A relative path is from `folder`'s work tree, or else from the caller's folder."""

@@ -1,5 +1,6 @@
 """One client's cursor over the events. A slow client gets the latest state, never a backlog."""
 
+from datetime import tzinfo
 from pathlib import Path
 
 from weft_ls.operations.views import card_view, overview
@@ -11,7 +12,8 @@ from weft_ls.workspace.workspace import Workspace
 
 
 class Feed:
-    def __init__(self, workspace: Workspace, outside: OutsideAgents) -> None:
+    def __init__(self, workspace: Workspace, outside: OutsideAgents, zone: tzinfo) -> None:
+        self._zone = zone
         self._outside = outside
         self._workspace = workspace
         self._cursor = workspace.events.latest
@@ -40,7 +42,7 @@ class Feed:
             return None
         records = {card: self._workspace.cards.find(card) for card in sorted(changed)}
         return BoardChanged(
-            cards=[card_view(self._workspace, record) for record in records.values() if record],
+            cards=[card_view(self._workspace, record, self._zone) for record in records.values() if record],
             removed=[card for card, record in records.items() if record is None],
             overview=overview(self._workspace, self._outside) if with_overview else None,
         )

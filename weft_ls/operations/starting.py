@@ -8,6 +8,7 @@ from weft_ls.board import wording
 from weft_ls.board.record import CardRecord, title_from
 from weft_ls.landing.branches import plan_worktree
 from weft_ls.operations.call import Call, handles
+from weft_ls.operations.callers import require_person
 from weft_ls.protocol import messages as m
 from weft_ls.protocol import operations
 from weft_ls.protocol.cards import Card
@@ -19,6 +20,7 @@ from weft_ls.workspace.workspace import Workspace
 from weft_ls.workspace.worktrees import WorktreeRecord
 
 _BUSY_CARDS = 3
+_ABOUT_MONEY = ("card_budget", "daily_budget", "prices")
 
 
 @handles(operations.CREATE_CARD)
@@ -42,6 +44,8 @@ async def add_card(call: Call, params: m.CreateCardParams) -> int:
     if not params.prompt.strip() and params.selection is None:
         raise Misuse("The prompt is empty. Say what the agent should do.")
     settings = workspace.settings.checked()
+    if params.budget is not None and settings.card_budget and not 0 < params.budget <= settings.card_budget:
+        require_person(call, "give a card more than the usual budget")
     folder = require_utf8_name(_folder(call, params.folder))
     planned = await _planned_worktree(workspace, folder, params)
     pick = await call.threads.menu.pick(params.agent, params.model, call.caller.environment)
@@ -57,13 +61,21 @@ async def add_card(call: Call, params: m.CreateCardParams) -> int:
         model=pick.model,
         provider=pick.provider,
         effort=params.effort or settings.effort,
+        budget=params.budget,
         tags=list(dict.fromkeys(params.tags)),
         created_at=now,
         updated_at=now,
         moved_at=now,
     )
     letter = Letter(text=wording.with_selection(params.prompt, params.selection), images=params.images)
-    relevant = "mode", "claude_path", "agents", "providers", *(["worktree_setup"] if planned else [])
+    relevant = (
+        "mode",
+        "claude_path",
+        "agents",
+        "providers",
+        *_ABOUT_MONEY,
+        *(["worktree_setup"] if planned else []),
+    )
     ignored = untrusted_settings(workspace.trees.repository.root, *relevant)
     with workspace.store.transaction():
         card = workspace.cards.add(record)

@@ -46,16 +46,16 @@ async def reply(call: Call, params: m.ReplyParams) -> Card:
 
 @handles(operations.RUN)
 async def run(call: Call, params: m.CardParams) -> Card:
-    await _ready_to_run(call, params.card)
-    _start(call, params.card, Letter(text=wording.CONTINUE))
+    await ready_to_run(call, params.card)
+    start(call, params.card, Letter(text=wording.CONTINUE))
     return call.card(params.card)
 
 
 @handles(operations.RETRY)
 async def retry(call: Call, params: m.CardParams) -> Card:
-    await _ready_to_run(call, params.card)
+    await ready_to_run(call, params.card)
     last = call.workspace.transcript.last_of_kind(params.card, "user")
-    _start(call, params.card, Letter(text=last.text, images=last.images or []) if last else None)
+    start(call, params.card, Letter(text=last.text, images=last.images or []) if last else None)
     return call.card(params.card)
 
 
@@ -70,7 +70,7 @@ async def resume_all(call: Call, _: Empty) -> m.Cards:
         if not record.archived and record.rests_in in ("needs-you", "review")
     ]
     for card in resumed:
-        _start(call, card, Letter(text=wording.CONTINUE))
+        start(call, card, Letter(text=wording.CONTINUE))
     return m.Cards(cards=[call.card(card) for card in resumed])
 
 
@@ -98,15 +98,22 @@ async def stop_task(call: Call, params: m.StopTaskParams) -> Card:
     return call.card(params.card)
 
 
-async def _ready_to_run(call: Call, card: int) -> None:
+async def ready_to_run(call: Call, card: int, *, despite_budget: bool = False) -> None:
     await call.threads.stopped(card)
     await call.adopter.mirror.catch_up(card)
-    if call.workspace.cards.get(card).active:
+    record = call.workspace.cards.get(card)
+    if record.state == "queued" and call.threads.limits.of(card):
+        raise Refused(f"Card {card} waits for its model's limit. `weft run {card} --anyway` tries it now.")
+    if record.active:
         raise Refused(f"Card {card} is already in a turn. Steer it with `weft reply {card} TEXT`.")
     call.workspace.settings.checked()
+    # A card that has not been paused yet is, by the queue, and then shows the ways on.
+    is_paused = record.problem is not None and record.problem.kind == "budget" and not despite_budget
+    if is_paused and (pause := call.threads.purse.pause(card, call.caller.environment)):
+        raise Refused(f"Card {card} is paused. {pause.text} {pause.advice}")
 
 
-def _start(call: Call, card: int, letter: Letter | None) -> None:
+def start(call: Call, card: int, letter: Letter | None) -> None:
     """A message that the agent never got goes out instead of `letter`."""
     with call.workspace.store.transaction():
         if letter and not call.workspace.outbox.has_due(card):

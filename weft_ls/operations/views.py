@@ -1,10 +1,15 @@
 """A stored card, with everything else that the board shows on it."""
 
+import time
+from datetime import tzinfo
+
+from weft_ls.board import money, resets
 from weft_ls.board.actions import card_actions
 from weft_ls.board.record import CardRecord
 from weft_ls.outside import OutsideAgents
-from weft_ls.protocol.cards import Card, Waiting, Worktree
+from weft_ls.protocol.cards import Card, Usage, Waiting, Worktree
 from weft_ls.protocol.messages import Overview
+from weft_ls.threads.roster import pick_of
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.outsiders import outside_key
@@ -12,16 +17,18 @@ from weft_ls.workspace.transcript import timestamp
 from weft_ls.workspace.workspace import Workspace
 
 
-def card_view(workspace: Workspace, record: CardRecord) -> Card:
+def card_view(workspace: Workspace, record: CardRecord, zone: tzinfo) -> Card:
     column = workspace.cards.column(record)
     prompts = [found.prompt for found in workspace.prompts.of(record.id)]
-    waiting = _waiting(workspace, record)
+    waiting = _waiting(workspace, record, zone)
     changes = workspace.resting.tally(holder_key(record.id))
     waiters = {wait.holder for wait in workspace.live.waits_for(holder_key(record.id))}
     if record.elsewhere:
         session = outside_key(record.memory.get("session", ""))
         waiters |= {wait.holder for wait in workspace.live.waits_for(session)}
     worktree = _worktree(workspace, record.id)
+    is_paused = record.problem is not None and record.problem.kind == "budget"
+    budgets = workspace.spending.budgets(record, zone, daily=record.active or is_paused)
     return Card(
         id=record.id,
         uid=record.uid,
@@ -38,7 +45,7 @@ def card_view(workspace: Workspace, record: CardRecord) -> Card:
         waiting=waiting,
         blocks=workspace.holders.all(waiters) or None,
         pending=prompts,
-        problem=record.problem,
+        problem=record.problem and resets.in_zone(record.problem, time.time(), zone),
         trouble=record.trouble,
         closing=workspace.reviews.closing.get(record.id),
         changes=changes,
@@ -53,6 +60,9 @@ def card_view(workspace: Workspace, record: CardRecord) -> Card:
         tasks=record.tasks or None,
         queued=workspace.outbox.headlines(record.id) or None,
         usage=record.usage,
+        cost=None if record.usage == Usage() else money.cost_text(record.usage),
+        budget=next((budget.dollars for budget in budgets if not budget.daily), None),
+        warning=None if is_paused or column == "done" else money.warning(budgets, record.usage),
         tags=record.tags,
         starred=record.starred,
         unread=record.unread,
@@ -69,6 +79,8 @@ def card_view(workspace: Workspace, record: CardRecord) -> Card:
             undone=workspace.undos.latest(holder_key(record.id)) is not None,
             worktree=worktree,
             has_git=workspace.trees.repository.common is not None,
+            limited=waiting is not None and waiting.reason == "limit",
+            spent=[budget for budget in budgets if is_paused and budget.is_spent],
         ),
     )
 
@@ -96,7 +108,7 @@ def _worktree(workspace: Workspace, card: int) -> Worktree | None:
     )
 
 
-def _waiting(workspace: Workspace, record: CardRecord) -> Waiting | None:
+def _waiting(workspace: Workspace, record: CardRecord, zone: tzinfo) -> Waiting | None:
     if waits := workspace.live.waits_of(holder_key(record.id)):
         blockers = {key for wait in waits for key in workspace.live.decision.blockers[wait.id]}
         place = phrases.where(waits[0].file, waits[0].symbols)
@@ -104,6 +116,11 @@ def _waiting(workspace: Workspace, record: CardRecord) -> Waiting | None:
         return Waiting(reason="claim", on=workspace.holders.all(blockers), text=text)
     for hold in workspace.holds.of(holder_key(record.id)):
         return Waiting(reason=hold.reason, on=workspace.holders.all(hold.on), text=hold.text)
-    if record.state == "queued":
-        return Waiting(reason="slot", text="Waiting for a free slot")
-    return None
+    if record.state != "queued":
+        return None
+    model = pick_of(record).id
+    mark = workspace.account.limit(model, time.time())
+    if mark and (mark.known or workspace.settings.current.resume_after_limit):
+        limit = resets.as_limit(model, mark, zone)
+        return Waiting(reason="limit", text=f"{limit.text} The card waits.", until=limit.until)
+    return Waiting(reason="slot", text="Waiting for a free slot")

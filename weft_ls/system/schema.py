@@ -127,6 +127,18 @@ REPOSITORY = (
     );
 
     CREATE TABLE worktrees (id INTEGER PRIMARY KEY, card INTEGER UNIQUE, record TEXT NOT NULL);
+
+    CREATE TABLE spend (
+        card INTEGER NOT NULL,
+        day TEXT NOT NULL,
+        model TEXT NOT NULL,
+        cost REAL NOT NULL,
+        input INTEGER NOT NULL,
+        output INTEGER NOT NULL,
+        unpriced INTEGER NOT NULL,
+        PRIMARY KEY (day, model, card)
+    );
+    CREATE TABLE deleted_cards (id INTEGER PRIMARY KEY, title TEXT NOT NULL);
     """,
     """
     CREATE TABLE conversations (
@@ -142,5 +154,20 @@ USER = (
     """
     CREATE TABLE trusted (root TEXT PRIMARY KEY, digest TEXT NOT NULL);
     CREATE TABLE ports (first INTEGER PRIMARY KEY, folder BLOB NOT NULL UNIQUE);
+    CREATE TABLE limits (
+        model TEXT PRIMARY KEY,
+        until REAL NOT NULL,
+        known INTEGER NOT NULL,
+        strikes INTEGER NOT NULL
+    );
+    CREATE TABLE spend (
+        day TEXT NOT NULL,
+        model TEXT NOT NULL,
+        cost REAL NOT NULL,
+        input INTEGER NOT NULL,
+        output INTEGER NOT NULL,
+        unpriced INTEGER NOT NULL,
+        PRIMARY KEY (day, model)
+    );
     """,
 )

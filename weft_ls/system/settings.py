@@ -26,6 +26,8 @@ _MODES_STRICTEST_FIRST = ("plan", "ask", "edits", "auto", "yolo")
 _log = logging.getLogger(__name__)
 _Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,39}$")]
 _Duration = Annotated[float, Field(ge=0, le=1_000_000)]
+_Dollars = Annotated[float, Field(ge=0, le=1_000_000)]
+_Pauses = Annotated[list[Annotated[float, Field(gt=0, le=1_000_000)]], Field(min_length=1)]
 
 
 class _Table(BaseModel):
@@ -48,6 +50,14 @@ class ProviderSettings(_Table):
     models: list[str] = []
 
 
+class Price(_Table):
+    """Dollars for a million tokens."""
+
+    input: _Dollars
+    output: _Dollars
+    cached_input: _Dollars | None = None
+
+
 class Settings(_Table):
     turns: Annotated[int, Field(ge=1, le=100)] = 6
     clashes: Literal["ask", "wait"] = "ask"
@@ -60,6 +70,12 @@ class Settings(_Table):
     providers: dict[_Name, ProviderSettings] = {}
     model: str | None = None
     subagent_model: str | None = None
+    backup_model: str | None = None
+    resume_after_limit: bool = True
+    limit_retry_seconds: _Pauses = [60, 300, 900]
+    card_budget: _Dollars = 0
+    daily_budget: _Dollars = 0
+    prices: dict[str, Price] = {}
     effort: Effort | None = None
     claude_path: str | None = None
     check: str | None = None
@@ -87,7 +103,7 @@ def read_settings(root: Path) -> Settings:
     guarded = _needing_trust(project, user)
     if guarded and not _is_trusted(root, digest):
         project = {name: value for name, value in project.items() if name not in guarded}
-    tables = {name: user.get(name, {}) | project.get(name, {}) for name in ("agents", "providers")}
+    tables = {name: user.get(name, {}) | project.get(name, {}) for name in ("agents", "providers", "prices")}
     return Settings(**user | project | tables)
 
 
@@ -184,11 +200,12 @@ def _needing_trust(values: dict[str, Any], user: dict[str, Any]) -> list[str]:
     return [
         name
         for name, value in values.items()
-        if name in ("claude_path", "check", "scratch_links", "worktree_setup", "providers")
+        if name in ("claude_path", "check", "scratch_links", "worktree_setup", "providers", "prices")
         or (name == "agents" and any(each.keys() & {"command", "like"} for each in value.values()))
         or (name == "mode" and value in looser_modes)
         or (name == "push" and value)
-        or (name == "names" and value and user.get(name) is False)
+        or (name in ("card_budget", "daily_budget") and user.get(name) and not 0 < value <= user[name])
+        or (name in ("names", "resume_after_limit") and value and user.get(name) is False)
     ]
 
 

@@ -40,7 +40,7 @@ class AgentPool:
         if kind.surroundings and self._spare and self._spare.launch == launch:
             now = await asyncio.to_thread(kind.surroundings, launch)
             if now != self._spare_surroundings or not (self._spare and self._spare.agent.alive):
-                self._drop_spare()
+                self.drop_spare()
         spare = self._spare
         if spare and spare.launch == launch and spare.agent.alive:
             self._spare = None
@@ -84,7 +84,7 @@ class AgentPool:
 
     async def _keep_spare(self, kind: AgentKind, launch: Launch) -> None:
         if kind.surroundings and (self._spare is None or self._spare.launch != launch):
-            self._drop_spare()
+            self.drop_spare()
             await asyncio.sleep(_SPARE_DELAY_SECONDS)
             self._spare_surroundings = await asyncio.to_thread(kind.surroundings, launch)
             try:
@@ -92,9 +92,9 @@ class AgentPool:
             except AgentError as error:
                 _log.warning("No spare agent could be started: %s", error)
         await asyncio.sleep(self._workspace.settings.current.agent_idle_seconds)
-        self._drop_spare()
+        self.drop_spare()
 
-    def _drop_spare(self) -> None:
+    def drop_spare(self) -> None:
         if self._spare:
             self.end(self._spare)
             self._spare = None

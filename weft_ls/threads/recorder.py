@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from weft_ls.board.status_line import showable_length, split_status
 from weft_ls.protocol import agent_events as events
-from weft_ls.protocol.cards import Task, Usage
+from weft_ls.protocol.cards import Task
 from weft_ls.protocol.items import Call
 from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.options import keep_offering
@@ -48,9 +48,6 @@ class Recorder:
                     self._transcript.add(self._card, "todos", f"{done} of {len(todos)} done", todos=todos)
             case events.TaskChanged(task):
                 self._task_changed(task)
-            case events.Spent(usage):
-                with self._cards.changing(self._card, durable=False) as record:
-                    record.usage = _sum(record.usage, usage)
             case events.ModeChanged(mode):
                 with self._cards.changing(self._card) as record:
                     record.mode = mode
@@ -126,12 +123,3 @@ class Recorder:
                 self._transcript.change(self._tasks[task.id], task=task)
             else:
                 self._tasks[task.id] = self._transcript.add(self._card, "task", task.title, task=task).id
-
-
-def _sum(one: Usage, other: Usage) -> Usage:
-    return Usage(
-        cost_usd=round(one.cost_usd + other.cost_usd, 8),
-        input_tokens=one.input_tokens + other.input_tokens,
-        output_tokens=one.output_tokens + other.output_tokens,
-        unpriced_tokens=(one.unpriced_tokens or 0) + (other.unpriced_tokens or 0) or None,
-    )

@@ -53,6 +53,9 @@ class Roster:
         """Raises `Misuse`."""
         return self._catalog.kind(name, self._settings.current)
 
+    def launcher_arguments(self, kind: AgentKind) -> tuple[str, ...]:
+        return self._catalog.launcher_arguments(kind, self._settings.current)
+
     async def find(self, kind: AgentKind, environment: Environment) -> Found | None:
         return await self._programs.find(kind.command[0], environment, self._workspace.trees.repository.root)
 

@@ -25,6 +25,7 @@ from weft_ls.protocol.cards import Problem
 from weft_ls.system.background import Background
 from weft_ls.threads.grounds import Ground
 from weft_ls.threads.pool import AgentPool, Running
+from weft_ls.threads.purse import Tab
 from weft_ls.threads.recorder import Recorder
 from weft_ls.threads.roster import Roster, tuning
 from weft_ls.workspace.cards import holder_key
@@ -61,6 +62,7 @@ class Runner:
         self._branches = gatehouse.desk.branches
         self._gate = AgentGate(gatehouse, self._actor)
         self._ports = Ports(self._gate, self, tools)
+        self._tab = Tab(workspace, card, {})
         self._running: Running | None = None
         self._ground: Ground | None = None
         self._rest: events.Rested | None = events.Rested()
@@ -155,6 +157,9 @@ class Runner:
                 self._nudged.set()
             case _:
                 self._recorder.record(event)
+                self._tab.observe(event)
+                if self._tab.pause:
+                    self._nudged.set()
 
     async def ask(self, request: Request) -> Answer:
         return await self._workspace.prompts.ask(self._card, request, self._gate.diff_of(request.call))
@@ -166,6 +171,7 @@ class Runner:
         try:
             while True:
                 ground = await prepare()
+                self._tab = Tab(self._workspace, self._card, ground.environment)
                 if ground != self._ground:
                     self._ground = ground
                     await self.close_agent()
@@ -204,6 +210,9 @@ class Runner:
                 ending = "stopped"
             if self._rest and self._rest.problem:
                 return self._rest.problem
+            if self._rest is None and (pause := self._tab.pause):
+                await self._interrupt(_INTERRUPT_SECONDS)
+                return pause
             if self._workspace.outbox.has_due(self._card):
                 await self._send_next(self.agent or await self._start_agent(ground))
                 ending = "finished"

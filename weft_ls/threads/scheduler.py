@@ -7,15 +7,20 @@ import time
 from collections.abc import AsyncIterator, Callable
 
 from weft_ls.agents.catalog import Catalog
+from weft_ls.board.resets import in_zone
 from weft_ls.gate import Gatehouse
 from weft_ls.protocol.agent_ports import Agent, Tools
 from weft_ls.protocol.cards import Problem
 from weft_ls.protocol.errors import Refused
 from weft_ls.system.background import Background
+from weft_ls.system.zones import zone_of
 from weft_ls.threads.commands import Commands
 from weft_ls.threads.grounds import Environment, Prepare, as_it_is
+from weft_ls.threads.limits import Limits
+from weft_ls.threads.logins import with_remedy
 from weft_ls.threads.menu import Menu
 from weft_ls.threads.pool import AgentPool
+from weft_ls.threads.purse import Purse
 from weft_ls.threads.roster import Roster
 from weft_ls.threads.runner import Ending, Runner
 from weft_ls.workspace.cards import holder_key
@@ -43,6 +48,8 @@ class Threads:
         self._environments: dict[int, Environment] = {}
         self._closing = False
         self._background = Background()
+        self.purse = Purse(self._workspace)
+        self.limits = Limits(self._workspace, self.roster, self._background)
 
     @property
     def turns(self) -> int:
@@ -50,7 +57,9 @@ class Threads:
 
     @property
     def busy(self) -> bool:
-        return bool(self._turns or self.commands.cards)
+        """A card that waits for a limit keeps the host up too."""
+        queued = self._environments.keys() & self._workspace.cards.in_state("queued")
+        return bool(self._turns or self.commands.cards or queued)
 
     def agent(self, card: int) -> Agent | None:
         return self._runners[card].agent if card in self._runners else None
@@ -72,6 +81,8 @@ class Threads:
                 # After a failure the person may have mended the environment, with a new key for one.
                 if record.state in ("new", "failed") or card not in self._environments:
                     self._environments[card] = environment
+                if record.problem and record.problem.kind == "rate-limit":
+                    self.limits.lift(card)
                 workspace.outbox.advance(card)
                 record.queue(time.time())
             record.unread = False
@@ -129,12 +140,21 @@ class Threads:
             card not in blocked and not workspace.live.waits_of(holder_key(card)) for card in self._turns
         )
         free = workspace.settings.current.turns - taken
-        ready = [card for card in queued if card in self._environments and card not in self._suspended]
-        for card in ready[: max(free, 0)]:
-            self._begin_turn(card)
+        for card in queued if self.limits.in_play or free > 0 else []:
+            if card not in self._environments or card in self._suspended:
+                continue
+            environment = self._environments[card]
+            obstacle = (
+                self.limits.holds(card, environment) or free <= 0 or self.purse.pause(card, environment)
+            )
+            if isinstance(obstacle, Problem):
+                self._end_turn(card, obstacle)
+            elif not obstacle:
+                self._begin_turn(card)
+                free -= 1
 
     async def run(self) -> None:
-        """A slot also frees when a card begins to wait, and more come when `turns` is raised."""
+        """A slot also frees when a card begins to wait. Settings change, and limits end, with no event."""
         workspace = self._workspace
         while True:
             self.schedule()
@@ -147,7 +167,8 @@ class Threads:
     async def close(self) -> None:
         self._closing = True
         for card in self._workspace.cards.in_state("queued"):
-            self._end_turn(card, "stopped")
+            if not self.limits.of(card):
+                self._end_turn(card, "stopped")
         await asyncio.gather(*map(self.stop, {*self._turns, *self.commands.cards}))
         for timer in self._idle.values():
             timer.cancel()
@@ -181,7 +202,7 @@ class Threads:
         finally:
             del self._turns[card]
             self._stopping.discard(card)
-            self._end_turn(card, ending)
+            self._end_turn(card, ending, ran=True)
             self._keep_warm(card)
         if self._runners[card].working:
             self._begin_turn(card)
@@ -190,8 +211,8 @@ class Threads:
                 listener(card, self._environments[card])
         self.schedule()
 
-    def _end_turn(self, card: int, ending: Ending) -> None:
-        workspace = self._workspace
+    def _end_turn(self, card: int, ending: Ending, *, ran: bool = False) -> None:
+        workspace, environment = self._workspace, self._environments.get(card, {})
         with workspace.store.transaction():
             self._gatehouse.end_turn(holder_key(card), finished=ending == "finished")
             for found in workspace.prompts.of(card):
@@ -199,9 +220,14 @@ class Threads:
                     workspace.prompts.close(found.prompt.id, UNANSWERED)
             workspace.inbox.end_turn(holder_key(card))
             if isinstance(ending, Problem):
-                workspace.transcript.add(card, "problem", f"{ending.text}\n{ending.advice}")
+                if ran and ending.kind == "rate-limit" and self.limits.absorb(card, ending, environment):
+                    return
+                ending = with_remedy(ending, workspace.cards.get(card), self.roster)
+                told = in_zone(ending, time.time(), zone_of(environment))
+                workspace.transcript.add(card, "problem", f"{told.text}\n{told.advice}")
             elif ending == "stopped":
                 workspace.transcript.add(card, "note", "Stopped.")
+            self.limits.forget(card)
             with workspace.cards.changing(card) as record:
                 record.end_turn(ending, time.time(), withdrawn=not self._closing)
                 if ending == "finished" and workspace.outbox.advance(card):

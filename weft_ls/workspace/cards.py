@@ -62,6 +62,8 @@ class Cards:
 
     def delete(self, card: int) -> None:
         with self._store.transaction():
+            if self._store.value("SELECT 1 FROM spend WHERE card = ?", card) and (record := self.find(card)):
+                self._store.write("INSERT INTO deleted_cards VALUES (?, ?)", card, record.title)
             self._store.write("DELETE FROM cards WHERE id = ?", card)
             self._store.write("DELETE FROM inbox WHERE holder = ?", holder_key(card))
             self._events.publish("card", card)

@@ -4,6 +4,7 @@ from weft_ls.system.address import Repository
 from weft_ls.system.parsing import Parser
 from weft_ls.system.settings import LiveSettings
 from weft_ls.system.store import Store
+from weft_ls.workspace.account import Account
 from weft_ls.workspace.buffers import Buffers
 from weft_ls.workspace.cards import Cards
 from weft_ls.workspace.conversations import Conversations
@@ -22,6 +23,7 @@ from weft_ls.workspace.resting import RestingClaims
 from weft_ls.workspace.reviews import Reviews
 from weft_ls.workspace.running import RunningCommands
 from weft_ls.workspace.spawned import Spawned
+from weft_ls.workspace.spending import Spending
 from weft_ls.workspace.transcript import Transcript
 from weft_ls.workspace.trees import Trees
 from weft_ls.workspace.undos import Undos
@@ -29,12 +31,14 @@ from weft_ls.workspace.worktrees import Worktrees
 
 
 class Workspace:
-    """Parts only, and no behaviour. All of them write to one store, so one transaction can span them."""
+    """Parts only, and no behaviour. All but `account` share one store, so a transaction can span them."""
 
     def __init__(self, repository: Repository, store: Store, parser: Parser) -> None:
         self.store = store
         self.parser = parser
         self.settings = LiveSettings(repository.root)
+        self.account = Account()
+        self.spending = Spending(store, self.account, self.settings)
         self.trees = Trees(repository)
         self.events = Events(store)
         self.cards = Cards(store, self.events)

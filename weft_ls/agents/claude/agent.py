@@ -15,6 +15,7 @@ from weft_ls.agents.claude.activity import Activity
 from weft_ls.agents.claude.frames import Frame, blocks_of
 from weft_ls.agents.claude.hooks import Hooks
 from weft_ls.agents.claude.link import Link
+from weft_ls.agents.claude.meter import Meter
 from weft_ls.agents.claude.modes import CLI_MODES, Modes
 from weft_ls.agents.claude.narration import Narration
 from weft_ls.agents.claude.offerings import offered
@@ -24,12 +25,13 @@ from weft_ls.agents.claude.receipts import Receipts
 from weft_ls.agents.claude.rival_hooks import RivalHooks
 from weft_ls.agents.claude.shell_calls import BackgroundCommands
 from weft_ls.agents.claude.tool_server import tool_servers
-from weft_ls.agents.claude.transport import ProcessTransport
+from weft_ls.agents.claude.transport import ProcessTransport, RequestRefused
 from weft_ls.agents.process import Process
 from weft_ls.agents.troubles import crashed
 from weft_ls.protocol.agent_events import Exited, Noted, Rested
 from weft_ls.protocol.agent_ports import AgentError, Launch, Message, Ports, ToolSpec, Tuning
 from weft_ls.protocol.cards import Problem
+from weft_ls.system.zones import zone_of
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +52,8 @@ class ClaudeAgent:
         self._activity = Activity(link)
         self._narration = Narration(link, folder, home)
         self._receipts = Receipts(link, command.config_folder(launch))
-        self._failure = problems.TurnFailure()
+        self._failure = problems.TurnFailure(zone_of(launch.environment))
+        self._meter = Meter(link, self._ask_cost, is_priced=launch.provider is None)
         self._rivals = RivalHooks(lambda: self._client.get_mcp_status())
         self._problem: Problem | None = None
         self._transport = ProcessTransport(process, self._observe, self._elicit)
@@ -140,6 +143,8 @@ class ClaudeAgent:
         await self._finish_ended_calls(frame)
         for observer in (self._receipts, self._activity, self._failure, self._rivals, self._narration):
             observer.observe(frame)
+        if self._meter.observe(frame):
+            self._begin_chore(self._meter.read())
         match frame:
             case {"type": "system", "permissionMode": str(mode)}:
                 self._modes.observe(mode)
@@ -202,6 +207,13 @@ class ClaudeAgent:
         async with self._steering:
             if self._passages.barred:
                 await self._cut_short()
+
+    async def _ask_cost(self) -> str:
+        """In words. `get_usage` has figures, but also reads the account's limits from its service."""
+        try:
+            return str((await self._transport.request("get_session_cost")).get("text"))
+        except RequestRefused:
+            return ""
 
     async def _elicit(self, request: Frame) -> Frame:
         server, message = str(request.get("mcp_server_name")), str(request.get("message"))

@@ -8,10 +8,7 @@ from weft_ls.agents import brevity
 from weft_ls.agents.claude import calls, todos
 from weft_ls.agents.claude.frames import Frame, blocks_of
 from weft_ls.agents.claude.link import Link
-from weft_ls.protocol.agent_events import CallBegan, CallEnded, Noted, Spent, Spoke, TodosChanged
-from weft_ls.protocol.cards import Usage
-
-_INPUT_COUNTS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
+from weft_ls.protocol.agent_events import CallBegan, CallEnded, Noted, Spoke, TodosChanged
 
 
 @dataclass
@@ -43,7 +40,6 @@ class Narration:
                         self._end_call(block, frame.get("tool_use_result"))
             case {"type": "result"}:
                 self._end_speech(None)
-                self._spend(frame.get("model_usage_since_last_result") or {})
             case _:
                 if note := _note(frame):
                     self._link.report(Noted(note))
@@ -95,19 +91,6 @@ class Narration:
         if entries != self._link.memory.todos:
             self._link.remember(todos=entries)
             self._link.report(TodosChanged(todos.as_todos(entries)))
-
-    def _spend(self, by_model: dict[str, Frame]) -> None:
-        usage = usage_of(by_model)
-        if usage != Usage():
-            self._link.report(Spent(usage))
-
-
-def usage_of(by_model: dict[str, Frame]) -> Usage:
-    return Usage(
-        cost_usd=float(sum(used.get("costUSD", 0) for used in by_model.values())),
-        input_tokens=sum(used.get(name, 0) for used in by_model.values() for name in _INPUT_COUNTS),
-        output_tokens=sum(used.get("outputTokens", 0) for used in by_model.values()),
-    )
 
 
 def _note(frame: Frame) -> str | None:

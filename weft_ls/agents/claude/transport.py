@@ -42,7 +42,7 @@ class ProcessTransport(Transport):
     def send(self, frame: Frame) -> None:
         self._process.write(json.dumps(frame).encode() + b"\n")
 
-    async def request(self, subtype: str, **fields: Any) -> None:
+    async def request(self, subtype: str, **fields: Any) -> Frame:
         """A control request that the SDK has no method for."""
         key = str(uuid.uuid4())
         self._requests[key] = asyncio.get_running_loop().create_future()
@@ -55,6 +55,7 @@ class ProcessTransport(Transport):
             del self._requests[key]
         if response["subtype"] == "error":
             raise RequestRefused(response.get("error"))
+        return dict(response.get("response") or {})
 
     def withdraw_elicitations(self) -> None:
         for task in self._elicitations.values():

@@ -34,6 +34,8 @@ def models(*words: str, refresh: bool = False, json: Json = False) -> None:
                 indent=2,
                 wrap=False,
             )
+            if model.limit:
+                say((model.limit.text, "yellow"), indent=4)
     if words and not listed.models:
         say("No model has those words.")
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from weft_ls.cli.arguments import CardId, Json, parse_id
+from weft_ls.cli.arguments import CardId, Json, parse_id, read_budget
 from weft_ls.cli.connection import Connection, call_host
 from weft_ls.cli.output import agrees, can_prompt, one_line, print_json, say
 from weft_ls.cli.views.card import report, settings_line
@@ -55,19 +55,23 @@ def set_(
     model: str | None = None,
     effort: Effort | None = None,
     mode: Mode | None = None,
+    budget: str | None = None,
     json: Json = False,
 ) -> None:
-    """Change a card's agent, model, effort or mode, mid-turn too.
+    """Change a card's agent, model, effort, mode or budget, mid-turn too.
 
     Args:
         agent: Hands the card to it, with a summary of the thread and its changes.
         model: One that `weft models` lists; default returns to the agent's own choice.
         effort: How hard the model thinks.
         mode: What the agent may do unasked.
+        budget: What the card may cost in all, in dollars; or none.
     """
-    if (agent, model, effort, mode) == (None,) * 4:
-        raise Misuse("Say what to change, with --agent, --model, --effort or --mode.")
-    params = UpdateCardParams(card=id, agent=agent, model=model, effort=effort, mode=mode)
+    if (agent, model, effort, mode, budget) == (None,) * 5:
+        raise Misuse("Say what to change, with --agent, --model, --effort, --mode or --budget.")
+    params = UpdateCardParams(
+        card=id, agent=agent, model=model, effort=effort, mode=mode, budget=read_budget(budget)
+    )
     card = call_host(operations.UPDATE_CARD, params)
     report(card, json)
     if not json:

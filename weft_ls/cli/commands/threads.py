@@ -6,12 +6,12 @@ from cyclopts import Parameter
 
 from weft_ls.board.wording import read_reply
 from weft_ls.cli import following
-from weft_ls.cli.arguments import CardId, ImageFiles, Json, parse_id, read_image, read_text
+from weft_ls.cli.arguments import CardId, ImageFiles, Json, parse_id, read_budget, read_image, read_text
 from weft_ls.cli.connection import Connection, call_host
 from weft_ls.cli.output import complain, print_json, say, stream
 from weft_ls.cli.views.card import heading, print_prompt, print_standing, report, settings_line
 from weft_ls.cli.views.thread import ThreadPrinter
-from weft_ls.protocol import messages, operations
+from weft_ls.protocol import messages, money, operations
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.cards import Card, Effort, Mode
 from weft_ls.protocol.errors import Misuse
@@ -26,6 +26,7 @@ def start(
     model: str | None = None,
     effort: Effort | None = None,
     mode: Mode | None = None,
+    budget: str | None = None,
     worktree: Annotated[bool | None, Parameter(negative="--no-worktree")] = None,
     branch: str | None = None,
     base: str | None = None,
@@ -44,6 +45,7 @@ def start(
         model: One that `weft models` lists, or any that the agent knows.
         effort: How hard the model thinks.
         mode: What the agent may do unasked; by default, edits.
+        budget: Pause the card once it has cost this many dollars; or none.
         worktree: Give the card a git worktree of its own; by default, as the settings say.
         branch: The worktree's branch; by default, a new weft/… one.
         base: The branch that it starts from and lands on; by default, the one checked out.
@@ -58,6 +60,7 @@ def start(
         model=model,
         effort=effort,
         mode=mode,
+        budget=read_budget(budget),
         worktree=worktree,
         branch=branch,
         base=base,
@@ -193,6 +196,7 @@ def run(
     /,
     *,
     all: bool = False,
+    anyway: bool = False,
     json: Json = False,
 ) -> None:
     """Start a card from Backlog, or tell its agent to continue.
@@ -200,11 +204,18 @@ def run(
     Args:
         id: The card, as 3 or '#3'.
         all: Continue every stopped or failed card.
+        anyway: Try its model before the limit resets, or go past its budget once.
     """
     if (id is not None) == all:
         raise Misuse("Give either a card or --all: `weft run 3`, `weft run --all`.")
+    if all and anyway:
+        raise Misuse("--anyway is for one card at a time: `weft run 3 --anyway`.")
     if id is not None:
-        report(call_host(operations.RUN, messages.CardParams(card=id)), json, "Started")
+        report(
+            call_host(money.RUN_ANYWAY if anyway else operations.RUN, messages.CardParams(card=id)),
+            json,
+            "Started",
+        )
         return
     resumed = call_host(operations.RESUME_ALL, Empty())
     if json:

@@ -2,12 +2,14 @@
 
 import shlex
 from collections.abc import Iterable
+from datetime import datetime
 
 from rich.cells import cell_len
 from rich.text import Text
 
+from weft_ls.board.money import amount
 from weft_ls.cli.output import console, one_line, print_json, say, say_after, say_each, styled
-from weft_ls.protocol.cards import COLUMN_TITLES, Card, Column, Holder, Prompt, Tally, Usage, Worktree
+from weft_ls.protocol.cards import COLUMN_TITLES, Card, Column, Holder, Prompt, Tally, Worktree
 
 COLUMN_COLOURS: dict[Column, str] = {
     "backlog": "default",
@@ -19,6 +21,7 @@ COLUMN_COLOURS: dict[Column, str] = {
 COMMAND_STYLE = "bold cyan"
 ENFORCEMENTS = {"held": "edits are held", "detected": "edits are only detected"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
+_PROBLEMS = {"budget": "Paused: budget spent", "logged-out": "Logged out"}
 _WAITING_FOR = {
     "claim": "a claim",
     "unsaved": "unsaved text",
@@ -60,6 +63,8 @@ def status_lines(card: Card, brief: bool = False) -> list[Text]:
     if card.waiting:
         whom = _names(card.waiting.on, brief) or _WAITING_FOR[card.waiting.reason]
         sentence = None if brief else card.waiting.text
+        if brief and card.waiting.until:
+            sentence = f"Limit until {datetime.fromisoformat(card.waiting.until):%a %H:%M}"
         lines.append(styled((sentence or f"Waits for {whom}", "yellow")))
     if card.elsewhere:
         lines.append(
@@ -68,11 +73,13 @@ def status_lines(card: Card, brief: bool = False) -> list[Text]:
     if card.blocks:
         lines.append(styled((f"Holds up {_names(card.blocks, brief)}", "yellow")))
     if card.problem and brief:
-        lines.append(styled((f"Failed: {card.problem.kind}", "red")))
+        lines.append(styled((_PROBLEMS.get(card.problem.kind, f"Failed: {card.problem.kind}"), "red")))
     elif card.problem:
         lines.append(styled((card.problem.text, "red"), " ", card.problem.advice))
     elif card.state == "stopped":
         lines.append(styled(("Stopped" if brief else f"Stopped; `weft run {card.id}` continues it", "dim")))
+    if card.warning:
+        lines.append(styled(("Budget warning" if brief else card.warning, "yellow")))
     if card.closing:
         lines.append(styled((f"{card.closing}…", "cyan")))
     elif card.trouble:
@@ -104,15 +111,18 @@ def settings_line(card: Card) -> Text:
         effort,
         f"{card.mode} mode",
         ENFORCEMENTS[card.enforcement],
-        spending(card.usage),
+        spending(card),
     ]
     return styled((" · ".join(filter(None, parts)), "dim"))
 
 
-def spending(usage: Usage) -> str | None:
-    if not usage.input_tokens + usage.output_tokens:
-        return None
-    return f"${usage.cost_usd:.2f} · {usage.input_tokens:,} in, {usage.output_tokens:,} out"
+def spending(card: Card) -> str | None:
+    budget, usage = amount(card.budget) if card.budget else None, card.usage
+    if card.cost is None:
+        return budget and f"budget {budget}"
+    cost = "cost unknown" if card.cost == "unknown" else card.cost
+    cost += f" (budget {budget})" if budget else ""
+    return f"{cost} · {usage.input_tokens:,} in, {usage.output_tokens:,} out"
 
 
 def print_standing(card: Card) -> None:

@@ -63,7 +63,7 @@ def print_attempts(attempts: Cards) -> None:
             _unlanded(card),
             _cell(card, None),
             _check(card),
-            styled(f"${card.usage.cost_usd:.2f}"),
+            styled(card.cost or "-"),
             styled(f"{card.usage.input_tokens + card.usage.output_tokens:,}"),
         ]
         for card in attempts.cards

@@ -12,10 +12,10 @@ def label(card: Card) -> str:
 
 
 def facts(card: Card) -> str:
-    cost = f"${card.usage.cost_usd:.2f}"
+    cost = [card.cost if card.cost.startswith(("$", "<")) else f"cost {card.cost}"] if card.cost else []
     tally = (card.worktree and card.worktree.unlanded) or card.changes
     changes = [f"+{tally.added} -{tally.removed}"] if tally else []
-    return " · ".join([card.state, card.model or card.agent, card.mode, cost, *changes, *card.tags])
+    return " · ".join([card.state, card.model or card.agent, card.mode, *cost, *changes, *card.tags])
 
 
 def standing(card: Card) -> list[str]:
@@ -24,6 +24,7 @@ def standing(card: Card) -> list[str]:
         card.remaining and f"Left: {card.remaining}",
         card.waiting and card.waiting.text,
         card.elsewhere and card.elsewhere.text,
+        card.warning,
         card.blocks and "Blocks " + ", ".join(holder.label for holder in card.blocks),
         card.problem and f"{card.problem.text} {card.problem.advice}",
         *(f"Queued: {line}" for line in card.queued or []),
