@@ -15,7 +15,7 @@ from tests.support.project import PATIENCE, HostError, Project
 from weft_ls.agents.claude import bundled_program
 from weft_ls.demo.model import Fail, Pause, Say, bash
 
-OPUS, SONNET = "claude-opus-4-6", "claude-sonnet-4-6"
+OPUS, SONNET = "opus", "claude-sonnet-4-6"
 RESPONSE_COST = 0.00375
 """Of a scripted response, at Sonnet's list price."""
 HOUR = 3600
@@ -101,7 +101,7 @@ def test_cards_wait_for_a_limit_without_a_slot_and_through_restarts(subscriber, 
 def test_cards_move_to_the_backup_and_no_further(subscriber):
     project, reset = subscriber, time.time() + HOUR
     twin = f'[agents.twin]\nlike = "claude"\ncommand = ["{bundled_program()}"]'
-    project.settings(f'warm_spare = false\nturns = 1\nbackup_model = "twin:{SONNET}"\n{twin}')
+    project.settings(f'warm_spare = false\nturns = 1\nbackup_model = "twin:sonnet"\n{twin}')
     card, script, pause = project.start_holding(
         "first",
         project.mark("Cart.total", "one"),
@@ -112,11 +112,11 @@ def test_cards_move_to_the_backup_and_no_further(subscriber):
     pause.release()
     for each in (card, queued):
         shown = project.wait_for_column(each, "review")
-        assert (shown["agent"], shown["model"]) == ("twin", SONNET)
+        assert (shown["agent"], shown["model"]) == ("twin", "sonnet")
         assert "Moving to the backup model" in notes(project, each)
     assert "+        # one" in script.heard
     assert "# two" in project.read()
-    assert [request["model"] for request in queued_script.requests] == [SONNET]
+    assert ["sonnet" in request["model"] for request in queued_script.requests] == [True]
 
     marked = {(each["agent"], "limit" in each) for each in project.call("models")["models"]}
     assert {pair for pair in marked if pair[0] in ("claude", "twin")} == {("claude", True), ("twin", False)}
