@@ -59,7 +59,7 @@ def test_cards_wait_for_a_limit_without_a_slot_and_through_restarts(subscriber, 
     project.settings("warm_spare = false\nturns = 1\nhost_idle_seconds = 0")
     with project.connect():
         host = project.host()
-        card, script = project.start("first", project.mark("Cart.total", "one"), limit(reset), model=OPUS)
+        card, script = project.start("tax it", project.mark("Cart.total", "one"), limit(reset), model=OPUS)
         assert limited(project, card)["column"] == "running"
     queued, queued_script = project.start("second", model=OPUS)
     limited(project, queued)
@@ -94,7 +94,7 @@ def test_cards_wait_for_a_limit_without_a_slot_and_through_restarts(subscriber, 
         elsewhere.stop_host()
     assert "# one" in project.read()
     assert "# two" in project.read()
-    assert (script.heard.count("first"), len(script.requests), len(far_script.requests)) == (1, 5, 1)
+    assert (script.heard.count("tax it"), len(script.requests), len(far_script.requests)) == (1, 5, 1)
     assert project.claims() == {(card, "Cart.total", False), (card, "Cart.count", False)}
 
 

@@ -79,6 +79,15 @@ def test_an_untrusted_project_may_tighten_the_users_mode_but_never_loosen_it(roo
     assert read_settings(root).mode == project
 
 
+@pytest.mark.parametrize(("project", "untrusted"), [(2, 2), (50, 5), (0, 5)])
+def test_an_untrusted_project_may_lower_a_budget_but_neither_raise_nor_dodge_it(root, project, untrusted):
+    (root / "home/config.toml").write_text("daily_budget = 5")
+    (root / ".weft.toml").write_text(f"daily_budget = {project}\n[prices.opus]\ninput = 0\noutput = 0")
+    assert (read_settings(root).daily_budget, read_settings(root).prices) == (untrusted, {})
+    project_trust(root, grant=True)
+    assert (read_settings(root).daily_budget, list(read_settings(root).prices)) == (project, ["opus"])
+
+
 def test_a_project_file_that_was_never_good_leaves_the_users_settings_in_force(root):
     (root / "home/config.toml").write_text("turns = 2\n")
     (root / ".weft.toml").write_text("<<<<<<< HEAD\n")

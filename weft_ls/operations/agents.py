@@ -43,7 +43,7 @@ async def options(call: Call, params: m.OptionsParams) -> m.Options:
     own: list[Choice] = []
     others: list[Choice] = []
     for each in _menu(call):
-        about = " ".join(filter(None, [each.limit and each.limit.text, each.description])) or None
+        about = f"{each.limit.text} {each.description or ''}".strip() if each.limit else each.description
         if each.agent == agent and not each.provider:
             own.append(Choice(id=each.name, title=each.title, description=about, limit=each.limit))
         else:
