@@ -2,18 +2,17 @@
 
 import asyncio
 import itertools
-import shlex
-from collections.abc import Mapping
 
 from weft_ls.adoption.adopter import Adopter
 from weft_ls.agents.claude import ClaudeAdapter, command
 from weft_ls.agents.claude.transcripts import find_transcript
 from weft_ls.board.record import CardRecord
 from weft_ls.protocol.adoption import Continuation
-from weft_ls.protocol.agent_ports import AgentError, AgentKind, Launch
+from weft_ls.protocol.agent_ports import AgentError, AgentKind
 from weft_ls.protocol.errors import Refused
 from weft_ls.threads import Threads
 from weft_ls.threads.grounds import Environment
+from weft_ls.threads.terminals import continuation
 from weft_ls.workspace.workspace import Workspace
 
 _SERVING = ("acp", "--acp", "--experimental-acp", "app-server")
@@ -58,7 +57,9 @@ async def hand_to_terminal(
     provider = workspace.settings.current.providers.get(record.provider or "")
     own_words = itertools.takewhile(lambda word: word not in _SERVING, launch.arguments)
     words = [launch.program or kind.command[0], *own_words, *arguments]
-    return _continuation(words, launch, environment, wanted, provider.key_variable if provider else None)
+    return continuation(
+        words, launch.folder, environment, wanted, provider.key_variable if provider else None
+    )
 
 
 def _require_resumable(record: CardRecord, kind: AgentKind, *, is_claude: bool) -> tuple[str, ...]:
@@ -81,26 +82,3 @@ def _require_resumable(record: CardRecord, kind: AgentKind, *, is_claude: bool) 
             f"{kind.title} cannot continue this conversation in a terminal. Use `weft reply {card} TEXT`."
         )
     return arguments
-
-
-def _continuation(
-    words: list[str], launch: Launch, base: Environment, wanted: Mapping[str, str], key_variable: str | None
-) -> Continuation:
-    added = {name: value for name, value in wanted.items() if base.get(name) != value}
-    unset = sorted(base.keys() - wanted.keys())
-    key = launch.provider and launch.provider.key
-    settings = [
-        f'{name}="$(printenv {shlex.quote(key_variable)})"'
-        if key_variable and value == key
-        else shlex.quote(f"{name}={value}")
-        for name, value in added.items()
-    ]
-    changes = [*(f"-u {shlex.quote(name)}" for name in unset), *settings]
-    line = " ".join(["cd", shlex.quote(launch.folder), "&&", *(["env", *changes] if changes else [])])
-    return Continuation(
-        command=words,
-        folder=launch.folder,
-        environment=added,
-        unset=unset,
-        line=f"{line} {shlex.join(words)}",
-    )

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from functools import reduce
 
+from weft_ls.agents.claude.command import in_config_folder
 from weft_ls.board import money, wording
 from weft_ls.operations import turns
 from weft_ls.operations.call import Call, handles
@@ -70,7 +71,11 @@ async def login(call: Call, params: p.LoginParams) -> Continuation:
         raise Refused(f"{kind.title} is not installed. {kind.install}")
     first = call.threads.roster.launcher_arguments(kind)
     folder = str(call.workspace.trees.repository.root)
-    return continuation([found.program, *first, *kind.login], folder, environment, found.environment)
+    record, wanted = None if params.card is None else call.workspace.cards.get(params.card), found.environment
+    if record and record.config_folder:
+        # An adopted conversation is logged in where it is kept.
+        wanted = in_config_folder(wanted, record.config_folder, folder)
+    return continuation([found.program, *first, *kind.login], folder, environment, wanted)
 
 
 @handles(p.LOGGED_IN)

@@ -9,11 +9,10 @@ from weft_ls.agents.claude.asides import ask_aside
 from weft_ls.agents.claude.command import in_config_folder
 from weft_ls.board import names
 from weft_ls.protocol.agent_ports import AgentError, Tuning
-from weft_ls.protocol.cards import Usage
 from weft_ls.protocol.errors import WeftError
 from weft_ls.system.background import Background
 from weft_ls.threads.grounds import Environment, Ground
-from weft_ls.threads.recorder import Recorder
+from weft_ls.threads.purse import Purse
 from weft_ls.threads.roster import Pick, Roster, pick_of
 from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.workspace import Workspace
@@ -81,8 +80,8 @@ class Namer:
                 answer, spent = await ask_aside(launch, question, family.found)
         finally:
             await family.end()
-        if spent.usage != Usage() and workspace.cards.find(card):
-            Recorder(workspace, card).record(spent)
+        for each in spent:
+            Purse(workspace).book(card, pick, each, environment)
         return names.read_name(answer)
 
     def _model_beside(self, own: Pick) -> Pick:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from weft_ls.agents.claude import command
 from weft_ls.agents.claude.entries import parse
-from weft_ls.agents.claude.narration import usage_of
+from weft_ls.agents.claude.meter import spent_in
 from weft_ls.protocol.agent_events import Spent
 from weft_ls.protocol.agent_ports import Launch
 
@@ -28,7 +28,7 @@ _VARIABLES = {
 }
 
 
-async def ask_aside(launch: Launch, question: str, spawned: Callable[[int], None]) -> tuple[str, Spent]:
+async def ask_aside(launch: Launch, question: str, spawned: Callable[[int], None]) -> tuple[str, list[Spent]]:
     """The launch's instructions are the whole system prompt. The caller ends the process if it cancels.
 
     The answer is empty where there was none. Raises `OSError`.
@@ -53,4 +53,4 @@ async def ask_aside(launch: Launch, question: str, spawned: Callable[[int], None
     result = frames[-1] if isinstance(frames, list) else frames
     by_model = result.get("modelUsage") or {}
     answer = "" if result.get("is_error") else str(result.get("result", ""))
-    return answer, Spent(usage_of(by_model), next(iter(by_model), None))
+    return answer, spent_in(by_model, is_priced=launch.provider is None)

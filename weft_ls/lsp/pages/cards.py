@@ -65,7 +65,9 @@ def commands(card: Card) -> list[Command]:
     answers = [action_command(action) for action in card.actions if "prompt" in action.params]
     written = [found for prompt in card.pending if (found := written_answer(prompt))]
     others = [
-        each for each in card.actions if "prompt" not in each.params and each.id not in ("delete", "terminal")
+        each
+        for each in card.actions
+        if "prompt" not in each.params and each.id not in ("delete", "terminal", "login")
     ]
     reply = command(f"Reply to #{card.id}", OPEN_DRAFT, card=card.id)
     changes = [command("Review its changes", SHOW_CHANGES, card=card.id)] if card.changes else []
