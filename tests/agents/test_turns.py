@@ -203,7 +203,7 @@ async def test_each_task_can_be_stopped(rig):
     rig.model.script("help", Pause())
     card = await rig.start("yolo")
     await card.send("go")
-    await card.until(lambda: card.all(Spent))
+    await card.answered(2)
     for event in card.all(TaskChanged):
         assert not card.all(Rested)
         await card.agent.stop_task(event.task.id)
