@@ -1,11 +1,15 @@
 """Worktree cards with the real agent: making, moving into, converging, landing and clearing up."""
 
 import json
+import os
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tests.support.project import CART, CART_TEXT, PATIENCE, wait_until_gone
+import pytest
+
+from tests.support.project import CART, CART_TEXT, PATIENCE, HostError, wait_until_gone
 from weft_ls.demo.model import Pause, Say, Use, bash, edit, write
 
 TOTAL, COUNT = "        return subtotal", "        return len(self.items)"
@@ -285,12 +289,62 @@ def test_bad_requests_leave_no_card_and_a_failed_set_up_says_why(project):
     assert project.call("createCard", prompt="Later", backlog=True)["worktree"]["state"] == "planned"
 
 
+def test_a_landing_gives_way_to_a_stop_or_a_reply_and_leaves_others_their_lines(project, tmp_path):
+    gate = tmp_path / "gate"
+    os.mkfifo(gate)
+    project.settings(f'warm_spare = false\nworktree_pool = 0\ntrial_checks = false\ncheck = "cat {gate}"\n')
+    card, script, folder = apart(
+        project, "Tax", Use("EnterWorktree", {"name": "mine"}), change(TOTAL, "        return 1")
+    )
+    assert "worktree of your own making" in script.heard
+    later, _, _ = apart(project, "Later", own(lambda folder: write(folder / "later.txt", "")))
+    assert "own branch" in project.weft("land", card, "--onto", "weft/1-tax").stderr
+
+    with ThreadPoolExecutor() as pool:
+
+        def landing(*cards):
+            running = pool.submit(project.call, "land", cards=cards)
+            project.wait_for(card, lambda shown: shown.get("closing") == "Running the check")
+            return running
+
+        running = landing(card, later)
+        for refused in ("archive", "delete", "isolate", "undo"):
+            with pytest.raises(HostError):
+                project.call(refused, **({"cards": [card]} if refused == "undo" else {"card": card}))
+        assert "already on its way" in project.call("land", cards=[card])["outcomes"][0]["text"]
+        assert not project.call("gc", cards=[card])["worktrees"][0]["removed"]
+        for each in (later, card):
+            project.call("stop", card=each)
+        assert ["was stopped" in each["text"] for each in running.result()["outcomes"]] == [True, True]
+
+        running = landing(card)
+        script.add(change("return 1", "return 2"))
+        project.call("reply", card=card, text="Wait, make it two")
+        assert "began another turn, so nothing has landed" in running.result()["outcomes"][0]["text"]
+        project.wait_for_column(card, "review")
+        assert project.read() == CART_TEXT and "return 2" in (folder / CART).read_text()
+
+    project.settings("warm_spare = false\nworktree_pool = 0\n")
+    command = f"echo early > early.txt; cat {gate}; echo late > late.txt"
+    shared, _ = project.start("Generate", project.mark("Cart.count", "mine"), bash(command), mode="yolo")
+    with gate.open("w"):
+        out(project, "land", card)
+    project.wait_for_column(shared, "review")
+    assert "return 2" in project.read() and "# mine" in project.read()
+    assert re.findall("^[+-][^+-].*", out(project, "diff", shared), re.M) == [
+        "+early",
+        "+late",
+        "+        # mine",
+    ]
+
+
 def test_a_landing_that_is_cut_off_at_any_step_is_rolled_back_or_finished(project, tmp_path):
     card, _, folder = apart(
         project,
         "Tax",
         change(TOTAL, "        return 1"),
         own(lambda folder: write(folder / "docs/tax.md", "# Tax\n")),
+        branch="tax",
     )
     project.write("README", "Later\n")
     project.commit("Move on")

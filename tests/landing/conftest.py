@@ -18,7 +18,8 @@ class Dock(Bench):
         super().__init__(root, monkeypatch)
         self.settings("worktree_pool = 0")
         threads = Threads(self.gatehouse, Catalog([]), None)
-        self.harbour = Harbour(self.gatehouse, threads, Closer(self.workspace, threads))
+        self.closer = Closer(self.workspace, threads)
+        self.harbour = Harbour(self.gatehouse, threads, self.closer)
 
     async def close(self):
         await self.harbour.close()
@@ -54,6 +55,15 @@ class Dock(Bench):
     async def trial(self, card):
         await self.harbour.converger.refresh(thorough=True)
         return self.workspace.worktrees.trials[card].convergence
+
+    def notes(self, card):
+        return "\n".join(item.text for item in self.workspace.transcript.page(card, 500, None)[0])
+
+    def kept(self):
+        """What removals have set aside."""
+        files = (path for path in self.folder.parent.glob("kept/*/**/*") if path.is_file())
+        by_name = {"/".join(path.relative_to(self.folder.parent).parts[2:]): path for path in files}
+        return {name: path.read_text() for name, path in by_name.items() if ".git/" not in name}
 
     def subjects(self, branch="HEAD"):
         return self.git("log", "--format=%s", branch).splitlines()

@@ -1,5 +1,6 @@
 """What a worktree holds when it is made, and what is kept when it is removed."""
 
+import asyncio
 import shutil
 from pathlib import Path
 
@@ -7,8 +8,9 @@ import pytest
 
 from weft_ls.board.landing import landing_order, new_branch
 from weft_ls.landing import includes
+from weft_ls.protocol.agent_ports import AgentError
 from weft_ls.protocol.cards import Conflict, Convergence
-from weft_ls.protocol.errors import Refused
+from weft_ls.protocol.errors import Misuse, Refused
 from weft_ls.workspace.worktree_environment import in_worktree
 from weft_ls.workspace.worktrees import WorktreeRecord
 
@@ -83,24 +85,35 @@ async def test_a_copied_file_never_lands_and_an_edit_to_it_outlives_the_worktree
     assert [kept.read_text() for kept in dock.folder.parent.glob("kept/*/.env")] == ["KEY=2\n"]
 
 
-async def test_a_spare_is_taken_set_up_and_the_next_has_other_ports(dock):
+async def test_a_spare_is_taken_as_it_was_set_up_unless_that_is_out_of_date(dock):
     dock.begin({".gitignore": "log\n.env\n", ".worktreeinclude": ".env\n"})
     dock.put(dock.folder, {".env": "old\n"})
-    dock.settings('worktree_setup = "echo $PORT >> log"')
-    first = await dock.worktree(1)
+    dock.settings('worktree_setup = "echo $PORT | tee -a log >> .env"')
+
+    async def take(card):
+        await dock.harbour.keeper.spares.filled()
+        [spare] = dock.workspace.worktrees.spares()
+        folder = await dock.worktree(card)
+        assert str(folder) == spare.folder
+        return spare, (folder / ".env").read_text(), len((folder / "log").read_text().split())
+
+    await dock.worktree(1)
+    spare, *seen = await take(2)
+    assert seen == [f"old\n{spare.port}\n", 1] and abs(dock.workspace.worktrees.of(1).port - spare.port) >= 10
+    with pytest.raises(Refused, match="taken"):
+        await dock.harbour.keeper.spares.remove(spare)
+
     await dock.harbour.keeper.spares.filled()
-    [spare] = dock.workspace.worktrees.spares()
-    dock.put(dock.folder, {".env": "new\n"})
-    second = await dock.worktree(2)
-    assert (str(second), (second / "log").read_text()) == (spare.folder, f"{spare.port}\n")
-    assert (
-        abs(int((first / "log").read_text()) - spare.port) >= 10 and (second / ".env").read_text() == "new\n"
-    )
+    dock.put(dock.folder, {".env": "newer\n"})
+    spare, *seen = await take(3)
+    assert seen == [f"newer\n{spare.port}\n", 2]
 
     await dock.harbour.keeper.spares.filled()
     dock.save(dock.folder, "Later", {"later.txt": ""})
-    third = await dock.worktree(3)
-    assert (third / "later.txt").exists() and len((third / "log").read_text().split()) == 2
+    spare, *seen = await take(
+        dock.workspace.cards.add(dock.workspace.cards.get(1).model_copy(update={"folder": "/"}))
+    )
+    assert seen == [f"newer\n{spare.port}\n", 2] and Path(spare.folder, "later.txt").exists()
 
 
 async def test_a_submodule_is_there_and_its_changes_land_and_are_kept(dock, tmp_path):
@@ -139,6 +152,73 @@ async def test_removal_keeps_staged_work_and_clones_and_respects_a_lock(dock):
     assert list(dock.folder.parent.glob("kept/*/clone/c.txt")) and not folder.exists()
     await dock.harbour.keeper.prepare(1, dock.environment)
     assert await dock.changes(1) == ["-0", "+typed"]
+
+
+async def test_removal_keeps_ignored_texts_and_changed_copies_but_no_build_output(dock):
+    dock.begin({".gitignore": "*.local\n*.o\nbuild/\nconf/\n", ".worktreeinclude": "conf/\n"})
+    dock.put(dock.folder, {"conf/same": "0\n", "conf/edited": "0\n"})
+    typed = {"web/.env.local": "KEY=1\n", "conf/edited": "mine\n", "conf/new": "new\n"}
+    folder = await dock.worktree(1, typed | {"a.o": b"\0", "build/page.html": "built\n"})
+    dock.git("init", "--quiet", folder / "clone")
+    dock.save(folder / "clone", "Cloned", {"c.txt": "c\n"})
+    dock.save(folder, "With the clone")
+    await dock.harbour.remove(1)
+    assert dock.kept() == typed | {"clone/c.txt": "c\n"}
+
+
+async def test_a_worktree_stays_under_a_turn_and_its_guests_go_to_the_main_checkout(dock):
+    dock.begin({"web/a.txt": "0\n"})
+    folder, cards = await dock.worktree(1), dock.workspace.cards
+    with cards.changing(2) as guest:
+        guest.folder, guest.state = str(folder / "web"), "working"
+    with pytest.raises(Refused, match="#2 Two is working in the worktree of card 1"):
+        await dock.harbour.remove(1)
+    with cards.changing(2) as guest:
+        guest.state = "finished"
+
+    async with dock.harbour.keeper.locks[1]:
+        removal = asyncio.create_task(dock.harbour.clear_away(1))
+        await asyncio.sleep(0)
+        with cards.changing(1) as record:
+            record.queue(0)
+    assert "has begun another turn" in (await removal)[0] and folder.exists()
+    await dock.harbour.remove(1)
+    assert cards.get(2).folder == str(dock.folder / "web") and "now works in" in dock.notes(2)
+
+
+async def test_branches_of_a_remote_without_common_history_or_renamed(dock):
+    dock.begin({"a.txt": "0\n"})
+    dock.git("remote", "add", "origin", dock.folder)
+    dock.save(dock.folder, "Theirs", {"b.txt": "b\n"})
+    dock.git("update-ref", "refs/remotes/origin/topic", "HEAD")
+    dock.git("reset", "--quiet", "--hard", "HEAD^")
+    for base in ("topic", "origin/topic"):
+        with pytest.raises(Misuse, match="`git branch topic origin/topic`"):
+            await dock.worktree(1, base=base)
+    folder = await dock.worktree(1, branch="topic")
+    assert dock.git("rev-parse", "--abbrev-ref", "topic@{upstream}") == "origin/topic\n"
+    dock.git("branch", "--move", "topic", "renamed")
+    await dock.land(1)
+    assert dock.subjects() == ["Theirs", "Begin"] and (folder / "b.txt").exists()
+
+    dock.git("branch", "pages", dock.git("commit-tree", "-m", "Apart", "HEAD^{tree}").strip())
+    with pytest.raises(AgentError, match="pages has no commit in common with main"):
+        await dock.worktree(2, branch="pages")
+
+
+async def test_a_trial_redoes_only_what_changed(dock, monkeypatch):
+    dock.begin({"a.txt": "0\n"})
+    for card in (1, 2, 3):
+        await dock.worktree(card, {"a.txt": f"{card}\n"})
+    await dock.trial(1)
+    trace = dock.folder.parent / "trace"
+    monkeypatch.setenv("GIT_TRACE", str(trace))
+    await dock.harbour.converger.refresh()
+    assert not trace.exists()
+    dock.save(dock.folder, "Later", {"b.txt": ""})
+    await dock.harbour.converger.refresh()
+    assert not {"status", "cat-file", "hash-object"} & set(trace.read_text().split())
+    assert [each.card for each in dock.workspace.worktrees.trials[1].convergence.conflicts] == [2, 3]
 
 
 async def test_a_trial_touches_no_work_tree(dock):

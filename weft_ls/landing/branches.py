@@ -30,7 +30,7 @@ async def plan_worktree(
         )
     around = next((each.base for each in workspace.worktrees.in_use() if each.folder == str(top)), None)
     base = base or workspace.settings.current.worktree_base or around or await _usual_base(git, branches)
-    require_branch(base, branches)
+    await require_branch(git, base, branches)
     if branch:
         await _require_free(workspace, git, branch, base, branches)
     return WorktreeRecord(
@@ -38,9 +38,24 @@ async def plan_worktree(
     )
 
 
-def require_branch(name: str, branches: list[str]) -> None:
-    if name not in branches:
-        raise Misuse(f"There is no local branch {name}. `git branch` lists them.")
+async def require_branch(git: Git, name: str, branches: list[str]) -> None:
+    if name in branches:
+        return
+    advice = "`git branch` lists them."
+    for ref, local in (await _remote_branches(git)).items():
+        if name in (ref, local):
+            advice = (
+                f"A card lands on a local one, such as {local}."
+                if local in branches
+                else f"Make one to land on: `git branch {local} {ref}`."
+            )
+    raise Misuse(f"There is no local branch {name}. {advice}")
+
+
+async def remote_twin(git: Git, branch: str) -> str | None:
+    """As for `git switch`, the branch of that name on a remote, if only one has it."""
+    twins = [ref for ref, local in (await _remote_branches(git)).items() if local == branch]
+    return f"refs/remotes/{twins[0]}" if len(twins) == 1 else None
 
 
 async def local_branches(git: Git) -> list[str]:
@@ -72,6 +87,12 @@ async def checkout_of(git: Git, branch: str) -> Path | None:
         return git.folder
     listed = await git.line("for-each-ref", "--format=%(worktreepath)", ref)
     return Path(listed).resolve() if listed and Path(listed, ".git").exists() else None
+
+
+async def _remote_branches(git: Git) -> dict[str, str]:
+    """From `origin/main` to `main`."""
+    listed = await git.line("for-each-ref", "--format=%(refname:lstrip=2)", "refs/remotes")
+    return {ref: ref.partition("/")[2] for ref in listed.splitlines()}
 
 
 async def _usual_base(git: Git, branches: list[str]) -> str:

@@ -13,11 +13,11 @@ from pydantic import BaseModel
 
 from weft_ls.authorship import UNKNOWN
 from weft_ls.claims import File
-from weft_ls.landing.steps import Step, Write, contents_of, plan_writes, put
-from weft_ls.landing.tree_merge import SUBMODULE, TreeMerger
-from weft_ls.protocol.errors import Refused
+from weft_ls.landing.changes import SUBMODULE
+from weft_ls.landing.steps import Blocked, Step, Write, contents_of, filter_anew, plan_writes, put, write_all
+from weft_ls.landing.tree_merge import TreeMerger
 from weft_ls.review.branch import Branch
-from weft_ls.review.git_writing import Blob, Git
+from weft_ls.review.git_writing import Blob, Blobs, Git
 from weft_ls.review.index import Restaging
 from weft_ls.review.separating import merge
 from weft_ls.system.git import GitError
@@ -25,10 +25,7 @@ from weft_ls.workspace.disk import read_entry
 from weft_ls.workspace.workspace import Workspace
 
 _FACT = "carrying"
-
-
-class Blocked(Refused):
-    """Its message is the obstacles."""
+_SKIPPED = "--skip-worktree"
 
 
 class _Journal(BaseModel):
@@ -39,6 +36,8 @@ class _Journal(BaseModel):
     steps: list[Step]
     staged: dict[str, tuple[Blob | None, Blob | None]]
     """The index's entries, before and after."""
+    flags: dict[str, list[str]] = {}
+    """The paths that have each option of `git update-index`, which staging takes off."""
 
 
 class Carrier:
@@ -48,7 +47,7 @@ class Carrier:
 
     async def rehearse(self, git: Git, old: str, new: str) -> None:
         """Raises `Blocked` where `carry` would, as the files are now."""
-        await self._writes(git, old, new)
+        await self._writes(git, old, new, await self._flags(git, old, new))
 
     async def carry(self, git: Git, ref: str, old: str, new: str, *, files: str | None = None) -> bool:
         """False, with nothing changed, if the checkout is no longer on `ref` at `old`. Raises `Blocked`.
@@ -65,7 +64,8 @@ class Carrier:
                 return False
             for file in filter(workspace.ledger.journal.latest, touched):
                 await workspace.ledger.reconcile(file)
-            writes = await self._writes(git, old, files or new)
+            flags = await self._flags(git, old, new)
+            writes = await self._writes(git, old, files or new, flags)
             journal = _Journal(
                 folder=str(git.folder),
                 ref=ref,
@@ -73,6 +73,7 @@ class Carrier:
                 new=new,
                 steps=[write.step for write in writes],
                 staged=await self._staging(git, old, new),
+                flags=flags,
             )
             # Once begun, it is not cut off by a client that leaves.
             moving = asyncio.ensure_future(self._move(wanted, journal, writes, touched))
@@ -93,8 +94,19 @@ class Carrier:
                     await self._take_back(git, journal)
             self._workspace.store.set_fact(_FACT, "")
 
-    async def _writes(self, git: Git, old: str, new: str) -> list[Write]:
+    async def _flags(self, git: Git, old: str, new: str) -> dict[str, list[str]]:
         edits = (await self._merger.changes(old, new)).edits
+        listed = await git.listed(["ls-files", "-v", "--stage", "-z"], list(edits))
+        tags = {path: fields[0] for fields, path in listed if path in edits}
+        return {
+            _SKIPPED: [path for path, tag in tags.items() if tag in "Ss"],
+            "--assume-unchanged": [path for path, tag in tags.items() if tag.islower()],
+        }
+
+    async def _writes(self, git: Git, old: str, new: str, flags: dict[str, list[str]]) -> list[Write]:
+        outside_sparse = {path for path in flags[_SKIPPED] if not os.path.lexists(git.folder / path)}
+        every = (await self._merger.changes(old, new)).edits
+        edits = {path: edit for path, edit in every.items() if path not in outside_sparse}
         writes, obstacles = await plan_writes(self._workspace, self._merger, git, edits)
         if obstacles:
             raise Blocked(" ".join(obstacles))
@@ -118,8 +130,11 @@ class Carrier:
         workspace, git = self._workspace, branch.git
         workspace.store.set_fact(_FACT, journal.model_dump_json())
         try:
-            await asyncio.to_thread(_write_all, git.folder, writes)
-            await git.stage({path: after for path, (_, after) in journal.staged.items()})
+            await asyncio.to_thread(write_all, git.folder, writes)
+            for path, blob in (await git.staged(journal.staged)).items():
+                if blob != journal.staged[path][0]:
+                    raise Blocked(f"{path} was staged just now.")
+            await _stage(git, journal, {path: after for path, (_, after) in journal.staged.items()})
             if await git.line("symbolic-ref", "--quiet", "HEAD", allow=1) != journal.ref:
                 raise GitError("HEAD was switched meanwhile.")
             await git.run("update-ref", "-m", "weft: land", journal.ref, journal.new, journal.old)
@@ -130,6 +145,8 @@ class Carrier:
             if await Branch.read(git) == branch:
                 raise
             return False
+        with contextlib.suppress(GitError, OSError):
+            await filter_anew(git, writes)
         await self._settle(touched)
         with contextlib.suppress(GitError, OSError):
             for path, (_, after) in journal.staged.items():
@@ -165,14 +182,11 @@ class Carrier:
         changed = {
             path: journal.staged[path] for path, blob in staged.items() if blob == journal.staged[path][1]
         }
-        await git.stage({path: before for path, (before, after) in changed.items() if before != after})
+        await _stage(git, journal, {path: old for path, (old, new) in changed.items() if old != new})
 
 
-def _write_all(top: Path, writes: list[Write]) -> None:
-    for step, before, after in writes:
-        # No lock holds back an editor or a command.
-        file = File(str(top), step.path)
-        if read_entry(file) != before:
-            raise Blocked(f"{step.path} changed just now.")
-        if before != after or step.before != step.after:
-            put(file, after, step.before, step.after)
+async def _stage(git: Git, journal: _Journal, blobs: Blobs) -> None:
+    await git.stage(blobs)
+    for option, paths in journal.flags.items():
+        if text := b"".join(os.fsencode(path) + b"\0" for path in paths if blobs.get(path)):
+            await git.run("update-index", option, "-z", "--stdin", text=text)

@@ -9,11 +9,13 @@ from itertools import combinations
 from pathlib import Path
 
 from weft_ls.authorship import is_single_unit
-from weft_ls.landing.keeper import Keeper
+from weft_ls.landing.changes import SUBMODULE, Edit
+from weft_ls.landing.keeper import Keeper, guests
+from weft_ls.landing.memo import Memo
 from weft_ls.landing.rebasing import still_marked
-from weft_ls.landing.tree_merge import SUBMODULE, Edit, Memo, TreeMerger, Unmerged, places
+from weft_ls.landing.tree_merge import TreeMerger, Unmerged, places
 from weft_ls.landing.trial_checks import TrialChecks
-from weft_ls.landing.work import Work, line_counts, read_work, tally
+from weft_ls.landing.work import Work, against_base, line_counts, read_work, tally
 from weft_ls.protocol.cards import Conflict, Convergence, Tally
 from weft_ls.protocol.errors import WeftError
 from weft_ls.symbols import WHOLE_FILE, decode, label
@@ -52,7 +54,8 @@ class Converger:
         self._keeper = keeper
         self._merger = merger
         self._threads = threads
-        self._stamps: dict[int, object] = {}
+        self._stamps: dict[int, tuple[object, object]] = {}
+        self._works: dict[int, Work] = {}
         self._on_base: dict[int, _OnBase] = {}
         self._merges = Memo[_OnBase]()
         self._pairs = Memo[dict[str, Unmerged]]()
@@ -85,13 +88,14 @@ class Converger:
                 if each.card and each.state == "ready"
             }
             self._on_base = {card: each for card, each in self._on_base.items() if card in ready}
+            self._works = {card: each for card, each in self._works.items() if card in ready}
             try:
                 conflicts = await self._conflicts()
             except (GitError, OSError) as error:
                 _log.warning("The worktrees could not be merged on trial: %s", error)
                 return
             for card, on_base in self._on_base.items():
-                if worktree := workspace.worktrees.of(card):
+                if (worktree := workspace.worktrees.of(card)) and workspace.cards.find(card):
                     self._show(card, worktree, on_base, conflicts[card])
 
     async def _look_at(self, card: int, *, thorough: bool) -> None:
@@ -99,43 +103,47 @@ class Converger:
         worktree = workspace.worktrees.of(card)
         if worktree is None or not worktree.exists or lock.locked():
             return
-        stamp = await self._stamp(card, worktree)
-        if stamp == self._stamps.get(card) and not thorough:
+        stamps, earlier = await self._stamps_of(card, worktree), self._stamps.get(card, (None, None))
+        if (stamps == earlier and not thorough) or lock.locked():
             return
-        self._stamps[card] = stamp
+        self._stamps[card], work = stamps, self._works.pop(card, None)
         try:
+            sharing = [] if Path(worktree.folder, ".git").exists() else guests(workspace, worktree)
             async with lock:
                 worktree = await self._keeper.inspect(card)
                 if worktree.state == "ready":
-                    work = await read_work(self._merger, worktree)
+                    work = self._works[card] = await (
+                        against_base(self._merger, worktree, work.head, work.snapshot)
+                        if work and stamps[0] == earlier[0] and not thorough
+                        else read_work(self._merger, worktree)
+                    )
                     with workspace.worktrees.changing(worktree.id, durable=False) as record:
                         record.snapshot = work.snapshot if work.snapshot != work.head else None
-            if worktree.state == "ready":
+            if work and worktree.state == "ready":
                 key = work.tip, work.fork, work.tree
                 on_base = await self._merges.get(key, lambda: self._merge_with_base(work))
                 marked = dict.fromkeys(still_marked(worktree), Unmerged(frozenset(), None))
                 self._on_base[card] = replace(on_base, conflicts=marked | on_base.conflicts)
             elif worktree.state == "missing":
-                await self._threads.stop(card)
+                for each in (card, *(guest.id for guest in sharing)):
+                    await self._threads.stop(each)
         except (WeftError, GitError, OSError) as error:
             self._on_base.pop(card, None)
             convergence = Convergence(state="conflicts", text=f"It cannot be merged. {error}", conflicts=[])
             workspace.worktrees.show_trial(card, Trial(convergence=convergence, unlanded=None, symbols={}))
 
-    async def _stamp(self, card: int, worktree: WorktreeRecord) -> object:
+    async def _stamps_of(self, card: int, worktree: WorktreeRecord) -> tuple[object, object]:
+        """One that changes with the worktree, and one with its base."""
         workspace, folder = self._workspace, Path(worktree.folder)
-        files = [
-            folder / ".git",
-            (workspace.trees.repository.common or folder) / "refs/heads" / worktree.base,
-        ]
+        files = [folder / ".git"]
         with contextlib.suppress(GitError, OSError):
             checkout = workspace.trees.checkout_around(folder) if files[0].exists() else None
             files += await checkout.head_files() if checkout else []
-        record, written = (
-            workspace.cards.find(card),
-            workspace.ledger.journal.last_version_in(worktree.folder),
-        )
-        return list(map(file_stamp, files)), written, record and (record.turn, record.active), worktree.base
+        record = workspace.cards.find(card)
+        written = workspace.ledger.journal.last_version_in(worktree.folder)
+        base = (workspace.trees.repository.common or folder) / "refs/heads" / worktree.base
+        own = list(map(file_stamp, files)), written, record and (record.turn, record.active)
+        return own, (worktree.base, worktree.start, file_stamp(base))
 
     async def _merge_with_base(self, work: Work) -> _OnBase:
         merger = self._merger
@@ -147,9 +155,7 @@ class Converger:
 
     async def _touched(self, path: str, edit: Edit) -> frozenset[str]:
         async def work() -> frozenset[str]:
-            texts = [
-                await self._merger.git.read(blob) for blob in edit if not (blob and blob.mode == SUBMODULE)
-            ]
+            texts = [await self._merger.read(blob) for blob in edit if not (blob and blob.mode == SUBMODULE)]
             if len(texts) < len(edit) or any(map(is_single_unit, texts)):
                 return frozenset({WHOLE_FILE})
             return await self._workspace.parser.touched(path, *map(decode, texts))
@@ -174,10 +180,8 @@ class Converger:
         return conflicts
 
     async def _between(self, ours: _OnBase, theirs: _OnBase) -> dict[str, Unmerged]:
-        async def work() -> dict[str, Unmerged]:
-            return (await self._merger.merge(ours.tip, ours.tree, theirs.tree)).conflicts
-
-        return await self._pairs.get((ours.tip, ours.tree, theirs.tree), work)
+        key = ours.tip, ours.tree, theirs.tree
+        return await self._pairs.get(key, lambda: self._merger.conflicts(*key))
 
     def _show(self, card: int, worktree: WorktreeRecord, on_base: _OnBase, conflicts: _Conflicts) -> None:
         can_merge = on_base.unlanded is not None and not on_base.conflicts

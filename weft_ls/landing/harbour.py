@@ -8,7 +8,9 @@ from weft_ls.landing import isolating, removing
 from weft_ls.landing.convergence import Converger
 from weft_ls.landing.keeper import Keeper
 from weft_ls.landing.lander import Lander
+from weft_ls.landing.queue import WAITING
 from weft_ls.landing.tree_merge import TreeMerger
+from weft_ls.protocol.cards import Trouble
 from weft_ls.protocol.errors import WeftError
 from weft_ls.protocol.review import Committed
 from weft_ls.review.closing import Closer
@@ -16,7 +18,7 @@ from weft_ls.review.committing import Order
 from weft_ls.system.address import git_folder_of
 from weft_ls.system.git import GitError
 from weft_ls.threads import Threads
-from weft_ls.threads.grounds import Environment
+from weft_ls.threads.grounds import Environment, Ground
 
 _log = logging.getLogger(__name__)
 
@@ -31,7 +33,7 @@ class Harbour:
         self.keeper = Keeper(workspace)
         self.converger = Converger(workspace, self.keeper, self.merger, threads)
         self._lander = Lander(workspace, self.keeper, self.merger, closer.committer)
-        threads.prepare, closer.landing = self.keeper.prepare, self
+        threads.prepare, closer.landing = self._prepare, self
 
     @property
     def busy(self) -> bool:
@@ -47,8 +49,7 @@ class Harbour:
             ]:
                 await self.merger.git.succeeds("worktree", "repair", *cut_off)
             if card := await self._lander.recover():
-                self._closer.mark_done(card)
-                await self.clear_away(card)
+                await self._finish(card)
         except (GitError, OSError) as error:
             _log.warning("A landing that was cut off could not be settled: %s", error)
 
@@ -63,18 +64,40 @@ class Harbour:
         self.converger.checks.cancel()
         return await self._lander.land(order)
 
+    def halt(self, card: int) -> None:
+        """End its landing, unless the base is already being moved."""
+        self._lander.queue.halt(card)
+        if self._workspace.reviews.closing.get(card) == WAITING:
+            self._workspace.reviews.show_closing(card, None)
+
     async def isolate(self, card: int, environment: Environment) -> None:
         environment = self._threads.environment(card, environment)
         await isolating.isolate(self._gatehouse, self.keeper, self._threads, card, environment)
 
-    async def remove(self, card: int) -> None:
-        """Raises `WeftError` or `GitError`."""
+    async def remove(self, card: int) -> list[str]:
+        """Returns what was kept of it, in words. Raises `WeftError` or `GitError`."""
         self.converger.checks.cancel(card)
-        await removing.remove(self._workspace, self.keeper, self._threads, card)
+        return await removing.remove(self._workspace, self.keeper, self._threads, card)
 
-    async def clear_away(self, card: int) -> None:
+    async def clear_away(self, card: int) -> list[str]:
         """Remove it if that can be done now. `weft gc` tries again."""
         try:
-            await self.remove(card)
+            return await self.remove(card)
         except (WeftError, GitError, OSError) as error:
-            self.keeper.say(card, f"Its worktree stays until `weft gc`. {error}")
+            note = f"Its worktree stays until `weft gc`. {error}"
+            self.keeper.say(card, note)
+            return [note]
+
+    async def _prepare(self, card: int, environment: Environment) -> Ground:
+        if self._workspace.cards.get(card).active:
+            self._lander.queue.halt(card)
+        return await self.keeper.prepare(card, environment)
+
+    async def _finish(self, card: int) -> None:
+        """Its base has moved. There is no client yet, and so none of the person's keys to push with."""
+        if self._workspace.settings.current.push:
+            text = "The card landed, but Weft was cut off before the push. Run `git push`."
+            self._closer.committer.show([card], Trouble(kind="push", text=text))
+        if not self._workspace.cards.get(card).active:
+            self._closer.mark_done(card)
+            await self.clear_away(card)

@@ -1,11 +1,13 @@
 """Copies the ignored files that `.worktreeinclude` lists into a worktree."""
 
 import asyncio
+import hashlib
 import os
 import shutil
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 import pathspec
@@ -13,6 +15,7 @@ import pathspec
 from weft_ls.protocol.errors import Refused
 from weft_ls.review.scratch import run_program
 from weft_ls.system.git import WorkTree
+from weft_ls.system.settings import file_stamp
 from weft_ls.workspace.workspace import Workspace
 
 INCLUDE_FILE = ".worktreeinclude"
@@ -20,6 +23,7 @@ INCLUDE_FILE = ".worktreeinclude"
 _VIRTUAL_ENVIRONMENT = "pyvenv.cfg"
 _COPY = ("/bin/cp", "-RpH", "-c" if sys.platform == "darwin" else "--reflink=auto")
 _PATHS_PER_COMMAND = 500
+_FEW_FILES = 500
 
 
 async def listed(root: Path) -> list[str]:
@@ -47,6 +51,19 @@ async def copy(workspace: Workspace, paths: Iterable[str], target: Path) -> None
             command = [*_COPY, *sources[start : start + _PATHS_PER_COMMAND], str(folder)]
             if not (ran := await run_program(workspace, command, root, {}, 0)).passed:
                 raise Refused(f"What {INCLUDE_FILE} lists could not be copied: {ran.output}")
+
+
+def few_files(folder: Path) -> list[Path] | None:
+    """None for a folder as large as one of packages."""
+    every = (Path(top, name) for top, _, names in os.walk(folder) for name in names)
+    found = list(islice(every, _FEW_FILES + 1))
+    return found if len(found) <= _FEW_FILES else None
+
+
+def stamp(path: Path) -> str:
+    """Changes when the file or the folder does. Of a large folder, only the top is looked at."""
+    stamps = [file_stamp(each) for each in (path, *sorted(few_files(path) or ()))]
+    return hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]
 
 
 def delete(path: Path) -> None:

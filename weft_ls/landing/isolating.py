@@ -23,6 +23,7 @@ from weft_ls.threads import Threads
 from weft_ls.threads.grounds import Environment
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import holder_key
+from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.resting import with_endings_of
 from weft_ls.workspace.workspace import Workspace
 from weft_ls.workspace.worktrees import WorktreeRecord
@@ -35,6 +36,7 @@ async def isolate(
     workspace, author = gatehouse.workspace, holder_key(card)
     if workspace.worktrees.of(card):
         raise Refused(f"Card {card} already has a worktree.")
+    _refuse_if_closing(workspace, card)
     old = workspace.cards.get(card).folder
     planned = await plan_worktree(workspace, Path(old))
     # Before the agent is stopped for nothing.
@@ -42,6 +44,7 @@ async def isolate(
     async with threads.suspended(card), keeper.locks[card]:
         if workspace.worktrees.of(card):
             return
+        _refuse_if_closing(workspace, card)
         if workspace.cards.get(card).turn == 0:
             await keeper.give(card, planned)
             return
@@ -51,6 +54,11 @@ async def isolate(
         text = wording.MOVED_TO_A_WORKTREE.format(old=old) + keeper.instructions(worktree)
         with workspace.cards.changing(card) as record:
             record.briefing = "\n\n".join(filter(None, [record.briefing, text.strip()]))
+
+
+def _refuse_if_closing(workspace: Workspace, card: int) -> None:
+    if card in workspace.reviews.closing:
+        raise Refused(f"Card {card} is on its way to Done, and cannot be moved.")
 
 
 async def _move(
@@ -103,6 +111,9 @@ async def _write(workspace: Workspace, file: File, planned: Planned, author: str
     async with workspace.locks.of(file.location):
         current = await workspace.ledger.reconcile(file)
         versions = []
+        # The ledger has only the hash of a secret file.
+        if is_secret(file.path):
+            versions, turns = [Version(changed.on_disk, author, turns[-1] or None)], []
         for turn in turns:
             layers = frozenset(layer for layer in planned.layers if (layer.turn or 0) <= turn)
             parted = Parted(planned.content) if turn == turns[-1] else await alone(workspace, changed, layers)
@@ -131,3 +142,4 @@ async def _abandon(workspace: Workspace, keeper: Keeper, card: int, worktree_id:
     await keeper.forget(card)
     with workspace.cards.changing(card) as record:
         record.folder = old
+        keeper.say(card, f"The move was given up, so it still works in {old}.")

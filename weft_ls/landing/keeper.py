@@ -8,10 +8,11 @@ from pathlib import Path
 
 from weft_ls.board import wording
 from weft_ls.board.landing import new_branch
+from weft_ls.board.record import CardRecord
 from weft_ls.claims import File
-from weft_ls.landing.branches import find_tip, local_branches, tip_of
+from weft_ls.landing.branches import find_tip, local_branches, remote_twin, tip_of
+from weft_ls.landing.changes import read_changes
 from weft_ls.landing.spares import Spares
-from weft_ls.landing.tree_merge import read_changes
 from weft_ls.landing.workshop import Workshop
 from weft_ls.protocol.agent_ports import AgentError
 from weft_ls.protocol.cards import Problem
@@ -27,6 +28,11 @@ from weft_ls.workspace.workspace import Workspace
 from weft_ls.workspace.worktrees import WorktreeRecord
 
 SAVED_REFS = "refs/weft/saved"
+
+
+def guests(workspace: Workspace, worktree: WorktreeRecord) -> list[CardRecord]:
+    """The cards that were started in another card's worktree, and share it."""
+    return [each for each in workspace.cards.inside(worktree.folder) if each.id != worktree.card]
 
 
 class Keeper:
@@ -83,7 +89,8 @@ class Keeper:
     async def inspect(self, card: int) -> WorktreeRecord:
         """The caller holds the card's lock."""
         worktree = self._worktrees.of(card)
-        assert worktree is not None
+        if worktree is None:
+            raise Refused(f"Card {card} no longer has a worktree. Try again.")
         if not worktree.exists:
             return worktree
         folder = Path(worktree.folder)
@@ -94,10 +101,13 @@ class Keeper:
         branch = await checkout.branch()
         # HEAD is detached for as long as a rebase lasts.
         is_switched = branch != worktree.branch and not await checkout.is_merging()
+        if is_switched and branch and await self._was_renamed(worktree, branch):
+            with self._worktrees.changing(worktree.id) as worktree:
+                worktree.branch, worktree.is_named, is_switched = branch, True, False
+                self.say(card, f"Its branch is now {branch}.")
         notice = (
-            f"Its worktree was switched from {worktree.branch} to {branch or 'a detached HEAD'}. It cannot "
-            "run or "
-            f"land until you run `git switch {worktree.branch}` in {folder}."
+            f"Its worktree was switched from {worktree.branch} to {branch or 'a detached HEAD'}. "
+            f"It cannot run or land until you run `git switch {worktree.branch}` in {folder}."
         )
         if worktree.notice != (notice if is_switched else None):
             with self._worktrees.changing(worktree.id) as worktree:
@@ -128,25 +138,39 @@ class Keeper:
         with self._workspace.cards.changing(card) as record:
             record.folder = str(top / inside if (top / inside).is_dir() else top)
 
+    def vacate(self, worktree: WorktreeRecord) -> None:
+        """Its folder is gone, so whichever cards ran there are the main checkout's."""
+        root = self.workshop.root
+        for guest in guests(self._workspace, worktree):
+            self.place(guest.id, root, str(Path(guest.folder).relative_to(worktree.folder)))
+            note = f"The worktree of card {worktree.card} is gone, so this card now works in {root}."
+            self.say(guest.id, note)
+            self._workspace.inbox.put(holder_key(guest.id), note, lasting=True)
+        self.place(worktree.card or 0, root, worktree.inside)
+
+    async def _was_renamed(self, worktree: WorktreeRecord, branch: str) -> bool:
+        return branch != worktree.base and await find_tip(self._git, worktree.branch) is None
+
     async def _make(
         self, card: int, worktree: WorktreeRecord, environment: Environment, start: str | None
     ) -> WorktreeRecord:
         git, is_first = self._git, worktree.state == "planned"
         if not is_first and os.path.lexists(worktree.folder):
             self.say(card, f"What was left in its folder is in {self.workshop.set_aside(worktree, ['.'])}.")
-        tip, own_tip = start or await tip_of(git, worktree.base), await find_tip(git, worktree.branch)
-        saved = await self._saved_work(worktree)
-        head = own_tip or (saved[0] if saved else tip)
+        own_tip, saved = await find_tip(git, worktree.branch), await self._saved_work(worktree)
+        is_fetched = is_first and worktree.is_named and not own_tip
+        remote = await remote_twin(git, worktree.branch) if is_fetched else None
+        earlier = own_tip or (saved and saved[0]) or (remote and await git.line("rev-parse", remote))
+        head = earlier or start or await tip_of(git, worktree.base)
+        fork = (worktree.start or await self._first_fork(worktree, head)) if earlier else head
         with self._worktrees.changing(worktree.id) as record:
-            record.start = head if not (own_tip or saved) else record.start
-        if not record.start:
-            fork = await git.line("merge-base", tip, head)
-            with self._worktrees.changing(worktree.id) as record:
-                record.start = fork
+            record.start = fork
         if worktree.folder or not self.spares.give(worktree.id):
             await self.workshop.make(worktree.id, head)
-        where = [worktree.branch] if own_tip else ["--no-track", "-b", worktree.branch, head]
-        notes = await self.workshop.fill(worktree.id, environment, *where)
+        creating = ["--track" if remote else "--no-track", "-b", worktree.branch, remote or head]
+        notes = await self.workshop.fill(
+            worktree.id, environment, head, *([worktree.branch] if own_tip else creating)
+        )
         worktree = self._worktrees.get(worktree.id)
         if saved and saved[0] == head:
             await self._put_back(card, self.workshop.git(worktree, environment), *saved)
@@ -162,6 +186,11 @@ class Keeper:
                 card, f"Its worktree is {worktree.folder}, on {worktree.branch} from {worktree.base}.", *notes
             )
         return worktree
+
+    async def _first_fork(self, worktree: WorktreeRecord, head: str) -> str:
+        if fork := await self._git.line("merge-base", await tip_of(self._git, worktree.base), head, allow=1):
+            return fork
+        raise Refused(f"{worktree.branch} has no commit in common with {worktree.base}, so it cannot land.")
 
     async def _saved_work(self, worktree: WorktreeRecord) -> tuple[str, str] | None:
         """The commit that it was on, and that of its files."""
@@ -196,6 +225,6 @@ class Keeper:
             worktree.notice = (
                 f"Its worktree was deleted. {kept}Continuing or landing the card makes it again."
             )
-            self.place(card, self.workshop.root, worktree.inside)
+            self.vacate(worktree)
             self.say(card, worktree.notice)
         return worktree

@@ -1,18 +1,20 @@
 """Lands one card: commits what is left, rebases, checks the result, and fast-forwards the base."""
 
-import asyncio
 import contextlib
 
 from pydantic import BaseModel
 
 from weft_ls.landing import submodules
 from weft_ls.landing.branches import checkout_of, find_tip
-from weft_ls.landing.carrying import Blocked, Carrier
+from weft_ls.landing.carrying import Carrier
+from weft_ls.landing.changes import SUBMODULE, Edit
 from weft_ls.landing.keeper import SAVED_REFS, Keeper
 from weft_ls.landing.leftovers import commit_leftovers
+from weft_ls.landing.queue import WAITING, LandingQueue
 from weft_ls.landing.rebasing import Rebased, amended, rebase
 from weft_ls.landing.removing import refuse_if_in_use
-from weft_ls.landing.tree_merge import SUBMODULE, TreeMerger, places
+from weft_ls.landing.steps import Blocked
+from weft_ls.landing.tree_merge import TreeMerger, places
 from weft_ls.landing.work import Work, read_work
 from weft_ls.protocol.cards import Trouble
 from weft_ls.protocol.errors import Refused
@@ -25,6 +27,7 @@ from weft_ls.review.planning import draft_message
 from weft_ls.review.scratch import run_check
 from weft_ls.system.git import GitError
 from weft_ls.workspace import phrases
+from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.workspace import Workspace
 from weft_ls.workspace.worktrees import WorktreeRecord
 
@@ -48,13 +51,14 @@ class Lander:
         self._merger = merger
         self._committer = committer
         self._carrier = Carrier(workspace, merger)
-        self._queue = asyncio.Lock()
+        self.queue = LandingQueue(workspace.cards)
 
     async def land(self, order: Order) -> Committed:
         """No commits, where there is nothing to land. A `Troubled` is also put on the card."""
         card = order.cards[0]
-        order.progress("Waiting to land")
-        async with self._keeper.locks[card], self._queue:
+        order.progress(WAITING)
+        async with self.queue.at_the_front(card), self._keeper.locks[card]:
+            order.progress("Committing")
             self._note(_UnderWay(card=card))
             try:
                 with self._committer.committing(order, "Git could not land the card."):
@@ -88,6 +92,7 @@ class Lander:
 
     async def _land(self, card: int, order: Order) -> Committed:
         workspace, keeper = self._workspace, self._keeper
+        self.queue.refuse_if_halted(card)
         worktree = await keeper.inspect(card)
         if not (worktree.exists or worktree.saved or await find_tip(self._merger.git, worktree.branch)):
             return Committed(commits=[], notes=[])
@@ -95,12 +100,11 @@ class Lander:
         git = keeper.workshop.git(worktree, order.environment)
         refuse_if_in_use(workspace, worktree)
         await Branch.read(git)
-        order.progress("Committing")
         files = workspace.ledger.journal.files_in(worktree.folder)
         await workspace.follower.catch_up(files)
         message = draft_message(workspace, [workspace.cards.get(card)])
         had_leftovers = await commit_leftovers(workspace, git, worktree, message)
-        committed = await git.line("log", "-1", "--no-show-signature", "--format=%at %s")
+        committed = await _last_commit(git) if had_leftovers else None
         try:
             # So that the ledger knows whose lines that commit holds.
             await workspace.follower.catch_up(files)
@@ -114,12 +118,8 @@ class Lander:
         except (Refused, GitError, OSError):
             # Uncommitted again, the work can still be reviewed by the hunk.
             with contextlib.suppress(GitError):
-                is_last = committed == await git.line("log", "-1", "--no-show-signature", "--format=%at %s")
-                if (
-                    had_leftovers
-                    and is_last
-                    and await git.line("rev-list", "-1", f"refs/heads/{worktree.base}..HEAD")
-                ):
+                unlanded = f"refs/heads/{worktree.base}..HEAD"
+                if committed == await _last_commit(git) and await git.line("rev-list", "-1", unlanded):
                     await git.run("reset", "--quiet", "HEAD^")
             raise
 
@@ -128,7 +128,14 @@ class Lander:
         order.progress("Rebasing")
         worktree = self._workspace.worktrees.get(worktree_id)
         work = await read_work(self._merger, worktree, committed_only=True)
-        head = await self._take_up_base(card, worktree, git, work) if work.head != work.fork else work.tip
+        if work.head == work.fork:
+            return Committed(commits=[], notes=[])
+        rebased = await rebase(self._merger, git, worktree, work)
+        head, reached = rebased.head, work.head
+        # Otherwise nothing would look at the worktree again before it is removed.
+        if rebased.conflicts or order.check or worktree.is_named or head == work.tip:
+            await self._take_up_base(card, worktree, git, work, rebased)
+            reached = head
         edits = (await self._merger.changes(work.tip, head)).edits
         if not edits:
             return Committed(commits=[], notes=[])
@@ -137,11 +144,12 @@ class Lander:
             if order.check:
                 if folder := await checkout_of(main, worktree.base):
                     await self._carrier.rehearse(Git(folder, order.environment), work.tip, head)
-                await self._check(order.check, worktree_id, order)
+                await self.queue.unless_halted(card, self._check(order.check, worktree_id, order))
             order.progress("Landing")
             commit = await self._with_changelog(git, order, head)
             async with self._committer.one_at_a_time:
-                self._note(_UnderWay(card=card, commit=commit, head=head))
+                self.queue.refuse_if_halted(card)
+                self._note(_UnderWay(card=card, commit=commit, head=reached))
                 if not await self._fast_forward(main, worktree.base, work.tip, commit):
                     return None
         except Blocked as error:
@@ -150,18 +158,14 @@ class Lander:
                 "card again."
             )
             raise Troubled(Trouble(kind="blocked", text=text)) from error
-        self._landed(card, worktree, commit, head)
-        moved = [path for path, edit in edits.items() if edit.new and edit.new.mode == SUBMODULE]
-        notes = (
-            [f"It moves the submodule {phrases.listed(moved)}: run `git submodule update`."] if moved else []
-        )
-        return Committed(
-            commits=[Commit(id=commit, folder=str(main.folder), paths=sorted(edits))], notes=notes
-        )
+        self._landed(card, worktree, commit, reached)
+        made = Commit(id=commit, folder=str(main.folder), paths=sorted(edits))
+        return Committed(commits=[made], notes=_about_edits(edits))
 
-    async def _take_up_base(self, card: int, worktree: WorktreeRecord, git: Git, work: Work) -> str:
-        """Put the worktree on top of its base. Returns its new HEAD, or raises `Troubled`."""
-        rebased = await rebase(self._merger, git, worktree, work)
+    async def _take_up_base(
+        self, card: int, worktree: WorktreeRecord, git: Git, work: Work, rebased: Rebased
+    ) -> None:
+        """Put the worktree on top of its base. Raises `Troubled` for conflicts."""
         if rebased.conflicts and not rebased.marked:
             raise Troubled(_about_conflicts(worktree, rebased))
         with self._workspace.worktrees.changing(worktree.id) as record:
@@ -186,7 +190,6 @@ class Lander:
             record.start = work.tip
         if rebased.conflicts:
             raise Troubled(_about_conflicts(worktree, rebased))
-        return rebased.head
 
     async def _check(self, command: str, worktree_id: int, order: Order) -> None:
         workshop, worktree = self._keeper.workshop, self._workspace.worktrees.get(worktree_id)
@@ -206,7 +209,11 @@ class Lander:
     async def _with_changelog(self, git: Git, order: Order, head: str) -> str:
         """Added last, and never in the worktree, so that no two cards conflict over it."""
         entries = self._committer.entries(order)
-        return await amended(git, head, await with_changelog(git, head, entries)) if entries else head
+        return (
+            await amended(self._merger, git, head, await with_changelog(git, head, entries))
+            if entries
+            else head
+        )
 
     async def _fast_forward(self, main: Git, base: str, old: str, new: str) -> bool:
         if folder := await checkout_of(main, base):
@@ -223,6 +230,20 @@ class Lander:
 
     def _note(self, under_way: _UnderWay | None) -> None:
         self._workspace.store.set_fact(_FACT, under_way.model_dump_json() if under_way else "")
+
+
+async def _last_commit(git: Git) -> str:
+    """As much of it as a rebase keeps."""
+    return await git.line("log", "-1", "--no-show-signature", "--format=%at %s")
+
+
+def _about_edits(edits: dict[str, Edit]) -> list[str]:
+    notes = []
+    if moved := [path for path, edit in edits.items() if edit.new and edit.new.mode == SUBMODULE]:
+        notes.append(f"It moves the submodule {phrases.listed(moved)}: run `git submodule update`.")
+    if secret := [path for path, edit in edits.items() if edit.old is None and is_secret(path)]:
+        notes.append(f"It adds what may be a secret, which git does not ignore: {phrases.listed(secret)}.")
+    return notes
 
 
 def _about_conflicts(worktree: WorktreeRecord, rebased: Rebased) -> Trouble:

@@ -5,11 +5,12 @@ import tempfile
 
 from weft_ls.landing import submodules
 from weft_ls.landing.rebasing import still_marked
-from weft_ls.landing.work import copies_among, uncommitted
+from weft_ls.landing.work import copies_among, own_paths
 from weft_ls.protocol.cards import Trouble
 from weft_ls.review.git_writing import Git
 from weft_ls.review.hooks import Troubled
 from weft_ls.review.scratch import run_program
+from weft_ls.system.git import WorkTree
 from weft_ls.system.snapshots import staging_commands
 from weft_ls.workspace import phrases
 from weft_ls.workspace.workspace import Workspace
@@ -18,9 +19,6 @@ from weft_ls.workspace.worktrees import WorktreeRecord
 
 async def commit_leftovers(workspace: Workspace, git: Git, worktree: WorktreeRecord, message: str) -> bool:
     """Returns whether there were any. Raises `Troubled`."""
-    if marked := still_marked(worktree):
-        text = f"There are still conflict markers in {phrases.listed(marked)}, so nothing has landed."
-        raise Troubled(Trouble(kind="conflict", text=text))
     async for inner in submodules.populated(git):
         await _commit(workspace, inner, WorktreeRecord(folder=str(inner.folder)), message)
     return await _commit(workspace, git, worktree, message)
@@ -48,7 +46,14 @@ async def _commit(workspace: Workspace, git: Git, worktree: WorktreeRecord, mess
 
 async def _stage(git: Git, worktree: WorktreeRecord) -> str:
     """Returns the index's tree."""
-    for command in staging_commands(git.folder, await uncommitted(worktree, staged=False)):
+    statuses = await WorkTree(git.folder).status()
+    # A `git stash pop` leaves its conflicts with no merge under way.
+    unmerged = [each.path for each in statuses if "U" in each.code or each.code == "AA"]
+    if marked := still_marked(worktree, unmerged):
+        text = f"There are still conflict markers in {phrases.listed(marked)}, so nothing has landed."
+        raise Troubled(Trouble(kind="conflict", text=text))
+    unstaged = own_paths(worktree, (each for each in statuses if each.code[1] != " "))
+    for command in staging_commands(git.folder, unstaged):
         await git.run(*command)
     if worktree.copied:
         staged = os.fsdecode(

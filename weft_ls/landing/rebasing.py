@@ -2,16 +2,18 @@
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from weft_ls.landing.tree_merge import TreeMerger, Unmerged
+from weft_ls.landing.tree_merge import MARKER_LABELS, TreeMerger, Unmerged
 from weft_ls.landing.work import Work, copies_among, without_copies
 from weft_ls.review.git_writing import Git
 from weft_ls.workspace.disk import read_disk
 from weft_ls.workspace.worktrees import WorktreeRecord
 
-_MARKER = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
+_ANY_MARKER = re.compile(rb"^(?:<{7}|>{7}) ", re.MULTILINE)
+_OWN_MARKER = re.compile("^(?:<{{7}} {}|>{{7}} {})".format(*MARKER_LABELS).encode(), re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,12 @@ async def rebase(merger: TreeMerger, git: Git, worktree: WorktreeRecord, work: W
 
     From the first commit that will not apply alone, the rest become one.
     """
+    if work.fork == work.tip and not await _holds_copies(git, worktree, work):
+        return Rebased(work.head)
     listed = await git.line(
         "rev-list", "--reverse", "--first-parent", "--parents", f"{work.fork}..{work.head}"
     )
     commits = [line.split() for line in listed.splitlines()]
-    if work.fork == work.tip and not await _holds_copies(git, worktree, work):
-        return Rebased(work.head)
     head, rest = work.tip, [commit for commit, *_ in commits]
     for commit, *parents in commits[:-1]:
         if len(parents) != 1:
@@ -43,10 +45,12 @@ async def rebase(merger: TreeMerger, git: Git, worktree: WorktreeRecord, work: W
         step = await merger.merge(old, head, new)
         if step.conflicts:
             break
-        head = await _commit_like(git, [rest.pop(0)], await git.tree_with(head, step.blobs), head)
+        head = await _commit_like(merger, git, [rest.pop(0)], await git.tree_with(head, step.blobs), head)
     whole = await merger.merge(work.fork, work.tip, work.tree)
     if not whole.conflicts:
-        return Rebased(await _commit_like(git, rest, await git.tree_with(work.tip, whole.blobs), head))
+        return Rebased(
+            await _commit_like(merger, git, rest, await git.tree_with(work.tip, whole.blobs), head)
+        )
     marked = {path: each.marked for path, each in whole.conflicts.items() if each.marked}
     if len(marked) < len(whole.conflicts):
         return Rebased(work.head, whole.conflicts)
@@ -54,18 +58,24 @@ async def rebase(merger: TreeMerger, git: Git, worktree: WorktreeRecord, work: W
     return Rebased(head, whole.conflicts, tree, await _messages(git, rest))
 
 
-def still_marked(worktree: WorktreeRecord) -> list[str]:
-    return [path for path in worktree.marked if _MARKER.search(read_disk(Path(worktree.folder, path)) or b"")]
+def still_marked(worktree: WorktreeRecord, unmerged: Iterable[str] = ()) -> list[str]:
+    """Of the files that a landing marked, and of those that git did. A file may show markers on purpose."""
+    markers = dict.fromkeys(worktree.marked, _OWN_MARKER) | dict.fromkeys(unmerged, _ANY_MARKER)
+    return [
+        path
+        for path, marker in markers.items()
+        if marker.search(read_disk(Path(worktree.folder, path)) or b"")
+    ]
 
 
-async def amended(git: Git, commit: str, tree: str) -> str:
+async def amended(merger: TreeMerger, git: Git, commit: str, tree: str) -> str:
     parents = (await git.line("rev-parse", f"{commit}^@")).split()
-    return await _commit_like(git, [commit], tree, *parents)
+    return await _commit_like(merger, git, [commit], tree, *parents)
 
 
-async def _commit_like(git: Git, commits: list[str], tree: str, *parents: str) -> str:
+async def _commit_like(merger: TreeMerger, git: Git, commits: list[str], tree: str, *parents: str) -> str:
     """With their messages and the last one's author. The parent itself, where nothing is left to commit."""
-    if not commits or tree == await git.line("rev-parse", f"{parents[0]}^{{tree}}"):
+    if not commits or tree == await merger.tree_of(parents[0]):
         return parents[0]
     told = await git.line(
         "log", "-1", "--no-show-signature", "--date=raw", "--format=%an%n%ae%n%ad", commits[-1]
@@ -76,7 +86,9 @@ async def _commit_like(git: Git, commits: list[str], tree: str, *parents: str) -
 
 
 async def _messages(git: Git, commits: list[str]) -> bytes:
-    listed = await git.run("log", "--no-walk=unsorted", "--no-show-signature", "-z", "--format=%B", *commits)
+    """A merge's is left out, unless there is no other."""
+    command = "log", "--no-walk=unsorted", "--no-show-signature", "-z", "--format=%B"
+    listed = await git.run(*command, "--no-merges", *commits) or await git.run(*command, *commits)
     return b"\n\n".join(dict.fromkeys(each.strip() for each in listed.split(b"\0") if each.strip())) + b"\n"
 
 

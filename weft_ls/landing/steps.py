@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from weft_ls.authorship import PERSON
 from weft_ls.claims import File
-from weft_ls.landing.tree_merge import SUBMODULE, Edit, TreeMerger
+from weft_ls.landing.changes import SUBMODULE, Edit
+from weft_ls.landing.tree_merge import TreeMerger
+from weft_ls.protocol.errors import Refused
 from weft_ls.review.git_writing import Blob, Git
 from weft_ls.review.separating import merge
 from weft_ls.symbols import WHOLE_FILE, decode, overlap
@@ -21,6 +23,10 @@ from weft_ls.workspace.saving import save
 from weft_ls.workspace.workspace import Workspace
 
 _REGULAR, _EXECUTABLE = "100644", "100755"
+
+
+class Blocked(Refused):
+    """Its message is the obstacles."""
 
 
 class Step(NamedTuple):
@@ -53,6 +59,27 @@ async def plan_writes(
         else:
             writes.append(planned)
     return writes, obstacles
+
+
+def write_all(top: Path, writes: list[Write]) -> None:
+    for step, before, after in writes:
+        # No lock holds back an editor or a command.
+        file = File(str(top), step.path)
+        if read_entry(file) != before:
+            raise Blocked(f"{step.path} changed just now.")
+        if before != after or step.before != step.after:
+            put(file, after, step.before, step.after)
+
+
+async def filter_anew(git: Git, writes: list[Write]) -> None:
+    """Files that come with their `.gitattributes`, as after `git lfs track`, were planned without it."""
+    if all(PurePosixPath(write.step.path).name != ".gitattributes" for write in writes):
+        return
+    for step, _, written in writes:
+        file = File(str(git.folder), step.path)
+        wanted = written if step.is_merged else await _content(git, step.after, step.path)
+        if wanted != written and read_entry(file) == written:
+            put(file, wanted, step.after, step.after)
 
 
 async def contents_of(git: Git, step: Step) -> tuple[bytes | None, bytes | None]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from weft_ls.landing.tree_merge import SUBMODULE
+from weft_ls.landing.changes import SUBMODULE
 from weft_ls.protocol.errors import Refused
 from weft_ls.review.git_writing import Git
 from weft_ls.system.git import GitError, WorkTree

@@ -2,37 +2,28 @@
 
 import os
 import tempfile
-from collections.abc import Awaitable, Callable, Hashable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from weft_ls.authorship import is_single_unit
 from weft_ls.claims import File
+from weft_ls.landing.changes import SUBMODULE, Changes, read_changes
+from weft_ls.landing.memo import Memo
 from weft_ls.review.git_writing import Blob, Git
 from weft_ls.symbols import WHOLE_FILE, decode
 from weft_ls.symbols.merging import Clash
 from weft_ls.symbols.merging import Merged as Pieces
 from weft_ls.symbols.merging.markers import with_markers
+from weft_ls.system.settings import file_stamp
 from weft_ls.workspace import phrases
 from weft_ls.workspace.workspace import Workspace
 
-SUBMODULE = "160000"
+MARKER_LABELS = "the base", "this card"
 
-_REMEMBERED = 2048
-_Value = TypeVar("_Value")
-
-
-class Edit(NamedTuple):
-    old: Blob | None
-    new: Blob | None
-
-
-@dataclass(frozen=True)
-class Changes:
-    edits: dict[str, Edit] = field(default_factory=dict)
-    renames: dict[str, str] = field(default_factory=dict)
-    """From the old path to the new. Both are also among the edits."""
+_REMEMBERED_TEXTS = 32
 
 
 class Sides(NamedTuple):
@@ -54,20 +45,14 @@ class Merged:
     conflicts: dict[str, Unmerged]
 
 
+class _Text(NamedTuple):
+    mode: str
+    content: bytes
+    conflicts: frozenset[str] | None = None
+    """Set where the content has markers."""
+
+
 _OF_THE_FILE = Unmerged(frozenset({WHOLE_FILE}), None)
-
-
-class Memo(Generic[_Value]):
-    """The latest answers. Git's ids name content, so none goes stale."""
-
-    def __init__(self) -> None:
-        self._answers: dict[Hashable, _Value] = {}
-
-    async def get(self, key: Hashable, work: Callable[[], Awaitable[_Value]]) -> _Value:
-        answer = self._answers[key] = self._answers.pop(key) if key in self._answers else await work()
-        if len(self._answers) > _REMEMBERED:
-            del self._answers[next(iter(self._answers))]
-        return answer
 
 
 class TreeMerger:
@@ -76,46 +61,91 @@ class TreeMerger:
         self._workspace = workspace
         self._changes = Memo[Changes]()
         self._files = Memo[Blob | Unmerged]()
+        self._foreseen = Memo[Unmerged | None]()
+        self._trees = Memo[str]()
+        self._texts = Memo[bytes](_REMEMBERED_TEXTS)
+        self._attributes = Memo[tuple[bytes, bytes]]()
+
+    async def tree_of(self, commit: str) -> str:
+        return await self._trees.get(commit, lambda: self.git.line("rev-parse", f"{commit}^{{tree}}"))
+
+    async def read(self, blob: Blob | None) -> bytes:
+        content = await self._texts.get(blob, lambda: self.git.read(blob))
+        if is_single_unit(content):
+            self._texts.forget(blob)
+        return content
 
     async def changes(self, old: str, new: str) -> Changes:
         """Of two trees or commits, by their ids."""
         return await self._changes.get((old, new), lambda: read_changes(self.git, old, new))
 
     async def merge(self, base: str, ours: str, theirs: str) -> Merged:
-        mine, other = await self.changes(base, ours), await self.changes(base, theirs)
-        sides = {
-            path: Sides(edit.old, mine.edits[path].new if path in mine.edits else edit.old, edit.new)
-            for path, edit in other.edits.items()
-        }
-        conflicts = dict.fromkeys(_follow_renames(sides, mine, other), _OF_THE_FILE)
-        conflicts |= dict.fromkeys(_files_against_folders(mine, other), _OF_THE_FILE)
-        blobs: dict[str, Blob | None] = {}
-        for path in sorted(sides.keys() - conflicts.keys()):
-            merged = await self._merge_file(path, sides[path])
+        blobs, contested, conflicts = await self._sort(base, ours, theirs)
+        for path, sides in contested.items():
+            merged = await self._files.get((path, sides), partial(self._merge_and_store, path, sides))
             if isinstance(merged, Unmerged):
                 conflicts[path] = merged
             else:
                 blobs[path] = merged
         return Merged(blobs, conflicts)
 
+    async def conflicts(self, base: str, ours: str, theirs: str) -> dict[str, Unmerged]:
+        """Those of `merge`, without storing anything."""
+        _, contested, conflicts = await self._sort(base, ours, theirs)
+        for path, sides in contested.items():
+            if found := await self._foreseen.get((path, sides), partial(self._foresee, path, sides)):
+                conflicts[path] = found
+        return conflicts
+
     async def store(self, content: bytes) -> str:
         return await self.git.line("hash-object", "-w", "--no-filters", "--stdin", text=content)
 
-    async def _merge_file(self, path: str, sides: Sides) -> Blob | Unmerged | None:
-        base, ours, theirs = sides
-        if base in (ours, theirs) or ours == theirs:
-            return theirs if base == ours else ours
-        if any(blob and blob.mode == SUBMODULE for blob in sides):
-            return _OF_THE_FILE
-        return await self._files.get((path, sides), lambda: self._merge_contents(path, sides))
+    async def _sort(
+        self, base: str, ours: str, theirs: str
+    ) -> tuple[dict[str, Blob | None], dict[str, Sides], dict[str, Unmerged]]:
+        """The files that one side settles, those whose contents are to be merged, and those that cannot."""
+        mine, other = await self.changes(base, ours), await self.changes(base, theirs)
+        by_path = {
+            path: Sides(edit.old, mine.edits[path].new if path in mine.edits else edit.old, edit.new)
+            for path, edit in other.edits.items()
+        }
+        conflicts = dict.fromkeys(_follow_renames(by_path, mine, other), _OF_THE_FILE)
+        conflicts |= dict.fromkeys(_files_against_folders(mine, other), _OF_THE_FILE)
+        settled, contested = {}, {}
+        for path in sorted(by_path.keys() - conflicts.keys()):
+            sides = by_path[path]
+            if len(set(sides)) < len(sides):
+                settled[path] = sides.theirs if sides.base == sides.ours else sides.ours
+            elif any(blob and blob.mode == SUBMODULE for blob in sides):
+                conflicts[path] = _OF_THE_FILE
+            else:
+                contested[path] = sides
+        return settled, contested, conflicts
 
-    async def _merge_contents(self, path: str, sides: Sides) -> Blob | Unmerged:
-        base, ours, theirs = sides
-        texts = [await self.git.read(blob) for blob in sides]
-        if any(b"\0" in text for text in texts):
+    async def _merge_and_store(self, path: str, sides: Sides) -> Blob | Unmerged:
+        text = await self._merge_contents(path, sides)
+        if text is None:
             return _OF_THE_FILE
+        blob = Blob(text.mode, await self.store(text.content))
+        return blob if text.conflicts is None else Unmerged(text.conflicts, blob)
+
+    async def _foresee(self, path: str, sides: Sides) -> Unmerged | None:
+        text = await self._merge_contents(path, sides)
+        if text is None:
+            return _OF_THE_FILE
+        return None if text.conflicts is None else Unmerged(text.conflicts, None)
+
+    async def _merge_contents(self, path: str, sides: Sides) -> _Text | None:
+        """None for a conflict that no markers can show."""
+        base, ours, theirs = sides
         like = (theirs if base and ours and base.mode == ours.mode else ours) or theirs or ours
         assert like is not None
+        texts = [await self.read(blob) for blob in sides]
+        if base and ours and theirs and len(set(texts)) < len(texts):
+            return _Text(like.mode, texts[2] if texts[0] == texts[1] else texts[1])
+        driver, filtered = await self._attributes_of(path, base)
+        if driver in (b"unset", b"binary") or any(b"\0" in text for text in texts):
+            return None
         merged = None
         if ours is None or theirs is None:
             old, mine, other = (decode(text).removesuffix("\n") + "\n" * bool(text) for text in texts)
@@ -123,26 +153,33 @@ class TreeMerger:
         elif not any(map(is_single_unit, texts)):
             merged = await self._workspace.parser.merge_in_pieces(path, *map(decode, texts))
         if merged and (text := merged.text) is not None:
-            return Blob(like.mode, await self.store(text.encode(errors="surrogateescape")))
-        if ours and theirs and (content := await self._by_git(path, texts)) is not None:
-            return Blob(like.mode, await self.store(content))
-        if merged is None:
-            return _OF_THE_FILE
-        marked = with_markers(merged, decode(texts[1] or texts[2]), ("the base", "this card"))
-        return Unmerged(
-            merged.conflicts, Blob(like.mode, await self.store(marked.encode(errors="surrogateescape")))
-        )
-
-    async def _by_git(self, path: str, texts: list[bytes]) -> bytes | None:
-        """For a text too large to parse, or one that the repository has merged by union."""
-        is_union = (await self.git.run("check-attr", "-z", "merge", "--", path)).endswith(b"\0union\0")
-        if not is_union and not any(map(is_single_unit, texts)):
+            return _Text(like.mode, text.encode(errors="surrogateescape"))
+        by_line = ours and theirs and (driver == b"union" or merged is None)
+        if by_line and (content := await self._by_git(texts, union=driver == b"union")) is not None:
+            return _Text(like.mode, content)
+        # What a filter stores, such as a pointer to a large file, is nothing that a thread could resolve.
+        if merged is None or filtered not in (b"unspecified", b"unset"):
             return None
+        marked = with_markers(merged, decode(texts[1] or texts[2]), MARKER_LABELS)
+        return _Text(like.mode, marked.encode(errors="surrogateescape"), merged.conflicts)
+
+    async def _attributes_of(self, path: str, base: Blob | None) -> tuple[bytes, bytes]:
+        """`merge` and `filter`."""
+
+        async def ask() -> tuple[bytes, bytes]:
+            told = (await self.git.run("check-attr", "-z", "merge", "filter", "--", path)).split(b"\0")
+            return told[2], told[5]
+
+        stamps = [file_stamp(self.git.folder / up / ".gitattributes") for up in PurePosixPath(path).parents]
+        return await self._attributes.get((path, base, *stamps), ask)
+
+    async def _by_git(self, texts: list[bytes], *, union: bool) -> bytes | None:
+        """For a text too large to parse, or one that the repository has merged by union."""
         with tempfile.TemporaryDirectory(prefix="weft-", ignore_cleanup_errors=True) as folder:
             base, ours, theirs = files = [Path(folder, name) for name in Sides._fields]
             for file, text in zip(files, texts, strict=True):
                 file.write_bytes(text)
-            options = ["--union"] if is_union else []
+            options = ["--union"] if union else []
             passed = await self.git.succeeds("merge-file", *options, str(ours), str(base), str(theirs))
             return ours.read_bytes() if passed else None
 
@@ -152,28 +189,6 @@ def places(conflicts: Mapping[str, Unmerged]) -> str:
     return phrases.listed(
         [phrases.where(File("", path), each.symbols) for path, each in sorted(conflicts.items())]
     )
-
-
-async def read_changes(git: Git, old: str, new: str) -> Changes:
-    changes = Changes()
-    listed = (
-        b""
-        if old == new
-        else await git.run("diff-tree", "-r", "-z", "-M", "--ignore-submodules=none", old, new)
-    )
-    fields = iter(os.fsdecode(listed).split("\0")[:-1])
-    for record in fields:
-        old_mode, new_mode, old_id, new_id, status = record.removeprefix(":").split()
-        before, after = (
-            Blob(*each) if int(each[0]) else None for each in ((old_mode, old_id), (new_mode, new_id))
-        )
-        path = next(fields)
-        if status.startswith("R"):
-            target = changes.renames[path] = next(fields)
-            changes.edits.update({path: Edit(before, None), target: Edit(None, after)})
-        else:
-            changes.edits[path] = Edit(before, after)
-    return changes
 
 
 def _follow_renames(sides: dict[str, Sides], ours: Changes, theirs: Changes) -> set[str]:

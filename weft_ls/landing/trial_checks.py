@@ -1,7 +1,6 @@
 """Runs the project's check on trial merges, one at a time, in scratch checkouts."""
 
 import asyncio
-import os
 from typing import Literal
 
 from weft_ls.landing.workshop import Workshop
@@ -16,8 +15,8 @@ from weft_ls.workspace.worktrees import Checked, WorktreeRecord
 
 class TrialChecks:
     def __init__(self, workspace: Workspace, workshop: Workshop, threads: Threads) -> None:
-        self.environment: Environment = os.environ
-        """The latest client's, for a card that has not run since this host started."""
+        self.environment: Environment | None = None
+        """The latest client's, for a card that has not run since this host started. No check runs before."""
         self._workspace = workspace
         self._workshop = workshop
         self._threads = threads
@@ -33,14 +32,20 @@ class TrialChecks:
         command, known = settings.check if settings.trial_checks else None, worktree.checked
         if known and (known.tree, known.command) == (tree, command):
             return ("passed", None) if known.passed else ("failed", known.output or None)
-        if not (command and tree) or record.active or record.rests_in == "done" or record.archived:
+        environment = self.environment and self._threads.environment(card, self.environment)
+        if (
+            not (command and tree and environment)
+            or record.active
+            or record.rests_in == "done"
+            or record.archived
+        ):
             self.cancel(card)
             return None, None
         if self._due.get(card, (None,))[0] != (tree, command):
             self.cancel(card)
             self._due[card] = (
                 (tree, command),
-                self._running.start(self._check(card, worktree, tip, tree, command)),
+                self._running.start(self._check(worktree, tip, tree, command, environment)),
             )
         return "due", None
 
@@ -55,11 +60,13 @@ class TrialChecks:
     async def stop(self) -> None:
         await self._running.cancel()
 
-    async def _check(self, card: int, worktree: WorktreeRecord, tip: str, tree: str, command: str) -> None:
-        workspace = self._workspace
+    async def _check(
+        self, worktree: WorktreeRecord, tip: str, tree: str, command: str, environment: Environment
+    ) -> None:
+        workspace, card = self._workspace, worktree.card or 0
         async with self._one_at_a_time:
             try:
-                git = self._workshop.git(worktree, self._threads.environment(card, self.environment))
+                git = self._workshop.git(worktree, environment)
                 scratch = await check_out(workspace, git, tree, tip, links=worktree.copied)
                 ran = await run_check(workspace, command, scratch.folder, git.environment)
             except (GitError, OSError) as error:

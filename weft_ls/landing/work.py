@@ -9,7 +9,7 @@ from weft_ls.landing.branches import tip_of
 from weft_ls.landing.tree_merge import TreeMerger
 from weft_ls.protocol.cards import Tally
 from weft_ls.review.git_writing import Git
-from weft_ls.system.git import WorkTree
+from weft_ls.system.git import Status, WorkTree
 from weft_ls.system.snapshots import snapshot_commit
 from weft_ls.workspace.worktrees import WorktreeRecord
 
@@ -28,23 +28,29 @@ class Work:
 
 async def read_work(merger: TreeMerger, worktree: WorktreeRecord, *, committed_only: bool = False) -> Work:
     """Raises `Refused` if the base branch is gone."""
-    git = Git(Path(worktree.folder), os.environ)
-    tip = await tip_of(git, worktree.base)
+    checkout = WorkTree(Path(worktree.folder))
     paths = [] if committed_only else await uncommitted(worktree)
-    head = snapshot = await git.line("rev-parse", "HEAD")
     if paths:
-        snapshot = await snapshot_commit(WorkTree(git.folder), paths, f"Unlanded work on {worktree.branch}")
-    fork = await fork_point(git, worktree.start, tip, head)
+        snapshot = await snapshot_commit(checkout, paths, f"Unlanded work on {worktree.branch}")
+        return await against_base(merger, worktree, await checkout.head() or "", snapshot)
+    head = await Git(checkout.folder, os.environ).line("rev-parse", "HEAD")
+    return await against_base(merger, worktree, head, head)
+
+
+async def against_base(merger: TreeMerger, worktree: WorktreeRecord, head: str, snapshot: str) -> Work:
+    """For a worktree that has been read, and a base that may have moved since."""
+    tip = await tip_of(merger.git, worktree.base)
+    fork = await fork_point(merger.git, worktree.start, tip, head)
     return Work(tip, fork, head, snapshot, await without_copies(merger, worktree, fork, snapshot))
 
 
-async def uncommitted(worktree: WorktreeRecord, *, staged: bool = True) -> list[str]:
+async def uncommitted(worktree: WorktreeRecord) -> list[str]:
+    return own_paths(worktree, await WorkTree(Path(worktree.folder)).status())
+
+
+def own_paths(worktree: WorktreeRecord, statuses: Iterable[Status]) -> list[str]:
     """Less the copied files, and any repository that was cloned into it."""
-    paths = [
-        status.path
-        for status in await WorkTree(Path(worktree.folder)).status()
-        if staged or status.code[1] != " "
-    ]
+    paths = [status.path for status in statuses]
     copies = set(copies_among(worktree, paths))
     return [path for path in dict.fromkeys(paths) if path not in copies and not path.endswith("/")]
 
@@ -61,11 +67,13 @@ async def without_copies(merger: TreeMerger, worktree: WorktreeRecord, fork: str
     edits = (await merger.changes(fork, commit)).edits if worktree.copied else {}
     if copies := copies_among(worktree, (path for path, edit in edits.items() if edit.old is None)):
         return await merger.git.tree_with(commit, dict.fromkeys(copies))
-    return await merger.git.line("rev-parse", f"{commit}^{{tree}}")
+    return await merger.tree_of(commit)
 
 
 async def fork_point(git: Git, start: str, tip: str, head: str) -> str:
     """Commits that the base has since amended or dropped are not the card's to bring back."""
+    if head in (start, tip):
+        return head
     common = await git.line("merge-base", tip, head, allow=1)
     if not common or common == start:
         return start

@@ -37,8 +37,10 @@ class Workshop:
         """An empty worktree whose HEAD is detached at the commit."""
         name = f"{slug(self.root.name)[:_NAME_LENGTH].rstrip('-') or 'tree'}-{secrets.token_hex(3)}"
         with self._workspace.worktrees.changing(worktree) as record:
-            record.folder = record.folder or str(self._workspace.store.path.with_name("worktrees") / name)
-            record.copied, record.prepared, record.checked = [], "", None
+            record.folder = record.folder or str(
+                self._workspace.store.path.with_name("worktrees").resolve() / name
+            )
+            record.copied, record.sources, record.prepared, record.checked = [], {}, "", None
         await self.discard(record)
         Path(record.folder).mkdir(parents=True)
         with self._workspace.worktrees.changing(worktree) as record:
@@ -49,26 +51,30 @@ class Workshop:
             )
         return record
 
-    async def fill(self, worktree: int, environment: Mapping[str, str], *where: str) -> list[str]:
-        """Check out `where`, with its submodules and the included files.
+    async def fill(self, worktree: int, environment: Mapping[str, str], head: str, *where: str) -> list[str]:
+        """Check out `where`, which is at `head`, with its submodules and the included files.
 
         Returns what is missing, in words.
         """
         record = self._workspace.worktrees.get(worktree)
         git = self.git(record, environment)
-        before = await git.line("rev-parse", "HEAD")
-        await git.run("checkout", "--quiet", "--force", "--no-recurse-submodules", *where, "--")
+        # A spare keeps what its set-up did, to a copied file too, while the base and that file stand still.
+        is_warm = bool(record.prepared or record.copied) and await git.line("rev-parse", "HEAD") == head
+        force = [] if is_warm else ["--force"]
+        await git.run("checkout", "--quiet", *force, "--no-recurse-submodules", *where, "--")
         complaints = await submodules.check_out(git, self.root)
-        is_current = before == await git.line("rev-parse", "HEAD")
         listed = await includes.listed(self.root)
         tracked = os.fsdecode(await git.run("ls-files", "-z") if listed else b"").split("\0")
         occupied = {step for path in tracked for step in (path, *map(str, Path(path).parents))}
         wanted = [path for path in listed if path not in occupied]
-        # A spare keeps its large folders, which its set-up has worked on, while the base stands still.
-        kept = {path for path in record.copied if is_current and (git.folder / path).is_dir()}
+        sources = await asyncio.to_thread(lambda: {path: includes.stamp(self.root / path) for path in wanted})
+        stale = [path for path in wanted if not (is_warm and record.sources.get(path) == sources[path])]
         with self._workspace.worktrees.changing(worktree) as record:
-            record.copied = sorted({*wanted, *record.copied} - occupied)
-        await includes.copy(self._workspace, [path for path in wanted if path not in kept], git.folder)
+            record.copied, record.sources = sorted({*wanted, *record.copied} - occupied), {}
+            record.prepared = record.prepared if is_warm and not stale else ""
+        await includes.copy(self._workspace, stale, git.folder)
+        with self._workspace.worktrees.changing(worktree) as record:
+            record.sources = sources
         return complaints
 
     def set_up_is_due(self, worktree: WorktreeRecord) -> str | None:

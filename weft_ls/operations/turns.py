@@ -81,6 +81,7 @@ async def stop(call: Call, params: m.CardParams) -> Card:
         and params.card not in call.threads.commands.cards
     ):
         refuse_if_elsewhere(call.workspace, params.card, "stopped")
+    call.harbour.halt(params.card)
     await call.threads.stop(params.card)
     return call.card(params.card)
 

@@ -1,33 +1,19 @@
-"""Operations on worktrees: moving into one, trial merges, landing, and clearing up."""
-
-import asyncio
-import contextlib
-import os
-from pathlib import Path
+"""Operations on worktrees: moving into one, trial merges, and landing."""
 
 from weft_ls.board.landing import landing_order
 from weft_ls.landing.branches import local_branches, require_branch
-from weft_ls.landing.keeper import SAVED_REFS
+from weft_ls.landing.queue import WAITING, stopped
 from weft_ls.operations.board import require_rest
 from weft_ls.operations.call import Call, handles
 from weft_ls.operations.callers import require_person
 from weft_ls.protocol import worktrees as w
 from weft_ls.protocol.cards import Card
-from weft_ls.protocol.errors import Misuse, Refused, WeftError
+from weft_ls.protocol.errors import Misuse, WeftError
 from weft_ls.protocol.messages import CardParams
-from weft_ls.review.scratch import scratch_folder
-from weft_ls.system.git import GitError
-from weft_ls.workspace.cards import holder_key
-from weft_ls.workspace.worktree_environment import temp_folder
-from weft_ls.workspace.worktrees import WorktreeRecord
-
-_BLOCK_BYTES = 512
 
 
 @handles(w.ISOLATE)
 async def isolate(call: Call, params: CardParams) -> Card:
-    if call.card(params.card).closing:
-        raise Refused(f"Card {params.card} is on its way to Done, and cannot be moved.")
     await call.harbour.isolate(params.card, call.caller.environment)
     return call.card(params.card)
 
@@ -63,58 +49,17 @@ async def land(call: Call, params: w.LandParams) -> w.Landings:
             if each.state == "finished" and workspace.cards.column(each) == "review" and not each.attempts
         ]
     if params.onto:
-        require_branch(params.onto, await local_branches(call.harbour.merger.git))
+        git = call.harbour.merger.git
+        await require_branch(git, params.onto, await local_branches(git))
     waiting = [card for card in cards if card not in workspace.reviews.closing]
     try:
         for card in waiting:
-            workspace.reviews.show_closing(card, "Waiting to land")
+            workspace.reviews.show_closing(card, WAITING)
         return w.Landings(outcomes=[await _land(call, card, waiting, params.onto) for card in cards])
     finally:
         for card in waiting:
-            workspace.reviews.show_closing(card, None)
-
-
-@handles(w.GC)
-async def collect(call: Call, params: w.GcParams) -> w.Collected:
-    workspace, harbour = call.workspace, call.harbour
-    require_person(call, "clear worktrees away")
-    for card in params.cards:
-        if workspace.worktrees.of(workspace.cards.get(card).id) is None:
-            raise Misuse(f"Card {card} has no worktree. `weft gc --dry-run` lists those that have.")
-    if not (params.dry_run or params.cards):
-        await harbour.keeper.spares.stop()
-    uses = []
-    for worktree in [each for each in workspace.worktrees.not_removed() if each.folder]:
-        record = workspace.cards.find(worktree.card or 0)
-        removable = record is None or (not record.active and (record.archived or record.rests_in == "done"))
-        wanted = not params.dry_run and (worktree.card in params.cards if params.cards else removable)
-        size = await asyncio.to_thread(_size, worktree, scratch_folder(workspace, Path(worktree.folder)))
-        text, removed = workspace.holders.who(holder_key(record.id)) if record else "A spare", False
-        try:
-            if wanted:
-                await (harbour.remove(record.id) if record else harbour.keeper.spares.remove(worktree))
-                removed = True
-        except (WeftError, GitError) as error:
-            text += f". It stays. {error}"
-        if record and (now := workspace.worktrees.of(record.id)) and (now.notice or now.saved):
-            text += f". {now.notice or f'What had not landed is in {now.saved}.'}"
-        uses.append(
-            w.DiskUse(
-                folder=worktree.folder,
-                card=worktree.card,
-                text=text,
-                bytes=size,
-                removable=removable,
-                removed=removed,
-            )
-        )
-    git = harbour.merger.git
-    saved = (
-        await git.line("for-each-ref", "--format=%(refname)", SAVED_REFS)
-        if workspace.trees.repository.common
-        else ""
-    )
-    return w.Collected(worktrees=uses, saved=saved.splitlines())
+            if workspace.reviews.closing.get(card) == WAITING:
+                workspace.reviews.show_closing(card, None)
 
 
 def _order(call: Call) -> list[int]:
@@ -125,16 +70,29 @@ def _order(call: Call) -> list[int]:
     return landing_order({card: trials[card].convergence for card in standing})
 
 
+def _rebase_on(call: Call, card: int, onto: str) -> None:
+    worktrees = call.workspace.worktrees
+    worktree = worktrees.of(card)
+    if worktree is None:
+        raise Misuse(f"Card {card} has no worktree, and so no base. `weft isolate {card}` gives it one.")
+    if onto == worktree.branch:
+        raise Misuse(f"{onto} is the card's own branch. Name the one that it is to land on.")
+    if card not in call.workspace.reviews.closing:
+        with worktrees.changing(worktree.id) as worktree:
+            worktree.base = onto
+
+
 async def _land(call: Call, card: int, waiting: list[int], onto: str | None) -> w.Outcome:
     workspace = call.workspace
-    if card in waiting:
-        waiting.remove(card)
-        workspace.reviews.show_closing(card, None)
     try:
+        if card in waiting:
+            waiting.remove(card)
+            if workspace.reviews.closing.get(card) != WAITING:
+                raise stopped(card)
+            workspace.reviews.show_closing(card, None)
         await require_rest(call, card, "landed")
-        if onto and (worktree := workspace.worktrees.of(card)):
-            with workspace.worktrees.changing(worktree.id) as worktree:
-                worktree.base = onto
+        if onto:
+            _rebase_on(call, card, onto)
         committed = await call.closer.close(card, call.caller.environment)
     except WeftError as error:
         return w.Outcome(card=call.card(card), landed=False, text=str(error))
@@ -144,15 +102,3 @@ async def _land(call: Call, card: int, waiting: list[int], onto: str | None) -> 
     ]
     trouble = [shown.trouble.text] if (shown := call.card(card)).trouble else []
     return w.Outcome(card=shown, landed=True, text=" ".join([*made, *committed.notes, *trouble]))
-
-
-def _size(worktree: WorktreeRecord, scratch: Path) -> int:
-    """Blocks that a copy still shares with its original are counted too, as no file system tells of them."""
-    blocks = {}
-    for top in (worktree.folder, temp_folder(worktree), scratch):
-        for folder, _, names in os.walk(top):
-            for name in (".", *names):
-                with contextlib.suppress(OSError):
-                    status = Path(folder, name).lstat()
-                    blocks[status.st_dev, status.st_ino] = status.st_blocks
-    return sum(blocks.values()) * _BLOCK_BYTES

@@ -29,7 +29,7 @@ class Landing(Protocol):
 
     async def land(self, order: Order) -> Committed: ...
 
-    async def clear_away(self, card: int) -> None: ...
+    async def clear_away(self, card: int) -> list[str]: ...
 
 
 class Closer:
@@ -68,11 +68,13 @@ class Closer:
             if settings.push:
                 await self._push(order, committed)
             if (record := workspace.cards.get(card)).active or record.turn != turn:
-                raise Refused(f"Card {card} began another turn meanwhile, so it is not Done.")
+                made = "".join(f" Its work until then is in {each.id[:8]}." for each in committed.commits)
+                raise Refused(f"Card {card} began another turn meanwhile, so it is not Done.{made}")
             self.mark_done(card)
             if landing:
                 order.progress("Removing its worktree")
-                await landing.clear_away(card)
+                notes = [*committed.notes, *await landing.clear_away(card)]
+                committed = committed.model_copy(update={"notes": notes})
         except Troubled as error:
             if error.trouble.kind in ("check", "conflict"):
                 raise Refused(f"{self._after_failure(card, error.trouble, environment)}\n{error}") from error

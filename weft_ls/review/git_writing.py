@@ -90,14 +90,14 @@ class Git:
 
     async def blobs_in(self, tree: str | None, paths: Iterable[str]) -> dict[str, Blob | None]:
         found: dict[str, Blob | None] = dict.fromkeys(paths)
-        for fields, path in await self._listed(["ls-tree", "-z", tree], list(found)) if tree else []:
+        for fields, path in await self.listed(["ls-tree", "-z", tree], list(found)) if tree else []:
             found[path] = Blob(fields[0], fields[2]) if fields[1] == "blob" else None
         return found
 
     async def staged(self, paths: Iterable[str]) -> dict[str, Blob | None]:
         """Raises `GitError` if one of them has a conflict."""
         found: dict[str, Blob | None] = dict.fromkeys(paths)
-        for fields, path in await self._listed(["ls-files", "--stage", "-z"], list(found)):
+        for fields, path in await self.listed(["ls-files", "--stage", "-z"], list(found)):
             if fields[2] != "0":
                 raise GitError(f"{path} has a conflict in git's index. Resolve it, then `git add` the file.")
             if path in found:
@@ -160,7 +160,7 @@ class Git:
         told = await self.run("check-attr", "-z", "filter", "ident", "working-tree-encoding", "--", path)
         return not {b"unspecified", b"unset"}.issuperset(told.split(b"\0")[2::3])
 
-    async def _listed(self, command: list[str], paths: list[str]) -> list[tuple[list[str], str]]:
+    async def listed(self, command: list[str], paths: list[str]) -> list[tuple[list[str], str]]:
         records = []
         for start in range(0, len(paths), _PATHS_PER_COMMAND):
             listed = await self.run(*command, "--", *paths[start : start + _PATHS_PER_COMMAND])

@@ -79,6 +79,14 @@ class Cards:
         """Longest in that state first."""
         return self._store.values("SELECT id FROM cards WHERE state = ? ORDER BY moved_at, id", state)
 
+    def inside(self, folder: str) -> list[CardRecord]:
+        """Those that run in the folder, or below it."""
+        stored = self._store.values(
+            "SELECT record FROM cards WHERE instr(json_extract(record, '$.folder') || '/', ?) = 1",
+            f"{folder}/",
+        )
+        return list(map(CardRecord.model_validate_json, stored))
+
     def in_column(self, column: Column, *, moved_before: float = float("inf")) -> list[int]:
         return self._store.values(
             "SELECT id FROM cards WHERE archived = 0 AND lane = ? AND moved_at < ? ORDER BY place, id",

@@ -29,6 +29,8 @@ class WorktreeRecord(BaseModel):
     port: int = 0
     copied: list[str] = []
     """The ignored files and folders that came from the main checkout."""
+    sources: dict[str, str] = {}
+    """A stamp of each one's original, as it was copied."""
     prepared: str = ""
     """The commit and the command of the last set-up that passed."""
 

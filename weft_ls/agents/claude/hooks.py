@@ -16,6 +16,10 @@ from weft_ls.protocol.intents import Verdict
 
 # A write may be held until the person is back. The default is ten minutes.
 _HOLD_SECONDS = 7 * 86400
+_OWN_WORKTREE = Verdict(
+    "Weft would not land work in a worktree of your own making, so work where you are. "
+    "If this task needs one, ask the person to move the card to a worktree."
+)
 
 
 class Hooks:
@@ -48,6 +52,8 @@ class Hooks:
 
     async def _judge(self, event: Frame) -> Verdict:
         tool, arguments = event["tool_name"], event["tool_input"]
+        if tool == "EnterWorktree" or (tool == "Agent" and arguments.get("isolation") == "worktree"):
+            return _OWN_WORKTREE
         path = calls.path_of(tool, arguments, Path(event["cwd"]), self._home)
         if tool in WRITING_TOOLS:
             if path is None:

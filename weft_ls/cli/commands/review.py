@@ -68,17 +68,20 @@ def review(
             print_json(found[0] if id else {"diffs": every})
             return
         for params in wanted:
-            if params.card is not None:
-                say(heading(host.call(operations.CARD, CardParams(card=params.card))))
+            card = None if params.card is None else host.call(operations.CARD, CardParams(card=params.card))
+            if card:
+                say(heading(card))
             shown = host.call(r.DIFF, params)
-            if not shown.files:
+            if not shown.files and card and card.worktree and card.worktree.unlanded:
+                say(f"No hunks to review. `weft diff {card.id}` prints all that its worktree has not landed.")
+            elif not shown.files:
                 say("No changes.")
             elif params.card is None or list or not can_prompt():
                 print_review(shown)
             elif not step_through(host, params.card, shown):
                 return
         if not wanted:
-            say("No card has uncommitted changes.")
+            say("No card has uncommitted changes in this tree.")
 
 
 def keep(id: CardId, hunk: HunkId, /, *, reopen: bool = False, json: Json = False) -> None:

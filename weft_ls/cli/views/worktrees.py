@@ -25,8 +25,8 @@ def print_matrix(converged: Converged) -> None:
     if not cards:
         say("No card has a worktree. ", ("weft start PROMPT --worktree", COMMAND_STYLE), " makes one.")
         return
-    others = [card.id for card in cards] if len(cards) > 1 else []
-    header = ["", "base", *(f"#{other}" for other in others), "check", "unlanded"]
+    others = cards if len(cards) > 1 else []
+    header = ["", "base", *(f"#{other.id}" for other in others), "check", "unlanded"]
     rows = [
         [_title(card), *(_cell(card, each) for each in (None, *others)), _check(card), _unlanded(card)]
         for card in cards
@@ -115,13 +115,22 @@ def _title(card: Card) -> Text:
     return title
 
 
-def _cell(card: Card, other: int | None) -> Text:
-    trial = card.worktree and card.worktree.convergence
+def _cell(card: Card, rival: Card | None) -> Text:
+    """With no rival, against the base."""
+    trial, other = card.worktree and card.worktree.convergence, rival.id if rival else None
     if not trial or other == card.id or other in (card.attempts or ()):
+        return styled(("-", "dim"))
+    if rival and (_tried_on(card) is None or _tried_on(card) != _tried_on(rival)):
         return styled(("-", "dim"))
     is_unmergeable = trial.state == "conflicts" and not trial.conflicts
     fights = is_unmergeable or any(conflict.card == other for conflict in trial.conflicts)
     return styled(("✗", "bold red") if fights else ("✓", "green"))
+
+
+def _tried_on(card: Card) -> str | None:
+    """The base, among whose cards it was merged on trial."""
+    worktree = card.worktree
+    return worktree.base if worktree and worktree.unlanded and card.column != "done" else None
 
 
 def _check(card: Card) -> Text:
