@@ -61,7 +61,7 @@ _GIT_REPOSITORY = {
     "GIT_WORK_TREE",
 }
 
-# What Claude Code sets for its commands, hooks and MCP servers, or is given by whatever drives it.
+# What an agent sets for its commands, hooks and MCP servers, or is given by whatever drives it.
 _ENCLOSING_AGENT = {
     "AI_AGENT",
     "CLAUDECODE",
@@ -82,6 +82,9 @@ _ENCLOSING_AGENT = {
     "CLAUDE_PLUGIN_DATA",
     "CLAUDE_PLUGIN_ROOT",
     "CLAUDE_PROJECT_DIR",
+    "CODEX_SANDBOX",
+    "CODEX_SANDBOX_NETWORK_DISABLED",
+    "CODEX_THREAD_ID",
 }
 _AGENT_PREFIXES = ("CLAUDE_AGENT_SDK_", "CLAUDE_CODE_CHILD_", "CLAUDE_CODE_MESSAGING_")
 
