@@ -108,6 +108,10 @@ def test_conversations_become_cards_after_a_yes_and_a_reply_continues_one_or_a_c
     assert reply(project, marking, "And again")[0] is None
     assert [text for _, text in said(project, marking)].count("Did: Carry on") == 1
 
+    project.call("rewind", card=marking, item=project.items(marking, "user")[1]["id"])
+    heard = reply(project, marking, "Otherwise")[1]
+    assert "Mark the total" in heard and "Carry on" not in heard
+
     project.call("delete", card=shown["In a worktree"]["id"])
     talk(project, "A later one")
     later = arrival(project, "A later one")
@@ -133,7 +137,7 @@ def test_a_card_follows_its_conversation_while_that_runs_elsewhere(project):
         shown = project.wait_for_column(card, "running")
         assert (shown["state"], shown["elsewhere"]["status"]) == ("finished", "busy")
         assert [action["id"] for action in shown["actions"]] == ["delete"]
-        assert outside_agents(project) == []
+        assert (outside_agents(project), shown["enforcement"]) == ([], "held")
         (claim,) = project.call("claims")["claims"]
         assert claim["holder"]["name"] == f"#{card} Work here (outside Weft)"
         for method in ("stop", "terminal", "archive"):
@@ -150,9 +154,10 @@ def test_a_card_follows_its_conversation_while_that_runs_elsewhere(project):
         wait_for_outside(project, lambda agents: len(agents) == 1)
         press(b"\r")
 
+    assert project.weft("deinit").returncode == 0
     with claude_holding(project, "Be killed") as (process, _, _):
         killed = arrival(project, "Be killed")
-        project.wait_for_column(killed, "running")
+        assert project.wait_for_column(killed, "running")["enforcement"] == "detected"
         process.kill()
         assert "elsewhere" not in project.wait_for_column(killed, "review")
         assert (project.home / ".claude" / "sessions" / f"{process.pid}.json").exists()

@@ -60,10 +60,11 @@ def test_a_card_is_named_once_and_nothing_of_the_persons_is_overwritten(project)
 def test_a_provider_s_card_stays_with_its_provider_for_its_name_and_in_a_terminal(project):
     project.environment["LOCAL_KEY"] = "not-for-printing"
     with ScriptedModel() as provider:
-        project.settings(
+        settings = (
             'names = true\nwarm_spare = false\nname_model = "claude:haiku"\n'
             f'[providers.local]\nurl = "{provider.url}"\napi = "anthropic"\nkey_variable = "LOCAL_KEY"'
         )
+        project.settings(settings)
         usual, own = project.model.aside("Private"), provider.aside("Private", Say(NAME))
         card, usual_turns = project.start("Private", model="local:tiny")
         project.wait_for(card, lambda shown: shown["title"] == "Fix the total")
@@ -75,3 +76,13 @@ def test_a_provider_s_card_stays_with_its_provider_for_its_name_and_in_a_termina
         assert "not-for-printing" not in line
         assert there.headers["authorization"] == "Bearer not-for-printing"
         assert (usual.requests, usual_turns.requests) == ([], [])
+
+        project.settings(f'{settings}\nname_model = "haiku"')
+        bare = provider.aside("Bare")
+        project.start("Bare", model="local:tiny")
+        bare.wait_until_heard("Bare", PATIENCE)
+
+        project.settings(f'{settings}\nname_model = "claude:haiku"')
+        project.model.aside("Chosen", Say(NAME))
+        chosen, _ = project.start("Chosen", model="local:tiny")
+        assert project.wait_for(chosen, lambda shown: shown["tags"])["provider"] == "local"

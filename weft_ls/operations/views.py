@@ -7,7 +7,7 @@ from weft_ls.board import money, resets
 from weft_ls.board.actions import card_actions
 from weft_ls.board.record import CardRecord
 from weft_ls.outside import OutsideAgents
-from weft_ls.protocol.cards import Card, Usage, Waiting, Worktree
+from weft_ls.protocol.cards import Card, Enforcement, Usage, Waiting, Worktree
 from weft_ls.protocol.messages import Overview
 from weft_ls.threads.roster import pick_of
 from weft_ls.workspace import phrases
@@ -38,7 +38,7 @@ def card_view(workspace: Workspace, record: CardRecord, zone: tzinfo) -> Card:
         state=record.state,
         agent=record.agent,
         mode=record.mode,
-        enforcement=record.enforcement,
+        enforcement=_enforcement(workspace, record),
         model=record.model,
         provider=record.provider,
         effort=record.effort,
@@ -88,6 +88,14 @@ def card_view(workspace: Workspace, record: CardRecord, zone: tzinfo) -> Card:
 def overview(workspace: Workspace, outside: OutsideAgents) -> Overview:
     cardless = [agent for agent in outside.shown() if not workspace.conversations.card_of(agent.holder.id)]
     return Overview(outside=cardless, paused=workspace.holds.paused)
+
+
+def _enforcement(workspace: Workspace, record: CardRecord) -> Enforcement:
+    """Outside Weft, only an installed hook holds an edit."""
+    if record.active or record.elsewhere is None:
+        return record.enforcement
+    outsider = workspace.outsiders.present.get(record.memory.get("session", ""))
+    return "held" if outsider and outsider.hooked else "detected"
 
 
 def _worktree(workspace: Workspace, card: int) -> Worktree | None:

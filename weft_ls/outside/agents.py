@@ -48,7 +48,7 @@ class OutsideAgents:
             id="end", title="End its claims", method=END_SESSION.method, params={"session": outsider.id}
         )
         return OutsideAgent(
-            holder=outsider.holder,
+            holder=self._workspace.holders.get(key) or outsider.holder,
             folder=outsider.folder,
             intent=outsider.intent or outsider.reason,
             working=outsider.working or not outsider.hooked,
@@ -88,7 +88,7 @@ class OutsideAgents:
         with self._workspace.store.transaction(durable=False):
             self._workspace.outsiders.announce()
             for outsider in self._workspace.outsiders.present.values():
-                if names.get(outsider.id) != outsider.holder:
+                if names.get(outsider.id) != self._workspace.holders.get(outsider.key):
                     self._renamed(outsider.key)
                 if card := self._workspace.conversations.card_of(outsider.id):
                     self._workspace.cards.touch(card)

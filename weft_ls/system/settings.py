@@ -21,6 +21,7 @@ from weft_ls.system import locations, schema
 from weft_ls.system.address import PROJECT_FILE
 from weft_ls.system.store import Store
 
+_TRUSTED_OF_AN_AGENT = {"command", "like", "name_model"}
 _MODES_STRICTEST_FIRST = ("plan", "ask", "edits", "auto", "yolo")
 
 _log = logging.getLogger(__name__)
@@ -40,12 +41,15 @@ class AgentSettings(_Table):
     """For an agent of one's own: the built-in one that it works like. By default it speaks ACP."""
     model: str | None = None
     subagent_model: str | None = None
+    name_model: str | None = None
+    """Names its cards, and may be of another service."""
 
 
 class ProviderSettings(_Table):
     url: Annotated[str, Field(pattern=r"^https?://\S+$")]
     api: Api = "openai"
     key_variable: str | None = None
+    name_model: str | None = None
     agent: str | None = None
     models: list[str] = []
 
@@ -201,7 +205,7 @@ def _needing_trust(values: dict[str, Any], user: dict[str, Any]) -> list[str]:
         name
         for name, value in values.items()
         if name in ("claude_path", "check", "scratch_links", "worktree_setup", "providers", "prices")
-        or (name == "agents" and any(each.keys() & {"command", "like"} for each in value.values()))
+        or (name == "agents" and any(each.keys() & _TRUSTED_OF_AN_AGENT for each in value.values()))
         or (name == "mode" and value in looser_modes)
         or (name == "push" and value)
         or (name in ("card_budget", "daily_budget") and user.get(name) and not 0 < value <= user[name])

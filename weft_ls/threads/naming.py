@@ -65,9 +65,10 @@ class Namer:
         workspace, transcript = self._workspace, self._workspace.transcript
         record = workspace.cards.get(card)
         task, last_words = transcript.first_message(card), transcript.last_of_kind(card, "text")
-        if task is None or not isinstance(self._roster.kind(record.agent).adapter, ClaudeAdapter):
+        pick = self._model_for(pick_of(record))
+        if task is None or not isinstance(self._roster.kind(pick.agent).adapter, ClaudeAdapter):
             return None
-        pick = self._model_beside(pick_of(record))
+        record = record.model_copy(update={"agent": pick.agent, "provider": pick.provider})
         question = names.question(task.text, last_words.text if last_words else "", self._tags_beside(pick))
         # In the card's folder, whose settings may say which service Claude Code is to use.
         if record.config_folder:
@@ -84,9 +85,19 @@ class Namer:
             Purse(workspace).book(card, pick, each, environment)
         return names.read_name(answer)
 
-    def _model_beside(self, own: Pick) -> Pick:
-        """Always of the card's own agent and provider, so that its text goes nowhere new."""
-        if setting := self._workspace.settings.current.name_model:
+    def _model_for(self, own: Pick) -> Pick:
+        """The card's text goes to no other service than its own, unless one is named for just such cards."""
+        settings = self._workspace.settings.current
+        table = settings.providers.get(own.provider) if own.provider else settings.agents.get(own.agent)
+        if table and table.name_model:
+            service, _, model = table.name_model.partition(":")
+            is_spelled_out = model and service in (*settings.providers, *self._roster.names)
+            return (
+                self._roster.pick(None, table.name_model)
+                if is_spelled_out
+                else replace(own, model=table.name_model)
+            )
+        if setting := settings.name_model:
             chosen = self._roster.pick(None, setting)
             if (chosen.agent, chosen.provider) == (own.agent, own.provider):
                 return chosen

@@ -79,6 +79,8 @@ def _entries(record: Frame) -> Iterator[Entry]:
                 if block["type"] == "tool_result":
                     yield _result(block, record.get("toolUseResult"))
             yield _typed("prompt", content)
+        case {"message": {"model": "<synthetic>"}} if not record.get("isApiErrorMessage"):
+            return  # Put in as a conversation resumes, where the model never answered.
         case {"type": "assistant", "message": {"content": content}}:
             for block in blocks_of(content):
                 yield from _said(block, Path(record.get("cwd") or "/"))

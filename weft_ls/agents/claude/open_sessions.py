@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import time
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -14,6 +15,8 @@ from weft_ls.system.processes import ProcessId
 _STATUSES: tuple[Literal["idle", "busy", "waiting"], ...] = ("idle", "busy", "waiting")
 _LONGEST_FILE = 64 * 1024
 _CLOCK_SLACK_SECONDS = 2.0
+_ATTEMPTS = 3
+_REWRITE_SECONDS = 0.02
 _START_FIELD = 19
 
 
@@ -38,8 +41,7 @@ def open_sessions(home: str) -> list[OpenSession]:
 
 
 def _read(home: str, path: Path) -> OpenSession | None:
-    with path.open("rb") as file:
-        state = parse(file.read(_LONGEST_FILE)) or {}
+    state = _state(path)
     match state:
         case {"pid": int(pid), "sessionId": str(session)} if pid > 0:
             process = psutil.Process(pid)
@@ -56,6 +58,17 @@ def _read(home: str, path: Path) -> OpenSession | None:
         ProcessId(pid, process.create_time()),
         any(parent.pid == os.getpid() for parent in process.parents()),
     )
+
+
+def _state(path: Path) -> Frame:
+    """One that is caught as it is being rewritten gets a moment."""
+    for _ in range(_ATTEMPTS):
+        with path.open("rb") as file:
+            state = parse(file.read(_LONGEST_FILE))
+        if state is not None or abs(time.time() - path.stat().st_mtime) > _CLOCK_SLACK_SECONDS:
+            return state or {}
+        time.sleep(_REWRITE_SECONDS)
+    return {}
 
 
 def _is_its_writer(process: psutil.Process, state: Frame, path: Path) -> bool:

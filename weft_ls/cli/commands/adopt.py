@@ -3,9 +3,7 @@
 import os
 import signal
 import sys
-from typing import Annotated, NoReturn
-
-from cyclopts import Parameter
+from typing import NoReturn
 
 from weft_ls.cli.arguments import CardId, Json
 from weft_ls.cli.connection import call_host
@@ -23,7 +21,7 @@ _STANDINGS = {
 
 def adopt(
     *,
-    list_: Annotated[bool, Parameter(name="--list")] = False,
+    list: bool = False,
     off: bool = False,
     remove: bool = False,
     json: Json = False,
@@ -31,13 +29,13 @@ def adopt(
     """Make cards of this repository's Claude Code conversations, now and from now on.
 
     Args:
-        list_: Only list those that have no card.
+        list: Only list those that have no card.
         off: Adopt no more. The cards stay.
         remove: With --off: delete the adopted cards that you have done nothing with.
     """
-    if list_ and (off or remove):
+    if list and (off or remove):
         raise Misuse("--list changes nothing, so it goes with neither --off nor --remove.")
-    if list_:
+    if list:
         _list(json)
         return
     done = call_host(a.ADOPT, a.AdoptParams(agree=not off, remove=remove))
@@ -61,19 +59,19 @@ def terminal(
     /,
     *,
     stop: bool = False,
-    print_: Annotated[bool, Parameter(name="--print")] = False,
+    print: bool = False,
     json: Json = False,
 ) -> None:
     """Continue a card's conversation here, in its agent's own interface.
 
     Args:
         stop: Stop its turn first.
-        print_: Print the command instead, as it does off a terminal.
+        print: Print the command instead, as it does off a terminal.
     """
     continuation = call_host(a.TERMINAL, a.TerminalParams(card=id, stop=stop))
     if json:
         print_json(continuation)
-    elif print_ or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+    elif print or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         say(continuation.line, wrap=False)
     else:
         _become(continuation)
