@@ -61,9 +61,9 @@ def test_cards_wait_for_a_limit_without_a_slot_and_through_restarts(subscriber, 
         host = project.host()
         card, script = project.start("tax it", project.mark("Cart.total", "one"), limit(reset), model=OPUS)
         assert limited(project, card)["column"] == "running"
-    queued, queued_script = project.start("second", model=OPUS)
+    queued, queued_script = project.start("count the cart", model=OPUS)
     limited(project, queued)
-    other, _ = project.start("third", model=SONNET)
+    other, _ = project.start("print the cart", model=SONNET)
     project.wait_for_column(other, "review")
     assert project.host() == host
     assert not queued_script.requests
@@ -78,7 +78,7 @@ def test_cards_wait_for_a_limit_without_a_slot_and_through_restarts(subscriber, 
 
     elsewhere = beside(project, tmp_path)
     try:
-        far, far_script = elsewhere.start("fourth", model=OPUS)
+        far, far_script = elsewhere.start("empty the cart", model=OPUS)
         limited(elsewhere, far)
         project.kill_host()
         limited(project, card)
@@ -98,17 +98,27 @@ def test_cards_wait_for_a_limit_without_a_slot_and_through_restarts(subscriber, 
     assert project.claims() == {(card, "Cart.total", False), (card, "Cart.count", False)}
 
 
+def test_a_turn_that_was_cut_off_does_not_hold_its_claims_through_a_limit(subscriber):
+    project = subscriber
+    cut_off, _, _ = project.start_holding("tax the cart", project.mark("Cart.total", "one"), model=OPUS)
+    limited(project, project.start("count the cart", limit(time.time() + HOUR), model=OPUS)[0])
+    assert project.claims() == {(cut_off, "Cart.total", True)}
+    project.kill_host()
+    limited(project, cut_off)
+    assert project.claims() == {(cut_off, "Cart.total", False)}
+
+
 def test_cards_move_to_the_backup_and_no_further(subscriber):
     project, reset = subscriber, time.time() + HOUR
     twin = f'[agents.twin]\nlike = "claude"\ncommand = ["{bundled_program()}"]'
     project.settings(f'warm_spare = false\nturns = 1\nbackup_model = "twin:sonnet"\n{twin}')
     card, script, pause = project.start_holding(
-        "first",
+        "tax the cart",
         project.mark("Cart.total", "one"),
         then=[limit(reset, "five_hour"), project.mark("Cart.count", "two"), Say("Finished.")],
         model=f"claude:{OPUS}",
     )
-    queued, queued_script = project.start("second", model="claude:haiku")
+    queued, queued_script = project.start("count the cart", model="claude:haiku")
     pause.release()
     for each in (card, queued):
         shown = project.wait_for_column(each, "review")
@@ -124,8 +134,8 @@ def test_cards_move_to_the_backup_and_no_further(subscriber):
     assert choice["description"].startswith(choice["limit"]["text"])
     assert choice["limit"]["text"] in project.weft("models").stdout
 
-    script.add(limit(reset + HOUR, "seven_day_sonnet"))
-    project.call("reply", card=card, text="first, again")
+    project.model.script("once more", limit(reset + HOUR, "seven_day_sonnet"))
+    project.call("reply", card=card, text="once more")
     assert limited(project, card)["agent"] == "twin"
     assert notes(project, card).count("Moving to the backup model") == 1
 
@@ -133,7 +143,9 @@ def test_cards_move_to_the_backup_and_no_further(subscriber):
 def test_with_no_reset_a_card_is_tried_a_few_times_and_with_resuming_off_never(subscriber):
     project = subscriber
     project.settings("warm_spare = false\nlimit_retry_seconds = [0.1]")
-    card, script = project.start("first", Fail(429, "Slow down"), Fail(429, "Slow down"), Say("Unheard."))
+    card, script = project.start(
+        "tax the cart", Fail(429, "Slow down"), Fail(429, "Slow down"), Say("Unheard.")
+    )
     assert project.wait_for_column(card, "needs-you")["problem"]["kind"] == "rate-limit"
     assert len(script.requests) == 2
     assert "no reset time given" in notes(project, card)
@@ -141,7 +153,7 @@ def test_with_no_reset_a_card_is_tried_a_few_times_and_with_resuming_off_never(s
     missing = '[agents.gone]\nlike = "claude"\ncommand = ["/no/such/claude"]'
     project.settings(f'warm_spare = false\nresume_after_limit = false\nbackup_model = "gone:x"\n{missing}')
     reset = int(time.time()) + HOUR
-    card, script = project.start("second", limit(reset), Say("Finished."), model=OPUS)
+    card, script = project.start("count the cart", limit(reset), Say("Finished."), model=OPUS)
     problem = project.wait_for_column(card, "needs-you")["problem"]
     assert datetime.fromisoformat(problem["resetsAt"]).timestamp() == reset
     assert "The limit resets on" in problem["advice"]
@@ -193,7 +205,7 @@ def test_the_day_s_spend_is_shared_outlives_cards_and_never_shows_an_unknown_pri
     provider = f'[providers.mine]\napi = "anthropic"\nurl = "{project.model.url}"\nmodels = ["qwen3"]'
     settings = f"warm_spare = false\ndaily_budget = 1\n{provider}"
     project.settings(settings)
-    known, _ = project.start("known", model=SONNET)
+    known, _ = project.start("known cost", model=SONNET)
     unknown, script = project.start("unknown price", model="mine:qwen3")
     assert project.wait_for_column(known, "review")["cost"] == "<$0.01"
     assert project.wait_for_column(unknown, "review")["cost"] == "unknown"
@@ -219,7 +231,7 @@ def test_the_day_s_spend_is_shared_outlives_cards_and_never_shows_an_unknown_pri
     assert project.wait_for_column(unknown, "review")["cost"] == "$1.10 + unknown"
     elsewhere = beside(project, tmp_path)
     try:
-        card, script = elsewhere.start("elsewhere")
+        card, script = elsewhere.start("work elsewhere")
         assert "Today's budget is spent" in elsewhere.wait_for_column(card, "needs-you")["problem"]["text"]
         assert not script.requests
         assert elsewhere.call("stats")["models"] == []
@@ -244,8 +256,8 @@ def test_a_login_that_ends_well_sets_its_cards_going(project):
     program.chmod(0o755)
     provider = f'[providers.mine]\napi = "anthropic"\nurl = "{project.model.url}"\nmodels = ["qwen3"]'
     project.settings(f'warm_spare = false\nclaude_path = "{program}"\n{provider}')
-    cards = [project.start(cue, Fail(401), Say("Finished."))[0] for cue in ("first", "second")]
-    keyed, _ = project.start("third", Fail(401), model="mine:qwen3")
+    cards = [project.start(cue, Fail(401), Say("Finished."))[0] for cue in ("tax the cart", "count the cart")]
+    keyed, _ = project.start("print the cart", Fail(401), model="mine:qwen3")
     for card in cards:
         assert "weft login claude" in project.wait_for_column(card, "needs-you")["problem"]["advice"]
     assert "login" not in [each["id"] for each in project.wait_for_column(keyed, "needs-you")["actions"]]

@@ -67,7 +67,7 @@ class Limits:
         if not (settings.resume_after_limit or self._backup(card)):
             return False
         limit = resets.as_limit(model, mark, zone_of(environment))
-        workspace.transcript.add(card, "note", f"{problem.text}\n{limit.text}")
+        workspace.transcript.add(card, "note", f"{problem.text.rstrip('.')}. {limit.text}")
         if not workspace.outbox.has_due(card):
             workspace.outbox.put(card, Letter(text=wording.AFTER_LIMIT), show=False)
         with workspace.cards.changing(card) as record:

@@ -32,7 +32,8 @@ class Purse:
                 record.usage = money.add(record.usage, usage)
             for was, now in zip(before, workspace.spending.budgets(record, zone), strict=False):
                 if now.is_near and not was.is_near:
-                    workspace.transcript.add(card, "note", now.text)
+                    if not now.is_spent:
+                        workspace.transcript.add(card, "note", now.text)
                     for other in workspace.cards.in_state("working") if now.daily else []:
                         workspace.cards.touch(other)
 

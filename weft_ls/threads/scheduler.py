@@ -144,9 +144,10 @@ class Threads:
             if card not in self._environments or card in self._suspended:
                 continue
             environment = self._environments[card]
-            obstacle = (
-                self.limits.holds(card, environment) or free <= 0 or self.purse.pause(card, environment)
-            )
+            held = self.limits.holds(card, environment)
+            if held is True and workspace.cards.get(card).resuming:
+                self._release(card, finished=False)
+            obstacle = held or free <= 0 or self.purse.pause(card, environment)
             if isinstance(obstacle, Problem):
                 self._end_turn(card, obstacle)
             elif not obstacle:
@@ -214,11 +215,7 @@ class Threads:
     def _end_turn(self, card: int, ending: Ending, *, ran: bool = False) -> None:
         workspace, environment = self._workspace, self._environments.get(card, {})
         with workspace.store.transaction():
-            self._gatehouse.end_turn(holder_key(card), finished=ending == "finished")
-            for found in workspace.prompts.of(card):
-                if found.offer is None:
-                    workspace.prompts.close(found.prompt.id, UNANSWERED)
-            workspace.inbox.end_turn(holder_key(card))
+            self._release(card, finished=ending == "finished")
             if isinstance(ending, Problem):
                 if ran and ending.kind == "rate-limit" and self.limits.absorb(card, ending, environment):
                     return
@@ -232,6 +229,18 @@ class Threads:
                 record.end_turn(ending, time.time(), withdrawn=not self._closing)
                 if ending == "finished" and workspace.outbox.advance(card):
                     record.queue(time.time())
+
+    def _release(self, card: int, *, finished: bool) -> None:
+        """Let go of all that lasts only for a turn."""
+        workspace = self._workspace
+        with workspace.store.transaction():
+            self._gatehouse.end_turn(holder_key(card), finished=finished)
+            for found in workspace.prompts.of(card):
+                if found.offer is None:
+                    workspace.prompts.close(found.prompt.id, UNANSWERED)
+            workspace.inbox.end_turn(holder_key(card))
+            with workspace.cards.changing(card) as record:
+                record.resuming = False
 
     def _keep_warm(self, card: int) -> None:
         """As many agents stay warm as may run at once; the one idle longest goes first."""
