@@ -3,6 +3,8 @@
 import json
 import os
 import sys
+import time
+from datetime import datetime
 from pathlib import Path
 
 from tests.conformance.drivers.claude import Claude
@@ -13,7 +15,6 @@ from weft_ls.demo.model import Fail, Pause, Say, Use
 
 SUM = "        subtotal = sum(self.items)"
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
-IN_2030 = 1_900_000_000
 
 
 def calls(project, card):
@@ -271,8 +272,9 @@ def test_a_missing_login_a_usage_limit_and_a_lost_conversation(project, install)
     config = codex.config_folder / "config.toml"
     config.write_text(config.read_text() + "\nrequires_openai_auth = true\n")
     assert "codex:gpt-5.5" in [model["id"] for model in project.call("models", search="codex")["models"]]
-    error = json.dumps({"type": "usage_limit_reached", "plan_type": "plus", "resets_at": IN_2030})
-    window = {"x-codex-primary-used-percent": "100", "x-codex-primary-reset-at": str(IN_2030)}
+    reset = int(time.time()) + 7200
+    error = json.dumps({"type": "usage_limit_reached", "plan_type": "plus", "resets_at": reset})
+    window = {"x-codex-primary-used-percent": "100", "x-codex-primary-reset-at": str(reset)}
     card, script = project.start("try", Say("Fine."), Fail(429, error, window), model="gpt-5.5")
     shown = project.wait_for_column(card, "needs-you")
     assert (shown["agent"], shown["problem"]["kind"], script.requests) == ("codex", "logged-out", [])
@@ -283,8 +285,8 @@ def test_a_missing_login_a_usage_limit_and_a_lost_conversation(project, install)
     project.stop_host()
     project.run("rm", "-r", str(codex.config_folder / "sessions"), check=True)
     project.call("reply", card=card, text="try again")
-    problem = project.wait_for_column(card, "needs-you")["problem"]
-    assert (problem["kind"], problem["resetsAt"]) == ("rate-limit", "2030-03-17T17:46:40+00:00")
+    waiting = project.wait_for(card, lambda card: card.get("waiting", {}).get("reason") == "limit")["waiting"]
+    assert datetime.fromisoformat(waiting["until"]).timestamp() == reset
     assert any("no longer has the earlier conversation" in note for note in notes(project, card))
 
 
