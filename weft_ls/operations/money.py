@@ -108,9 +108,9 @@ def _logged_out(call: Call) -> dict[int, str]:
     }
 
 
-def _share(name: str, usage: Usage) -> p.Share:
-    return p.Share(name=name, usage=usage, cost=money.cost_text(usage))
+def _share(name: str, usage: Usage) -> p.Spend:
+    return p.Spend(name=name, usage=usage, cost=money.cost_text(usage))
 
 
-def _dearest_first(shares: list[p.Share]) -> list[p.Share]:
+def _dearest_first(shares: list[p.Spend]) -> list[p.Spend]:
     return sorted(shares, key=lambda share: (-share.usage.cost_usd, -share.usage.input_tokens))

@@ -18,7 +18,7 @@ class StatsParams(Model):
     """All of the user's repositories, with no list of cards."""
 
 
-class Share(Model):
+class Spend(Model):
     """What one day, model or card accounts for."""
 
     name: str
@@ -31,13 +31,13 @@ class Share(Model):
 
 
 class Stats(Model):
-    total: Share
-    days: list[Share]
+    total: Spend
+    days: list[Spend]
     """Oldest first, with those on which nothing was spent."""
-    models: list[Share]
+    models: list[Spend]
     """Dearest first, like `cards`."""
-    cards: list[Share]
-    today: Share
+    cards: list[Spend]
+    today: Spend
     """In all of the user's repositories, which is what the daily budget counts."""
     daily_budget: float | None = None
 

@@ -708,7 +708,7 @@ export interface PathParams {
 
 export interface Pile {
   total: Tally;
-  shares: weft_ls__protocol__review__Share[];
+  shares: Share[];
   /** The cards with changes, each after those whose lines it rests on. */
   order: number[];
 }
@@ -789,15 +789,33 @@ export interface SendReviewParams {
   text?: string;
 }
 
+export interface Share {
+  /** Names its diff in `weft/diff`. */
+  author: string;
+  holder?: Holder;
+  changes: Tally;
+}
+
+/** What one day, model or card accounts for. */
+export interface Spend {
+  /** A day as `2026-12-26`, a model's id, or a card's title. */
+  name: string;
+  card?: number;
+  deleted?: boolean;
+  usage: Usage;
+  /** As it is to be shown: `$1.20`, `<$0.01`, `unknown` or `$1.20 + unknown`. */
+  cost: string;
+}
+
 export interface Stats {
-  total: weft_ls__protocol__money__Share;
+  total: Spend;
   /** Oldest first, with those on which nothing was spent. */
-  days: weft_ls__protocol__money__Share[];
+  days: Spend[];
   /** Dearest first, like `cards`. */
-  models: weft_ls__protocol__money__Share[];
-  cards: weft_ls__protocol__money__Share[];
+  models: Spend[];
+  cards: Spend[];
   /** In all of the user's repositories, which is what the daily budget counts. */
-  today: weft_ls__protocol__money__Share;
+  today: Spend;
   dailyBudget?: number;
 }
 
@@ -974,24 +992,6 @@ export interface Worktree {
   /** All that its base lacks, committed or not. */
   unlanded?: Tally;
   convergence?: Convergence;
-}
-
-/** What one day, model or card accounts for. */
-export interface weft_ls__protocol__money__Share {
-  /** A day as `2026-12-26`, a model's id, or a card's title. */
-  name: string;
-  card?: number;
-  deleted?: boolean;
-  usage: Usage;
-  /** As it is to be shown: `$1.20`, `<$0.01`, `unknown` or `$1.20 + unknown`. */
-  cost: string;
-}
-
-export interface weft_ls__protocol__review__Share {
-  /** Names its diff in `weft/diff`. */
-  author: string;
-  holder?: Holder;
-  changes: Tally;
 }
 
 export interface Requests {

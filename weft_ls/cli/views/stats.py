@@ -8,7 +8,7 @@ from rich.text import Text
 
 from weft_ls.board.money import amount
 from weft_ls.cli.output import console, draw, one_line, say, styled
-from weft_ls.protocol.money import Share, Stats
+from weft_ls.protocol.money import Spend, Stats
 
 _BAR_CELLS = 16
 _EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -44,7 +44,7 @@ def print_stats(stats: Stats, *, everywhere: bool) -> None:
 def _table(stats: Stats) -> Table:
     # Bars of dollars would draw a model of unknown price as free.
     by_tokens = bool(stats.total.usage.unpriced_tokens) or not stats.total.usage.cost_usd
-    size: Callable[[Share], float] = _tokens if by_tokens else lambda share: share.usage.cost_usd
+    size: Callable[[Spend], float] = _tokens if by_tokens else lambda share: share.usage.cost_usd
     first = next(place for place, day in enumerate([*stats.days, stats.total]) if _tokens(day) or size(day))
     sections = {
         "Day": [(f"{date.fromisoformat(day.name):%a %d %b}", day) for day in stats.days[first:]],
@@ -74,11 +74,11 @@ def _table(stats: Stats) -> Table:
     return table
 
 
-def _label(card: Share) -> str:
+def _label(card: Spend) -> str:
     return f"#{card.card} {'(deleted) ' if card.deleted else ''}{card.name}"
 
 
-def _tokens(share: Share) -> int:
+def _tokens(share: Spend) -> int:
     return share.usage.input_tokens + share.usage.output_tokens
 
 

@@ -500,7 +500,7 @@
 
 ---@class weft.Pile
 ---@field total weft.Tally
----@field shares weft.weft_ls__protocol__review__Share[]
+---@field shares weft.Share[]
 ---@field order integer[] # The cards with changes, each after those whose lines it rests on.
 
 ---Why a turn failed.
@@ -558,12 +558,25 @@
 ---@field card integer
 ---@field text? string # Goes above the comments.
 
+---@class weft.Share
+---@field author string # Names its diff in `weft/diff`.
+---@field holder? weft.Holder
+---@field changes weft.Tally
+
+---What one day, model or card accounts for.
+---@class weft.Spend
+---@field name string # A day as `2026-12-26`, a model's id, or a card's title.
+---@field card? integer
+---@field deleted? boolean
+---@field usage weft.Usage
+---@field cost string # As it is to be shown: `$1.20`, `<$0.01`, `unknown` or `$1.20 + unknown`.
+
 ---@class weft.Stats
----@field total weft.weft_ls__protocol__money__Share
----@field days weft.weft_ls__protocol__money__Share[] # Oldest first, with those on which nothing was spent.
----@field models weft.weft_ls__protocol__money__Share[] # Dearest first, like `cards`.
----@field cards weft.weft_ls__protocol__money__Share[]
----@field today weft.weft_ls__protocol__money__Share # In all of the user's repositories, which is what the daily budget counts.
+---@field total weft.Spend
+---@field days weft.Spend[] # Oldest first, with those on which nothing was spent.
+---@field models weft.Spend[] # Dearest first, like `cards`.
+---@field cards weft.Spend[]
+---@field today weft.Spend # In all of the user's repositories, which is what the daily budget counts.
 ---@field dailyBudget? number
 
 ---@class weft.StatsParams
@@ -690,19 +703,6 @@
 ---@field saved? string # The ref that holds the work which had not landed when it was removed.
 ---@field unlanded? weft.Tally # All that its base lacks, committed or not.
 ---@field convergence? weft.Convergence
-
----What one day, model or card accounts for.
----@class weft.weft_ls__protocol__money__Share
----@field name string # A day as `2026-12-26`, a model's id, or a card's title.
----@field card? integer
----@field deleted? boolean
----@field usage weft.Usage
----@field cost string # As it is to be shown: `$1.20`, `<$0.01`, `unknown` or `$1.20 + unknown`.
-
----@class weft.weft_ls__protocol__review__Share
----@field author string # Names its diff in `weft/diff`.
----@field holder? weft.Holder
----@field changes weft.Tally
 
 return {
   requests = {
