@@ -230,8 +230,10 @@ def test_attempts_are_compared_and_those_not_kept_are_saved(project):
     assert len(project.git("worktree", "list").splitlines()) == 1
 
 
-def test_a_worktree_that_is_switched_deleted_or_collected_loses_nothing(project):
+def test_a_worktree_that_is_cut_adrift_switched_deleted_or_collected_loses_nothing(project):
     card, script, folder = apart(project, "Tax", change(TOTAL, "        return 1"), mode="yolo")
+    project.stop_host()
+    project.folder = project.folder.rename(project.folder.with_name("the café"))
     project.wait_for(card, lambda shown: "unlanded" in shown["worktree"])
     project.git("-C", folder, "switch", "--quiet", "--create", "other")
     assert (
@@ -286,6 +288,7 @@ def test_bad_requests_leave_no_card_and_a_failed_set_up_says_why(project):
     project.wait_for_column(card, "review")
     out(project, "land", card)
     assert "return 1" in project.read() and "taken/one" in project.git("branch")
+    assert "had not landed is saved" in out(project, "delete", card)
     assert project.call("createCard", prompt="Later", backlog=True)["worktree"]["state"] == "planned"
 
 

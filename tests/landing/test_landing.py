@@ -142,6 +142,17 @@ async def test_a_base_that_is_not_checked_out_moves_alone_unless_it_is_being_reb
     assert dock.subjects("trunk") == ["One", "Begin"] and not (dock.folder / "new.txt").exists()
 
 
+async def test_a_card_that_builds_on_another_s_branch_follows_it_to_its_base(dock):
+    dock.begin({"m.py": BASE})
+    dock.save(await dock.worktree(1), "First", {"m.py": module("os", a=1, b=0, c=0)})
+    await dock.worktree(2, {"m.py": module("os", a=2, b=0, c=0)}, base="weft/1-one")
+    dock.save(dock.folder, "Later", {"m.py": module("os", a=0, b=0, c=3)})
+    for card in (1, 2):
+        await dock.closer.close(card, dock.environment)
+    assert dock.subjects() == ["Two", "First", "Later", "Begin"]
+    assert dock.read("m.py") == module("os", a=2, b=0, c=3)
+
+
 async def test_hooks_apply_and_a_refusal_leaves_the_work_uncommitted(dock):
     dock.begin({"m.py": BASE})
     folder = await dock.worktree(1, {"new.txt": "BAD\n"})

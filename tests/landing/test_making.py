@@ -8,6 +8,7 @@ import pytest
 
 from weft_ls.board.landing import landing_order, new_branch
 from weft_ls.landing import includes
+from weft_ls.landing.queue import CHECKING
 from weft_ls.protocol.agent_ports import AgentError
 from weft_ls.protocol.cards import Conflict, Convergence
 from weft_ls.protocol.errors import Misuse, Refused
@@ -219,6 +220,16 @@ async def test_a_trial_redoes_only_what_changed(dock, monkeypatch):
     await dock.harbour.converger.refresh()
     assert not {"status", "cat-file", "hash-object"} & set(trace.read_text().split())
     assert [each.card for each in dock.workspace.worktrees.trials[1].convergence.conflicts] == [2, 3]
+
+
+async def test_trials_go_on_during_another_card_s_check(dock):
+    dock.begin({"a.txt": "0\n"})
+    await dock.worktree(1, {"a.txt": "1\n"})
+    await dock.trial(1)
+    dock.workspace.reviews.show_closing(1, CHECKING)
+    await dock.worktree(2, {"a.txt": "2\n"})
+    await dock.harbour.converger.refresh()
+    assert dock.workspace.worktrees.trials[2].convergence.text == "Conflicts with #1 One: a.txt."
 
 
 async def test_a_trial_touches_no_work_tree(dock):

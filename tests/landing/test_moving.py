@@ -30,10 +30,18 @@ async def test_every_kind_of_change_moves_turn_by_turn_and_lands(dock):
     assert (folder / "m.py").read_text() == module("os", a=1, b=0, c=1)
     assert (folder / "test.key").read_text() == "new\n" and os.access(folder / "run.sh", os.X_OK)
     assert await dock.changes(1, turn=1) == ["-    return 0", "+    return 1"]
-    await dock.land(1)
+    assert (await dock.land(1)).notes == []
     assert dock.git("status", "--porcelain") == " M m.py\n" and not (dock.folder / "old").exists()
     assert (dock.read("né w/é.txt"), dock.at_head("test.key")) == ("new\n", "new\n")
     assert await dock.changes(2) == ["-    return 0", "+    return 2"]
+
+
+async def test_changes_that_a_card_left_in_the_shared_tree_are_named_as_it_lands(dock):
+    dock.begin({"m.py": BASE})
+    await dock.write(1, "m.py", module("os", a=1, b=0, c=0))
+    await dock.worktree(1, {"new.txt": ""})
+    [note] = (await dock.land(1)).notes
+    assert "changes to m.py are outside its worktree" in note
 
 
 async def test_a_move_that_is_refused_half_way_leaves_all_as_it_was(dock):

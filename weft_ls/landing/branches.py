@@ -6,6 +6,7 @@ from pathlib import Path
 
 from weft_ls.protocol.errors import Misuse, Refused
 from weft_ls.review.git_writing import Git
+from weft_ls.system.address import find_repository
 from weft_ls.workspace.workspace import Workspace
 from weft_ls.workspace.worktrees import WorktreeRecord
 
@@ -77,7 +78,7 @@ async def tip_of(git: Git, base: str) -> str:
 async def checkout_of(git: Git, branch: str) -> Path | None:
     """`git` is in the main checkout. Refuses if the branch is being rebased anywhere."""
     ref = f"refs/heads/{branch}"
-    common = git.folder / await git.line("rev-parse", "--git-common-dir")
+    common = find_repository(git.folder).common or git.folder
     for name in (*common.glob("rebase-*/head-name"), *common.glob("worktrees/*/rebase-*/head-name")):
         with contextlib.suppress(OSError):
             if os.fsdecode(name.read_bytes()).strip() == ref:

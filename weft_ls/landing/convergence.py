@@ -12,6 +12,7 @@ from weft_ls.authorship import is_single_unit
 from weft_ls.landing.changes import SUBMODULE, Edit
 from weft_ls.landing.keeper import Keeper, guests
 from weft_ls.landing.memo import Memo
+from weft_ls.landing.queue import CHECKING, SETTING_UP, WAITING
 from weft_ls.landing.rebasing import still_marked
 from weft_ls.landing.tree_merge import TreeMerger, Unmerged, places
 from weft_ls.landing.trial_checks import TrialChecks
@@ -30,6 +31,7 @@ _GATHER_SECONDS = 0.5
 # For what no event tells of: a commit in a terminal, a folder deleted by hand.
 _LOOK_SECONDS = 3.0
 _RADAR_FILES = 200
+_AT_ONCE = 4
 
 _log = logging.getLogger(__name__)
 
@@ -77,11 +79,14 @@ class Converger:
         """`thorough` also reads the worktrees of which nothing known has changed."""
         workspace = self._workspace
         async with self._one_at_a_time:
-            # A landing moves the base, so all of this would be done again.
-            if workspace.worktrees.present.keys() & workspace.reviews.closing.keys() and not thorough:
+            steps = {workspace.reviews.closing.get(card) for card in workspace.worktrees.present}
+            # A landing is about to move the base, so all of this would be done again.
+            if steps - {None, WAITING, SETTING_UP, CHECKING} and not thorough:
                 return
-            for card in list(workspace.worktrees.present):
-                await self._look_at(card, thorough=thorough)
+            cards = [card for card in workspace.worktrees.present if card not in workspace.reviews.closing]
+            for start in range(0, len(cards), _AT_ONCE):
+                batch = cards[start : start + _AT_ONCE]
+                await asyncio.gather(*(self._look_at(card, thorough=thorough) for card in batch))
             ready = {
                 each.card: each
                 for each in workspace.worktrees.in_use()
@@ -95,7 +100,11 @@ class Converger:
                 _log.warning("The worktrees could not be merged on trial: %s", error)
                 return
             for card, on_base in self._on_base.items():
-                if (worktree := workspace.worktrees.of(card)) and workspace.cards.find(card):
+                if (
+                    card in cards
+                    and (worktree := workspace.worktrees.of(card))
+                    and workspace.cards.find(card)
+                ):
                     self._show(card, worktree, on_base, conflicts[card])
 
     async def _look_at(self, card: int, *, thorough: bool) -> None:

@@ -19,6 +19,8 @@ from weft_ls.system.address import git_folder_of
 from weft_ls.system.git import GitError
 from weft_ls.threads import Threads
 from weft_ls.threads.grounds import Environment, Ground
+from weft_ls.workspace import phrases
+from weft_ls.workspace.cards import holder_key
 
 _log = logging.getLogger(__name__)
 
@@ -62,7 +64,9 @@ class Harbour:
 
     async def land(self, order: Order) -> Committed:
         self.converger.checks.cancel()
-        return await self._lander.land(order)
+        committed = await self._lander.land(order)
+        notes = [*committed.notes, *await self._left_elsewhere(order.cards[0])]
+        return committed.model_copy(update={"notes": notes})
 
     def halt(self, card: int) -> None:
         """End its landing, unless the base is already being moved."""
@@ -87,6 +91,19 @@ class Harbour:
             note = f"Its worktree stays until `weft gc`. {error}"
             self.keeper.say(card, note)
             return [note]
+
+    async def _left_elsewhere(self, card: int) -> list[str]:
+        """By a command that reached into another tree, or by a move that was cut off."""
+        resting, own = self._workspace.resting, self._workspace.worktrees.present.get(card)
+        files = [file for file in resting.files_of(holder_key(card)) if file.tree != own]
+        await self._workspace.follower.catch_up(files)
+        left = [file for file in resting.files_of(holder_key(card)) if file in files]
+        if paths := [file.path for file in left if resting.files[file].committable]:
+            return [
+                f"Its changes to {phrases.listed(paths)} are outside its worktree, and stay uncommitted. "
+                f"`weft commit {card}` commits them."
+            ]
+        return []
 
     async def _prepare(self, card: int, environment: Environment) -> Ground:
         if self._workspace.cards.get(card).active:

@@ -10,7 +10,7 @@ from weft_ls.landing.carrying import Carrier
 from weft_ls.landing.changes import SUBMODULE, Edit
 from weft_ls.landing.keeper import SAVED_REFS, Keeper
 from weft_ls.landing.leftovers import commit_leftovers
-from weft_ls.landing.queue import WAITING, LandingQueue
+from weft_ls.landing.queue import CHECKING, SETTING_UP, WAITING, LandingQueue
 from weft_ls.landing.rebasing import Rebased, amended, rebase
 from weft_ls.landing.removing import refuse_if_in_use
 from weft_ls.landing.steps import Blocked
@@ -99,7 +99,7 @@ class Lander:
         worktree = await keeper.ensure(card, order.environment)
         git = keeper.workshop.git(worktree, order.environment)
         refuse_if_in_use(workspace, worktree)
-        await Branch.read(git)
+        await Branch.read(git)  # Refuses in the middle of a merge or a rebase.
         files = workspace.ledger.journal.files_in(worktree.folder)
         await workspace.follower.catch_up(files)
         message = draft_message(workspace, [workspace.cards.get(card)])
@@ -194,9 +194,9 @@ class Lander:
     async def _check(self, command: str, worktree_id: int, order: Order) -> None:
         workshop, worktree = self._keeper.workshop, self._workspace.worktrees.get(worktree_id)
         if workshop.set_up_is_due(worktree):
-            order.progress("Setting up")
+            order.progress(SETTING_UP)
             await workshop.set_up(worktree, order.environment)
-        order.progress("Running the check")
+        order.progress(CHECKING)
         git = workshop.git(worktree, order.environment)
         ran = await run_check(self._workspace, command, git.folder, git.environment)
         if not ran.passed:

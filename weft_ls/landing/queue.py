@@ -8,7 +8,7 @@ from typing import Any
 from weft_ls.protocol.errors import Refused
 from weft_ls.workspace.cards import Cards
 
-WAITING = "Waiting to land"
+WAITING, SETTING_UP, CHECKING = "Waiting to land", "Setting up", "Running the check"
 
 
 def stopped(card: int) -> Refused:

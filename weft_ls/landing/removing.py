@@ -6,8 +6,8 @@ from pathlib import Path
 from weft_ls.landing import submodules
 from weft_ls.landing.branches import find_tip
 from weft_ls.landing.keeper import SAVED_REFS, Keeper, guests
-from weft_ls.landing.salvage import beyond_git
-from weft_ls.landing.work import fork_point, uncommitted
+from weft_ls.landing.salvage import IGNORED, beyond_git
+from weft_ls.landing.work import fork_point, own_paths
 from weft_ls.protocol.errors import Refused
 from weft_ls.review.git_writing import Git
 from weft_ls.system.address import git_folder_of
@@ -43,7 +43,10 @@ async def remove(workspace: Workspace, keeper: Keeper, threads: Threads, card: i
             record.snapshot = saved or record.snapshot
         await keeper.workshop.discard(worktree)
         await workspace.follower.forget(worktree.folder)
-        if await _drop_branch(Git(keeper.workshop.root, os.environ), worktree) is False:
+        dropped = await _drop_branch(Git(keeper.workshop.root, os.environ), worktree)
+        if dropped:
+            _pass_on_base(workspace, keeper, worktree)
+        elif dropped is False:
             notes.append(f"The branch {worktree.branch} stays.")
         with workspace.worktrees.changing(worktree.id) as record:
             record.state, record.saved, record.notice = "removed", saved, None
@@ -74,14 +77,24 @@ async def _save(
         notes.append(
             f"Work in the submodule {phrases.listed(given)} is under {SAVED_REFS}/ in the main checkout's."
         )
-    saved, paths = None, await uncommitted(worktree)
+    statuses = await WorkTree(git.folder).status(ignored=True)
+    saved, paths = None, own_paths(worktree, (each for each in statuses if each.code != IGNORED))
     if paths or not await _has_landed(git, worktree, await git.line("rev-parse", "HEAD")):
         message = f"Unlanded work on {worktree.branch}"
         saved = await keeper.save(card, await snapshot_commit(WorkTree(git.folder), paths, message))
-    if loose := await beyond_git(workspace, worktree):
+    if loose := await beyond_git(workspace, worktree, statuses):
         kept = keeper.workshop.set_aside(worktree, loose)
         notes.append(f"What no commit can hold is in {kept}: {phrases.listed(loose)}.")
     return saved, notes
+
+
+def _pass_on_base(workspace: Workspace, keeper: Keeper, gone: WorktreeRecord) -> None:
+    """Cards that were to land on its branch land where it did."""
+    for other in workspace.worktrees.not_removed():
+        if other.card and other.base == gone.branch and other.branch != gone.base:
+            with workspace.worktrees.changing(other.id) as record:
+                record.base = gone.base
+                keeper.say(other.card, f"{gone.branch} is gone, so its base is now {gone.base}.")
 
 
 async def _has_landed(git: Git, worktree: WorktreeRecord, commit: str) -> bool:

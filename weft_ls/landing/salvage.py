@@ -10,17 +10,18 @@ from weft_ls.landing.changes import SUBMODULE
 from weft_ls.landing.includes import few_files
 from weft_ls.landing.work import copies_among
 from weft_ls.protocol import limits
-from weft_ls.system.git import WorkTree
+from weft_ls.system.git import Status, WorkTree
 from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.workspace import Workspace
 from weft_ls.workspace.worktrees import WorktreeRecord
 
+IGNORED = "!!"
 
-async def beyond_git(workspace: Workspace, worktree: WorktreeRecord) -> list[str]:
+
+async def beyond_git(workspace: Workspace, worktree: WorktreeRecord, statuses: list[Status]) -> list[str]:
     """Ignored files that someone may have written, copies that were changed, and repositories cloned in."""
     checkout, root = WorkTree(Path(worktree.folder)), workspace.trees.repository.root
-    statuses = await checkout.status(ignored=True)
-    ignored = [status.path for status in statuses if status.code == "!!"]
+    ignored = [status.path for status in statuses if status.code == IGNORED]
     folders = [status.path for status in statuses if status.path.endswith("/")] + await _gitlinks(checkout)
     found = {
         *await checkout.ignored_among(_written(workspace, worktree)),

@@ -41,6 +41,9 @@ class TrialChecks:
         ):
             self.cancel(card)
             return None, None
+        # A landing has the machine to itself, and its check is the one that counts.
+        if self._workspace.worktrees.present.keys() & self._workspace.reviews.closing.keys():
+            return "due", None
         if self._due.get(card, (None,))[0] != (tree, command):
             self.cancel(card)
             self._due[card] = (

@@ -8,6 +8,7 @@ from typing import Self
 from weft_ls.protocol.errors import Refused
 from weft_ls.review.git_writing import Blobs, Git
 from weft_ls.review.scratch import Ran, run_program
+from weft_ls.system.address import git_folder_of
 from weft_ls.system.git import GitError
 from weft_ls.workspace.workspace import Workspace
 
@@ -33,10 +34,16 @@ class Branch:
     @classmethod
     async def read(cls, git: Git) -> Self:
         """Refuses where git is in the middle of something."""
-        own = git.folder / await git.line("rev-parse", "--git-dir")
+        own = git_folder_of(git.folder) or git.folder / await git.line("rev-parse", "--git-dir")
         for name, work in _UNDER_WAY.items():
             if (own / name).exists():
                 raise Refused(f"A {work} is under way in {git.folder}. Finish or abort it, then try again.")
+        with contextlib.suppress(GitError):
+            head, name = (await git.line("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--")).split(
+                "\n"
+            )[:2]
+            if name.startswith("refs/heads/"):
+                return cls(git, name, head)
         name = await git.line("symbolic-ref", "--quiet", "HEAD", allow=1)
         return cls(git, name, await git.line("rev-parse", "--quiet", "--verify", "HEAD", allow=1) or None)
 

@@ -142,7 +142,8 @@ def delete(id: CardId, /, *, yes: bool = False, json: Json = False) -> None:
     if json:
         print_json(result)
     else:
-        say(f"Deleted {label}. Its edits stay, as yours.")
+        saved = "Whatever it had not landed is saved: `weft gc --dry-run` lists the refs."
+        say(f"Deleted {label}. {saved if card.worktree else 'Its edits stay, as yours.'}")
 
 
 def _update(params: UpdateCardParams, json: bool) -> None:

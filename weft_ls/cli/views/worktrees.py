@@ -92,7 +92,7 @@ def print_disk_use(collected: Collected) -> None:
         )
         say((f"{decimal(left):>10}  on disk", "bold"), f", {decimal(freed)} freed" if freed else "")
     if collected.saved:
-        say("\nUnlanded work of removed worktrees, until you run `git update-ref -d REF`:")
+        say("\nSaved from removed worktrees, until you run `git update-ref -d REF`:")
     for ref in collected.saved:
         say(ref, indent=2, wrap=False)
 
