@@ -5,7 +5,9 @@ import pytest
 from weft_ls.cli.output import console, plain
 from weft_ls.cli.views.board import print_board
 from weft_ls.cli.views.thread import ThreadPrinter
-from weft_ls.protocol.cards import Card, Choice, Holder, Prompt, Waiting
+from weft_ls.cli.views.stats import print_stats
+from weft_ls.protocol.cards import Card, Choice, Holder, Prompt, Usage, Waiting
+from weft_ls.protocol.money import Spend, Stats
 from weft_ls.protocol.items import Call, Item
 
 HOSTILE = "[bold]a[/nope] :smile: \x1b]0;title\x07 \x1b[2J \x9b1m \r \u202e"
@@ -100,3 +102,16 @@ def test_long_output_is_clipped_unless_all_is_asked_for(capsys, whole):
     out = capsys.readouterr().out
     assert ("line 99" in out) is whole
     assert ("weft show 1 --all" in out) is not whole
+
+
+def test_stats_keep_their_figures_whole_on_a_narrow_terminal(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "50")
+    usage = Usage(cost_usd=4.0, input_tokens=700_000, output_tokens=6300, unpriced_tokens=9)
+    day = Spend(name="2026-12-21", usage=usage, cost="$4.00 + unknown")
+    named = day.model_copy(update={"name": HOSTILE * 3, "card": 1})
+    print_stats(Stats(total=day, days=[day], models=[named], cards=[named], today=day), everywhere=False)
+    rows = [line for line in capsys.readouterr().out.splitlines() if "█" in line]
+    assert len(rows) == 3
+    for row in rows:
+        assert "$4.00 + unknown  700.0k  6.3k" in row
+        assert len(row) <= 50

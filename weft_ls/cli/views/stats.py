@@ -1,19 +1,21 @@
 """Spend and tokens, as tables with a bar in each row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 
-from rich.table import Table
+from rich.cells import cell_len
 from rich.text import Text
 
 from weft_ls.board.money import amount
-from weft_ls.cli.output import console, draw, one_line, say, styled
+from weft_ls.cli.output import console, one_line, say, styled
 from weft_ls.protocol.money import Spend, Stats
 
 _BAR_CELLS = 16
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _MOST_CARDS = 10
-_NAME_CELLS = 32
+_NAME_CELLS = 44
+_DATE_CELLS = 10
+_HEADINGS = ("cost", "in", "out")
 
 
 def print_stats(stats: Stats, *, everywhere: bool) -> None:
@@ -29,8 +31,7 @@ def print_stats(stats: Stats, *, everywhere: bool) -> None:
         say(f"Today, in all repositories: {stats.today.cost} of a budget of {amount(stats.daily_budget)}")
     if not stats.models:
         return
-    say()
-    draw(_table(stats))
+    _print_tables(stats)
     if len(stats.cards) > _MOST_CARDS:
         say((f"… and {len(stats.cards) - _MOST_CARDS:,} cheaper cards, which --json lists.", "dim"))
     if total.unpriced_tokens:
@@ -41,37 +42,43 @@ def print_stats(stats: Stats, *, everywhere: bool) -> None:
         )
 
 
-def _table(stats: Stats) -> Table:
+def _print_tables(stats: Stats) -> None:
     # Bars of dollars would draw a model of unknown price as free.
     by_tokens = bool(stats.total.usage.unpriced_tokens) or not stats.total.usage.cost_usd
     size: Callable[[Spend], float] = _tokens if by_tokens else lambda share: share.usage.cost_usd
-    first = next(place for place, day in enumerate([*stats.days, stats.total]) if _tokens(day) or size(day))
+    first = next((place for place, day in enumerate(stats.days) if _tokens(day) or size(day)), 0)
     sections = {
         "Day": [(f"{date.fromisoformat(day.name):%a %d %b}", day) for day in stats.days[first:]],
         "Model": [(share.name, share) for share in stats.models],
         "Card": [(_label(share), share) for share in stats.cards[:_MOST_CARDS]],
     }
-    table = Table(box=None, show_header=False, pad_edge=False)
-    table.add_column(no_wrap=True, max_width=_NAME_CELLS)
-    for _ in range(3):
-        table.add_column(justify="right", no_wrap=True)
-    table.add_column(no_wrap=True, overflow="crop")
+    figures = [_figures(share) for rows in sections.values() for _, share in rows]
+    widths = [max(map(len, column)) for column in zip(_HEADINGS, *figures, strict=True)]
+    # Names and bars give way on a narrow terminal, and figures never do.
+    room = console().width - sum(width + 2 for width in widths) - 2
+    longest = max(cell_len(name) for rows in sections.values() for name, _ in rows)
+    name_cells = max(min(longest, _NAME_CELLS, room - _BAR_CELLS // 2), _DATE_CELLS)
+    bar_cells = max(min(room - name_cells, _BAR_CELLS), 1)
+
+    def line(name: str, cells: Sequence[str]) -> Text:
+        text = styled(one_line(name))
+        text.truncate(name_cells, overflow="ellipsis", pad=True)
+        return styled(text, *(f"  {cell:>{width}}" for cell, width in zip(cells, widths, strict=True)))
+
     for title, rows in sections.items():
-        if not rows:
-            continue
-        if table.rows:
-            table.add_row()
-        table.add_row(*(styled((name, "bold")) for name in (title, "cost", "in", "out")))
-        largest = max(size(share) for _, share in rows)
+        if rows:
+            say()
+            say((line(title, _HEADINGS).plain, "bold"), wrap=False)
+        largest = max((size(share) for _, share in rows), default=0)
         for name, share in rows:
-            usage = share.usage
-            cells = [share.cost, _short(usage.input_tokens), _short(usage.output_tokens)]
-            table.add_row(
-                styled(one_line(name)),
-                *(map(styled, cells) if _tokens(share) or usage.cost_usd else [styled(("-", "dim"))] * 3),
-                _bar(size(share), largest),
-            )
-    return table
+            bar = _bar(size(share) / largest * bar_cells) if size(share) > 0 else ""
+            say(line(name, _figures(share)), (bar and f"  {bar}", "cyan"), wrap=False)
+
+
+def _figures(share: Spend) -> tuple[str, str, str]:
+    if not (_tokens(share) or share.usage.cost_usd):
+        return "-", "-", "-"
+    return share.cost, _short(share.usage.input_tokens), _short(share.usage.output_tokens)
 
 
 def _label(card: Spend) -> str:
@@ -89,9 +96,6 @@ def _short(count: int) -> str:
     return str(count)
 
 
-def _bar(size: float, largest: float) -> Text:
-    if size <= 0:
-        return styled()
-    whole, rest = divmod(max(round(size / largest * _BAR_CELLS * 8), 1), 8)
-    bar = "#" * max(whole, 1) if console().options.ascii_only else "█" * whole + _EIGHTHS[rest].strip()
-    return styled((bar, "cyan"))
+def _bar(cells: float) -> str:
+    whole, rest = divmod(max(round(cells * 8), 1), 8)
+    return "#" * max(whole, 1) if console().options.ascii_only else "█" * whole + _EIGHTHS[rest].strip()
