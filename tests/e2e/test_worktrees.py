@@ -218,7 +218,7 @@ def test_attempts_are_compared_and_those_not_kept_are_saved(project):
     assert [(card["model"], card["attempts"]) for card in started] == [("opus", [1, 2]), ("sonnet", [1, 2])]
     out(project, "wait")
     compared = out(project, "compare", 1)
-    assert re.search(r"#2 sonnet .* \+1 -1 in 1 file +✓ +- +\$0\.\d\d", compared), compared
+    assert re.search(r"#2 sonnet .* \+1 -1 in 1 file +✓ +- +<?\$0\.\d\d", compared), compared
     assert "are both changing" not in script.heard and "+        return 2" in out(project, "diff", 2)
     assert "No worktree card" in out(project, "land", "--all")
 
