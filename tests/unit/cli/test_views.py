@@ -4,11 +4,11 @@ import pytest
 
 from weft_ls.cli.output import console, plain
 from weft_ls.cli.views.board import print_board
-from weft_ls.cli.views.thread import ThreadPrinter
 from weft_ls.cli.views.stats import print_stats
+from weft_ls.cli.views.thread import ThreadPrinter
 from weft_ls.protocol.cards import Card, Choice, Holder, Prompt, Usage, Waiting
-from weft_ls.protocol.money import Spend, Stats
 from weft_ls.protocol.items import Call, Item
+from weft_ls.protocol.money import Spend, Stats
 
 HOSTILE = "[bold]a[/nope] :smile: \x1b]0;title\x07 \x1b[2J \x9b1m \r \u202e"
 
