@@ -21,6 +21,12 @@ from_pypi() {
         rm -rf "$prefix/installer"
 }
 
+from_npm() {
+    local prefix="$1"
+    shift
+    npm install --prefix "$prefix" --silent --no-audit --no-fund --save-exact "$@"
+}
+
 # The folder stays off PATH, so that a test sees only the agents that it asks for.
 link_agent() {
     mkdir -p "$WEFT_AGENTS/bin"
@@ -29,3 +35,8 @@ link_agent() {
 
 install_agent codex from_pypi openai-codex-cli-bin==0.169.0
 link_agent codex codex/codex_cli_bin/bin/codex
+
+install_agent npm from_npm @aaif/goose-acp@1.50.0 opencode-ai@1.19.5 @google/gemini-cli@0.72.0
+for program in goose opencode gemini; do
+    link_agent "$program" "npm/node_modules/.bin/$program"
+done

@@ -237,13 +237,16 @@ def test_endings(project, agent):
         wait_until_gone(process)
     if agent.can("crash"):
         assert "remember the password" in card.reply("once more").script.heard
-        card.begin(*agent.failing(401))
+        card.begin_last(*agent.failing(401))
     else:
         project.model.script("try it", *agent.failing(401))
         project.call("reply", card=card.id, text="try it")
     problem = project.wait_for_column(card.id, "needs-you")["problem"]
     assert (problem["kind"] == "logged-out") == agent.can("logged-out"), problem
 
+    # The message that failed may be sent again first.
+    for cue in ("once more", "try it"):
+        project.model.script(cue)
     card.reply("and again").begin(*agent.failing(429))
     shown = project.wait_for(card.id, lambda card: card["state"] != "working")
     is_limited = shown.get("waiting", {}).get("reason") == "limit" or shown["problem"]["kind"] == "rate-limit"
@@ -258,7 +261,14 @@ def run_for_ever(project, agent, card):
     card.begin(agent.shell(f"sleep 600 & echo $! > {pipe}; wait"))
     sleeper, host = psutil.Process(int(pipe.read_text())), project.host()
     root = next(process for process in sleeper.parents() if process.ppid() == host.pid)
-    return [root, *root.children(recursive=True)]
+    family = [root, *root.children(recursive=True)]
+    if root.pid == sleeper.ppid():
+        # The agent has the host run its commands.
+        program = str(project.home / "bin" / agent.program)
+        running = [child for child in host.children() if not is_gone(child) and program in child.cmdline()]
+        root = max(running, key=psutil.Process.create_time)
+        family = [root, *root.children(recursive=True), *family]
+    return family
 
 
 def wait_until_counted(project, family):

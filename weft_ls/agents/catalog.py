@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from weft_ls.agents import claude, codex
+from weft_ls.agents import acp, claude, codex
 from weft_ls.protocol.agent_ports import AgentKind, ToolSpec
 from weft_ls.protocol.errors import Misuse
 from weft_ls.system.settings import AgentSettings, Settings
@@ -15,7 +15,7 @@ ACP = "acp"
 class Catalog:
     def __init__(self, tools: Sequence[ToolSpec]) -> None:
         """One kind is named `acp`: it is only a pattern for the person's own."""
-        kinds = [claude.kind(tools), codex.kind(tools)]
+        kinds = [claude.kind(tools), codex.kind(tools), *acp.kinds(tools)]
         self._built_in = {kind.name: kind for kind in kinds}
 
     def names(self, settings: Settings) -> list[str]:

@@ -37,7 +37,7 @@ class AgentGate:
     async def finish(self, call: str, succeeded: bool, output: str = "") -> None:
         await self._commands.finish(call, succeeded, output)
         await self._writes.finish(call, succeeded)
-        await self._unasked.finish(call)
+        await self._unasked.finish(call, succeeded)
 
     async def hooks_ended(self, call: str) -> None:
         await self._writes.hooks_ended(call)

@@ -1,6 +1,5 @@
 """What the agent asks the person: permissions, questions and plans."""
 
-import asyncio
 import json
 from pathlib import Path
 from typing import cast
@@ -15,6 +14,7 @@ from claude_agent_sdk import (
 )
 
 from weft_ls.agents import brevity
+from weft_ls.agents.asking import PLAN_CHOICES, ask_until_yolo
 from weft_ls.agents.claude import calls
 from weft_ls.agents.claude.command import TOOL_SERVER
 from weft_ls.agents.claude.frames import Frame
@@ -30,11 +30,6 @@ from weft_ls.protocol.cards import Choice, Question
 _ALLOW = Choice(id="allow", title="Allow")
 _DENY = Choice(id="deny", title="Deny")
 _DECLINE = Choice(id="deny", title="Decline to answer")
-_PLAN_CHOICES = (
-    Choice(id="allow", title="Approve"),
-    Choice(id="allow-ask", title="Approve, and ask before each edit"),
-    Choice(id="deny", title="Keep planning"),
-)
 
 
 class Prompts:
@@ -93,14 +88,7 @@ class Prompts:
         return PermissionResultAllow()
 
     async def _ask_until_yolo(self, request: Request) -> Answer:
-        asking = asyncio.create_task(self._link.ports.thread.ask(request))
-        yolo = asyncio.create_task(self._modes.yolo.wait())
-        try:
-            await asyncio.wait([asking, yolo], return_when=asyncio.FIRST_COMPLETED)
-            return asking.result() if asking.done() else Answer("allow")
-        finally:
-            asking.cancel()
-            yolo.cancel()
+        return await ask_until_yolo(self._link.ports.thread, request, self._modes.yolo)
 
     async def _ask_questions(self, call: str, arguments: Frame) -> PermissionResult:
         questions = tuple(map(_question, arguments["questions"]))
@@ -114,9 +102,7 @@ class Prompts:
         return PermissionResultAllow(updated_input={**arguments, "answers": answers})
 
     async def _propose_plan(self, call: str, arguments: Frame) -> PermissionResult:
-        request = Request(
-            "plan", "Approve this plan?", _PLAN_CHOICES, detail=arguments.get("plan"), call=call
-        )
+        request = Request("plan", "Approve this plan?", PLAN_CHOICES, detail=arguments.get("plan"), call=call)
         answer = await self._link.ports.thread.ask(request)
         if answer.choice not in ("allow", "allow-ask"):
             return _denial("The user wants you to keep planning.", answer)

@@ -2,9 +2,8 @@
 
 import asyncio
 import logging
-import os
-from pathlib import Path
 
+from weft_ls.agents.asking import is_ordinary
 from weft_ls.agents.codex import items
 from weft_ls.agents.codex.calls import Call, Calls
 from weft_ls.agents.codex.connection import Json
@@ -26,8 +25,6 @@ _ALLOW = Choice(id="allow", title="Allow")
 _DENY = Choice(id="deny", title="Deny")
 _ALLOW_EDITS = Choice(id="allow-card", title="Allow for this card", description="all edits")
 _ALLOW_COMMAND = Choice(id="allow-card", title="Allow for this card", description="this very command")
-# What is written here can run commands or loosen a guard.
-_GUARDED = frozenset({".git", ".codex", ".agents", ".claude", ".weft.toml"})
 
 logger = logging.getLogger(__name__)
 
@@ -124,10 +121,7 @@ class Approvals:
         return None
 
     def _is_ordinary(self, path: str) -> bool:
-        real, folder = Path(os.path.realpath(path)), os.path.realpath(self._folder)
-        return real.is_relative_to(folder) and _GUARDED.isdisjoint(
-            map(str.lower, real.relative_to(folder).parts)
-        )
+        return is_ordinary(path, self._folder)
 
 
 def _denial(answer: Answer) -> str | None:

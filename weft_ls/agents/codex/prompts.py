@@ -5,6 +5,7 @@ import dataclasses
 import json
 
 from weft_ls.agents import forms
+from weft_ls.agents.asking import PLAN_CHOICES, ask_until_yolo
 from weft_ls.agents.codex.connection import Json
 from weft_ls.agents.codex.link import Link
 from weft_ls.agents.codex.session import Session
@@ -14,11 +15,6 @@ from weft_ls.protocol.cards import Choice, Mode, Question
 
 _YES_OR_NO = (Choice(id="allow", title="Allow"), Choice(id="deny", title="Deny"))
 _DECLINE = Choice(id="deny", title="Decline to answer")
-_PLAN_CHOICES = (
-    Choice(id="allow", title="Approve"),
-    Choice(id="allow-ask", title="Approve, and ask before each edit"),
-    Choice(id="deny", title="Keep planning"),
-)
 
 
 class Prompts:
@@ -40,17 +36,7 @@ class Prompts:
         self._link.report(ModeChanged(mode))
 
     async def permit(self, request: Request) -> Answer:
-        """A change to yolo answers it too."""
-        if self._yolo.is_set():
-            return Answer("allow")
-        asking = asyncio.create_task(self._link.ports.thread.ask(request))
-        yolo = asyncio.create_task(self._yolo.wait())
-        try:
-            await asyncio.wait([asking, yolo], return_when=asyncio.FIRST_COMPLETED)
-            return asking.result() if asking.done() else Answer("allow")
-        finally:
-            asking.cancel()
-            yolo.cancel()
+        return await ask_until_yolo(self._link.ports.thread, request, self._yolo)
 
     async def ask_questions(self, request: Json) -> Json:
         questions = tuple(map(_question, request["questions"]))
@@ -78,7 +64,7 @@ class Prompts:
     async def propose(self, plan: str) -> str | None:
         """What Codex is to hear next, if anything."""
         answer = await self._link.ports.thread.ask(
-            Request("plan", "Approve this plan?", _PLAN_CHOICES, detail=plan)
+            Request("plan", "Approve this plan?", PLAN_CHOICES, detail=plan)
         )
         if answer.choice not in ("allow", "allow-ask"):
             return f"Keep planning. {answer.reason}" if answer.reason else None

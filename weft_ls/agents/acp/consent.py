@@ -1,0 +1,101 @@
+"""Who is asked in each of Weft's modes. The agent itself always stays in the mode in which it asks Weft."""
+
+import asyncio
+import json
+
+from weft_ls.agents.acp.calls import Call, Edits, Leave, Run
+from weft_ls.agents.acp.link import Link
+from weft_ls.agents.asking import PLAN_CHOICES, ask_until_yolo, is_ordinary
+from weft_ls.agents.read_only import only_reads
+from weft_ls.protocol.agent_events import ModeChanged
+from weft_ls.protocol.agent_ports import Request
+from weft_ls.protocol.cards import Choice, Mode
+
+PLANNING = (
+    "This card is in plan mode. Change nothing: look around, then end your turn with your plan, "
+    "for the person to approve."
+)
+
+_ALLOW = Choice(id="allow", title="Allow")
+_DENY = Choice(id="deny", title="Deny")
+_ALLOW_EDITS = Choice(id="allow-card", title="Allow for this card", description="all edits")
+_ALLOW_AGAIN = Choice(id="allow-card", title="Allow for this card", description="this very command or tool")
+
+
+class Consent:
+    def __init__(self, link: Link, folder: str, mode: Mode) -> None:
+        self.mode = mode
+        self._link = link
+        self._folder = folder
+        self._after_plan: Mode = "edits"
+        self._yolo = asyncio.Event()
+        self.enter(mode)
+
+    def enter(self, mode: Mode) -> None:
+        self.mode = mode
+        if mode != "plan":
+            self._after_plan = "edits" if mode == "ask" else mode
+        (self._yolo.set if mode == "yolo" else self._yolo.clear)()
+
+    def forbids(self, call: Call, need: Edits | Run | Leave) -> str | None:
+        writes = isinstance(need, Edits) or call.writes
+        return f"Weft refused this edit. {PLANNING}" if writes and self.mode == "plan" else None
+
+    def is_needed(self, call: Call, need: Edits | Run | Leave) -> bool:
+        if self.mode == "yolo":
+            return False
+        if isinstance(need, Edits):
+            return self.mode == "ask" or not all(self._is_ordinary(change.path) for change in need.changes)
+        if run := _run_of(need):
+            if only_reads(run.command, run.folder, self._folder):
+                return False
+        elif call.writes and call.paths and all(map(self._is_ordinary, call.paths)):
+            return self.mode == "ask"
+        return _grant(call, need) not in self._link.memory.allowed
+
+    async def ask(self, call: Call, need: Edits | Run | Leave, text: str) -> str | None:
+        """A refusal, or None for a yes."""
+        grant, run = _grant(call, need), _run_of(need)
+        lasting = [_ALLOW_AGAIN] if grant else []
+        detail = run.command if run else json.dumps(call.input, indent=2, ensure_ascii=False)
+        if isinstance(need, Edits):
+            lasting = [_ALLOW_EDITS] if self.mode == "ask" else []
+        shown = None if isinstance(need, Edits) or not (run or call.input) else detail
+        request = Request("permission", text, (_ALLOW, *lasting, _DENY), detail=shown, call=call.id)
+        answer = await ask_until_yolo(self._link.ports.thread, request, self._yolo)
+        if answer.choice not in ("allow", "allow-card"):
+            return "The user denied this call." + (f" They said: {answer.reason}" if answer.reason else "")
+        if answer.choice == "allow-card" and grant:
+            self._link.remember(allowed=[*self._link.memory.allowed, grant])
+        elif answer.choice == "allow-card":
+            self._change("edits")
+        return None
+
+    async def propose(self, plan: str) -> str | None:
+        """What to tell the agent next, if anything."""
+        answer = await self._link.ports.thread.ask(
+            Request("plan", "Approve this plan?", PLAN_CHOICES, detail=plan)
+        )
+        if answer.choice not in ("allow", "allow-ask"):
+            return f"Keep planning. {answer.reason}" if answer.reason else None
+        self._change("ask" if answer.choice == "allow-ask" else self._after_plan)
+        return "Your plan is approved, and plan mode is over. Carry it out."
+
+    def _change(self, mode: Mode) -> None:
+        self.enter(mode)
+        self._link.report(ModeChanged(mode))
+
+    def _is_ordinary(self, path: str) -> bool:
+        return is_ordinary(path, self._folder)
+
+
+def _run_of(need: Edits | Run | Leave) -> Run | None:
+    return need if isinstance(need, Run) else need.run if isinstance(need, Leave) else None
+
+
+def _grant(call: Call, need: Edits | Run | Leave) -> str | None:
+    """What a lasting yes would cover: this very command, or a tool that is about no file."""
+    if run := _run_of(need):
+        return f"command {run.command}"
+    is_plain = isinstance(need, Leave) and call.name and not call.paths and call.kind in ("other", "fetch")
+    return f"tool {call.name}" if is_plain else None
