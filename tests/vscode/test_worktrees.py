@@ -59,7 +59,9 @@ def test_cards_move_to_worktrees_conflict_compete_and_land(project, launch, tmp_
     expect(code.picker).to_contain_text("Start in a worktree")
     code.keys.insert_text("Reword the receipt")
     code.pick("Try several models")
-    code.enter("opus, sonnet", "Models, one for each")
+    for model in ("claude:opus", "claude:sonnet"):
+        code.picker.get_by_text(model, exact=True).click()
+    code.picker.get_by_role("button", name="OK").click()
     rows = code.thread.get_by_label("Attempts").locator("tr")
     expect(rows).to_contain_text([re.compile("opus.*1 file.*passes"), re.compile("sonnet.*1 file.*fails")])
     code.run("Notifications: Clear All Notifications")

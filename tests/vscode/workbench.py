@@ -24,6 +24,7 @@ _SETTINGS = {
     "files.autoSave": "off",
     "git.enabled": False,
     "remote.autoForwardPorts": False,
+    "terminal.integrated.gpuAcceleration": "off",
     "security.workspace.trust.startupPrompt": "never",
     "telemetry.telemetryLevel": "off",
 }

@@ -1,6 +1,7 @@
 // Wires the extension together. The host decides everything; the rest of src/ draws it.
 
 import * as vscode from "vscode";
+import { agentCommands } from "./agents/commands";
 import { notifyOutOfSight, showStatus } from "./board/attention";
 import { Boards } from "./board/boards";
 import { showBoard } from "./board/tree";
@@ -35,6 +36,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     drawComments(documents),
     reviewCommands(boards, threads, changes, documents),
     worktreeCommands(boards, threads),
+    agentCommands(boards),
     showBoard(boards, changes),
     showStatus(boards),
     notifyOutOfSight(boards, (ref) => threads.isInSight(ref)),

@@ -1,12 +1,12 @@
 // What the page shows of the card itself: its header, what it is doing, and what it has lined up.
 
 import type { Action, Card } from "../src/protocol.generated";
-import { cardColour, cost, dotted, holderName, standing } from "../src/shared/wording";
+import { agent, cardColour, cost, dotted, holderName, standing } from "../src/shared/wording";
 import { call } from "./extension";
 import { Code, Fold, Icon, IconButton, Sentence } from "./parts";
 
 const ON_TROUBLE = ["send-trouble", "done-tangled", "close"];
-const IN_THE_MENU = ["archive", "delete", "redo", "isolate", ...ON_TROUBLE];
+const IN_THE_MENU = ["archive", "delete", "redo", "isolate", "terminal", ...ON_TROUBLE];
 const TODO_ICONS: Record<string, string> = { done: "pass-filled", active: "arrow-circle-right" };
 
 export function Header({ card }: { card: Card }) {
@@ -26,7 +26,7 @@ export function Header({ card }: { card: Card }) {
           <span class={tone} role="status">
             <Icon name={icon} /> {text}
           </span>
-          <span class="summary">{dotted(card.stage, card.agent, cost(card), card.tags.join(", "))}</span>
+          <span class="summary">{dotted(card.stage, agent(card), cost(card), card.tags.join(", "))}</span>
         </div>
       </div>
       <Buttons actions={actions} />
@@ -48,6 +48,16 @@ export function Activity({ card }: { card: Card }) {
           <div class="choices">
             <Buttons actions={card.actions.filter(({ id }) => ON_TROUBLE.includes(id))} />
           </div>
+        </div>
+      )}
+      {card.warning && (
+        <div class="note">
+          <Icon name="warning" /> <Sentence text={card.warning} />
+        </div>
+      )}
+      {card.elsewhere && (
+        <div class="note">
+          <Icon name="terminal" /> <Sentence text={card.elsewhere.text} />
         </div>
       )}
       {blocked && (

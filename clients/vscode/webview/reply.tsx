@@ -84,6 +84,13 @@ export function Reply({ card, options, placing, onSent }: Props) {
     box.current.style.height = `${box.current.scrollHeight}px`;
   }, [text]);
 
+  const modelId = (card ?? tuning).model;
+  const model = options?.models.find(({ id }) => id === modelId);
+  const pickModel = async () => {
+    const chosen = (await call("pickModel"))?.value;
+    if (chosen) setTuning((now) => ({ ...now, model: chosen }));
+  };
+
   const setter = (name: keyof Tuning, label: string, choices: Choice[] = []) => (
     <Setting
       label={label}
@@ -114,7 +121,19 @@ export function Reply({ card, options, placing, onSent }: Props) {
         onDrop={(event) => attach(event, event.dataTransfer)}
       />
       <div class="controls">
-        {(card || placing.place !== "attempts") && setter("model", "Model", options?.models)}
+        {(card || placing.place !== "attempts") && (
+          <button
+            type="button"
+            class="model"
+            aria-label={`Model: ${model?.title ?? modelId ?? "default"}`}
+            title={model?.description}
+            onClick={pickModel}
+          >
+            {model?.limit && <Icon name="warning" />}
+            <span class="summary">{model?.title ?? modelId ?? "Model"}</span>
+            <Icon name="chevron-down" />
+          </button>
+        )}
         {setter("effort", "Effort", options?.efforts)}
         {setter("mode", "Mode", options?.modes)}
         <span class="spacer" />
@@ -141,6 +160,7 @@ type Change = (update: (now: Draft) => Partial<Draft>) => void;
 function useDraft(): [Draft, Change] {
   const [draft, setDraft] = useState<Draft>({ text: "", images: [], selections: [] });
   const latest = useRef(draft);
+  const hasLoaded = useRef(false);
   const change: Change = (update) => {
     const changes = update(latest.current);
     latest.current = { ...latest.current, ...changes };
@@ -153,8 +173,11 @@ function useDraft(): [Draft, Change] {
         if (event.type === "selection")
           change((now) => ({ selections: [...now.selections, event.selection] }));
         if (event.type !== "draft") return;
+        // The page can be typed in before its stored draft has come.
+        const typed = hasLoaded.current ? "" : latest.current.text;
+        hasLoaded.current = true;
         latest.current = event.draft;
-        setDraft(event.draft);
+        change(({ text }) => (typed ? { text: [text, typed].filter(Boolean).join("\n") } : {}));
       }),
     [],
   );
@@ -206,7 +229,7 @@ function Setting(props: { label: string; choices: Choice[]; value?: string; onCh
       )}
       {choices.map(({ id, title, description }) => (
         <option key={id} value={id} title={description}>
-          {label === "Model" ? title : `${title} ${label.toLowerCase()}`}
+          {`${title} ${label.toLowerCase()}`}
         </option>
       ))}
     </select>

@@ -28,7 +28,10 @@ export function PlacingForm({ placing, options, onChange }: PlacingProps) {
       />
     </label>
   );
-  const models = options.models.map(({ id }) => id).slice(0, LIMITS.ATTEMPTS);
+  const pickModels = async () => {
+    const models = (await call("pickModels"))?.value?.join(", ");
+    if (models) onChange({ ...placing, models });
+  };
   return (
     <div class="placing">
       <div role="radiogroup" aria-label="Where it works">
@@ -48,12 +51,14 @@ export function PlacingForm({ placing, options, onChange }: PlacingProps) {
         <small>This tree is busy. A large task is better off in a worktree.</small>
       )}
       {place === "worktree" && field("branch", "Branch", "a new weft/… one")}
-      {place === "attempts" &&
-        field(
-          "models",
-          "Models",
-          `two to four${models.length > 1 ? `: ${models.join(", ")}` : ", with commas between"}`,
-        )}
+      {place === "attempts" && (
+        <>
+          {field("models", "Models", `2 to ${LIMITS.ATTEMPTS}, with commas between`)}
+          <button type="button" onClick={pickModels}>
+            Choose…
+          </button>
+        </>
+      )}
       {place !== "shared" && field("base", "Base", "the project's, or the one checked out")}
     </div>
   );

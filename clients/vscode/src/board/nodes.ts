@@ -90,7 +90,7 @@ export function summary(card: Card): string {
     card.blocks && `blocks ${card.blocks.map(words.shortName).join(", ")}`,
     words.age(card.createdAt),
     words.cost(card),
-    card.agent,
+    words.agent(card),
   );
 }
 
@@ -180,7 +180,17 @@ function details(board: Board, card: Card, parent: string): Node[] {
   if (card.trouble)
     add("trouble", "warning", card.trouble.text, offered("send-trouble", "done-tangled", "close"));
   if (card.comments) add("comments", "comment", `Comments to send: ${card.comments}`, offered("send-review"));
-  if (card.problem) add("problem", "info", `${card.problem.text} ${card.problem.advice}`);
+  if (card.problem)
+    add(
+      "problem",
+      "info",
+      `${card.problem.text} ${card.problem.advice}`,
+      offered("login", "go-on", "raise-budget"),
+    );
+  if (card.warning) add("warning", "warning", card.warning);
+  if (card.elsewhere) add("elsewhere", "terminal", card.elsewhere.text);
+  if (card.enforcement === "detected")
+    add("detected", "eye", "Its edits are not held, only detected afterwards");
   if (!card.pending.some((prompt) => prompt.kind === "clash")) {
     if (card.waiting?.text) add("waiting", "arrow-right", card.waiting.text, { opens: card.waiting.on?.[0] });
     for (const holder of card.blocks ?? []) {

@@ -1,8 +1,14 @@
 // Running what the host offers. It may offer actions that this client has never heard of.
 
+import { continueInTerminal, logIn } from "../agents/terminals";
 import type { Board } from "../board/board";
 import { confirm, tell } from "../messages";
 import type { Action } from "../protocol.generated";
+
+const IN_A_TERMINAL: Record<string, typeof continueInTerminal> = {
+  "weft/terminal": continueInTerminal,
+  "weft/login": logIn,
+};
 
 /** Returns quietly if the person backs out. */
 export async function runActions(runs: { board: Board; action: Action }[]): Promise<void> {
@@ -13,6 +19,9 @@ export async function runActions(runs: { board: Board; action: Action }[]): Prom
     if (!(await confirm(question, detail, "Delete"))) return;
   }
   for (const { board, action } of runs) {
+    // These two answer with a command, which is the editor's to run.
+    const inTerminal = IN_A_TERMINAL[action.method];
+    if (inTerminal) return inTerminal(board, { ...action.params, card: Number(action.params.card) });
     const { notes } = await board.connection.running.sendRequest<{ notes?: string[] }>(
       action.method,
       action.params,

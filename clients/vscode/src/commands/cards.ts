@@ -1,11 +1,13 @@
 // Commands on cards. Each takes the rows it was run on, else the thread in front, else asks.
 
 import * as vscode from "vscode";
+import { changeModel } from "../agents/models";
+import { continueInTerminal } from "../agents/terminals";
 import type { Board, CardRef } from "../board/board";
 import type { Boards } from "../board/boards";
-import { command } from "../messages";
+import { command, confirm } from "../messages";
 import { type Action, type Card, COLUMNS, type UpdateCardParams } from "../protocol.generated";
-import { cardName, inert, oneLine } from "../shared/wording";
+import { cardName, inert, isInTurn, oneLine } from "../shared/wording";
 import type { Threads } from "../thread/threads";
 import { runActions } from "./actions";
 import { pickCard } from "./pickers";
@@ -28,6 +30,8 @@ const ON_WORKTREE = [
   { label: "Land onto another branch…", id: "weft.worktree.landOnto" },
 ];
 const EDITS = [
+  { label: "Change model or agent…", id: "weft.card.model" },
+  { label: "Set budget…", id: "weft.card.budget" },
   { label: "Rename…", id: "weft.card.rename" },
   { label: "Edit tags…", id: "weft.card.tag" },
   { label: "Move…", id: "weft.card.move" },
@@ -81,6 +85,17 @@ export function cardCommands(
       if (chosen) await pickAction(chosen);
     }),
     onCard("open", (ref) => threads.open(ref)),
+    onCard("model", changeModel),
+    onCard("budget", setBudget),
+    onCard("terminal", async ({ board, card }) => {
+      const stop = isInTurn(card);
+      if (
+        stop &&
+        !(await confirm(`Stop #${card.id}?`, "It cannot run here and in a terminal at once.", "Stop"))
+      )
+        return;
+      await continueInTerminal(board, { card: card.id, stop });
+    }),
     onCard("rename", rename),
     onCard("tag", retag),
     onCard("move", move),
@@ -128,6 +143,17 @@ async function pickAction(target: Target): Promise<void> {
 async function rename({ board, card }: CardRef): Promise<void> {
   const title = await vscode.window.showInputBox({ title: `Rename #${card.id}`, value: card.title });
   if (title?.trim()) await board.request("weft/updateCard", { card: card.id, title });
+}
+
+async function setBudget({ board, card }: CardRef): Promise<void> {
+  const amount = (typed: string) => /^\s*\$?(\d+\.?\d*|\.\d+)\s*$/.exec(typed)?.[1];
+  const typed = await vscode.window.showInputBox({
+    title: `Budget of #${card.id}, in dollars`,
+    prompt: `0 is no budget. Spent so far: ${card.cost ?? "nothing"}.`,
+    value: String(card.budget ?? ""),
+    validateInput: (text) => (amount(text) ? undefined : "Give a number, such as 5 or 2.50."),
+  });
+  if (typed) await board.request("weft/updateCard", { card: card.id, budget: Number(amount(typed)) });
 }
 
 async function retag({ board, card }: CardRef): Promise<void> {

@@ -2,15 +2,16 @@
 
 import * as path from "node:path";
 import * as vscode from "vscode";
+import { pickModel, pickModelsForAttempts } from "../agents/models";
 import type { Board } from "../board/board";
 import { logError, showError } from "../messages";
-import type { Choice, CreateCardParams, Options, Selection } from "../protocol.generated";
+import type { CreateCardParams, Options, Selection } from "../protocol.generated";
 import type { Placing } from "../shared/bridge";
 import { dotted, inert } from "../shared/wording";
 import type { Threads } from "../thread/threads";
-import { createCard, problemWithModels } from "../worktrees/placing";
+import { createCard } from "../worktrees/placing";
 
-type Way = vscode.QuickPickItem & { params?: CreateCardParams; place?: Placing["place"] };
+type Way = vscode.QuickPickItem & { params?: CreateCardParams; place?: Placing["place"]; asks?: true };
 
 function ways(worktree: Options["worktree"]): Way[] {
   const elsewhere: Way[] = [
@@ -27,6 +28,7 @@ function ways(worktree: Options["worktree"]): Way[] {
       description: "then keep the best",
       params: {},
       place: "attempts",
+      asks: true,
     },
   ];
   return [
@@ -36,9 +38,10 @@ function ways(worktree: Options["worktree"]): Way[] {
       description: "changes nothing until you approve",
       params: { mode: "plan" },
     },
+    { label: "$(hubot) Choose a model or agent…", params: {}, asks: true },
     ...(!worktree || worktree === "unavailable" ? [] : elsewhere),
     { label: "$(inbox) Add to Backlog", params: { backlog: true } },
-    { label: "$(edit) Continue in a tab", description: "for several lines, images, @files, the model" },
+    { label: "$(edit) Continue in a tab", description: "for several lines, images, @files, a branch" },
   ];
 }
 
@@ -48,7 +51,6 @@ export function askForThread(
   threads: Threads,
   { selection, suggestion = "" }: { selection?: Selection; suggestion?: string } = {},
 ): void {
-  let options: Options | undefined;
   const picker = vscode.window.createQuickPick<Way>();
   const lines = selection && `${path.basename(selection.path)}:${selection.startLine}-${selection.endLine}`;
   picker.title = inert(dotted("New thread", selection?.symbol, lines ?? board.folder.name));
@@ -56,20 +58,17 @@ export function askForThread(
   picker.value = suggestion;
   picker.ignoreFocusOut = true;
   // Matching would move a row that happens to hold the typed letters under Enter.
-  const list = () => {
+  const list = (options?: Options) => {
     picker.items = ways(options?.worktree).map((way) => ({ ...way, alwaysShow: true }));
   };
   list();
   // The box opens without waiting for these, or the first letters would go into the code.
-  board.request("weft/options", {}).then((known) => {
-    options = known;
-    list();
-  }, logError);
+  board.request("weft/options", {}).then(list, logError);
   picker.onDidChangeValue(() => {
     picker.activeItems = picker.items.slice(0, 1);
   });
   picker.onDidAccept(async () => {
-    const { params, place } = picker.selectedItems[0] ?? {};
+    const { params, place, asks } = picker.selectedItems[0] ?? {};
     const prompt = picker.value;
     if (picker.busy || (params && !prompt.trim() && !selection)) return;
     if (!params) {
@@ -79,29 +78,20 @@ export function askForThread(
     picker.busy = true;
     // A second box takes this one's place, so what was typed has to be brought back.
     const askAgain = () => askForThread(board, threads, { selection, suggestion: prompt });
-    const models = place === "attempts" ? await askForModels(options?.models ?? []) : "";
-    if (models === undefined) return askAgain();
+    const models = place === "attempts" ? (await pickModelsForAttempts(board))?.join(",") : undefined;
+    const model = asks && !place ? await pickModel(board, "Start with which model?") : undefined;
+    if (asks && !models && !model) return askAgain();
     try {
-      const card = await createCard(board, { place, models }, { ...params, prompt, selection });
+      const card = await createCard(board, { place, models }, { ...params, model, prompt, selection });
       picker.hide();
       if (params.backlog) vscode.window.setStatusBarMessage(`Added #${card.id} to Backlog`, 4000);
       else threads.open({ board, card });
     } catch (error) {
       picker.busy = false;
       showError(error);
-      if (place === "attempts") askAgain();
+      if (asks) askAgain();
     }
   });
   picker.onDidHide(() => picker.dispose());
   picker.show();
-}
-
-function askForModels(models: Choice[]): Thenable<string | undefined> {
-  return vscode.window.showInputBox({
-    title: "Models, one for each attempt",
-    prompt: models.length > 1 ? inert(`The agent has ${models.map(({ id }) => id).join(", ")}.`) : undefined,
-    placeHolder: "Two to four, with commas between",
-    ignoreFocusOut: true,
-    validateInput: (typed) => problemWithModels(typed),
-  });
 }

@@ -4,7 +4,7 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Board, CardRef } from "../board/board";
 import type { Node } from "../board/nodes";
-import type { Diff, FileDiff, Hunk, Share, Tally } from "../protocol.generated";
+import type { Diff, FileDiff, Hunk, Pile, Tally } from "../protocol.generated";
 import { dotted, holderName, plusMinus, tally } from "../shared/wording";
 import type { Changes } from "./changes";
 import { authorName, locationOf, type Subject, scopeName, unlandedOf } from "./subject";
@@ -89,7 +89,7 @@ function fileNode(subject: Subject, file: FileDiff, id: string): Node {
   return { ...opening(item, { subject, location }), children };
 }
 
-function shareNode(board: Board, { author, holder, changes }: Share): Node {
+function shareNode(board: Board, { author, holder, changes }: Pile["shares"][number]): Node {
   const isCard = holder?.kind === "card";
   const name = holder && holder.kind !== "person" ? holderName(holder) : authorName(author);
   const item = new vscode.TreeItem(name);

@@ -46,6 +46,9 @@ export interface PageCalls {
   answer(params: AnswerParams): void;
   act(action: Action): void;
   tune(tuning: Tuning): void;
+  /** A card's is changed at once. For a thread that is not started, the choice is returned. */
+  pickModel(): string | undefined;
+  pickModels(): string[] | undefined;
   stopTask(task: string): void;
   findFiles(query: string): string[];
   openFile(place: { path: string; line?: number }): void;

@@ -10,6 +10,12 @@ const ASKING: Record<string, [string, string]> = {
   plan: ["has a plan", "checklist"],
   clash: ["clash", "warning"],
 };
+/** Problems that are no failure of the card's. */
+const STOPPERS: Record<string, [string, string]> = {
+  budget: ["paused", "debug-pause"],
+  "logged-out": ["logged out", "key"],
+  "rate-limit": ["at its limit", "watch"],
+};
 const RESTING_ICONS: Record<string, string> = {
   new: "circle-large-outline",
   finished: "check",
@@ -30,6 +36,13 @@ export function standing(card: Card): Standing {
     return { text: ASKING[prompt.kind]?.[0] ?? "needs you", icon: promptIcon(prompt), tone: "attention" };
   }
   if (card.closing) return { text: card.closing.toLowerCase(), icon: "loading~spin", tone: "active" };
+  if (card.elsewhere) {
+    const tone = card.column === "needs-you" ? "attention" : card.column === "running" ? "active" : "quiet";
+    return { text: "in a terminal", icon: "terminal", tone };
+  }
+  const stopper = card.column === "needs-you" && STOPPERS[card.problem?.kind ?? ""];
+  if (stopper) return { text: stopper[0], icon: stopper[1], tone: "attention" };
+  if (card.waiting?.reason === "limit") return { text: "at its limit", icon: "watch", tone: "active" };
   if (card.state === "failed") return { text: "failed", icon: "error", tone: "error" };
   if (card.column === "needs-you") return { text: "needs you", icon: "bell", tone: "attention" };
   if (card.waiting) {
@@ -90,10 +103,18 @@ export function age(since: string, now = Date.now()): string {
   return minutes < 24 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / (24 * 60))}d`;
 }
 
-export function cost(card: Card): string | undefined {
-  const dollars = card.usage.costUsd;
-  if (!dollars) return undefined;
-  return dollars < 0.005 ? "<$0.01" : `$${dollars.toFixed(2)}`;
+export function cost({ cost, budget }: Card): string | undefined {
+  const spent = cost === "unknown" ? "cost unknown" : cost;
+  return budget ? `${spent ?? "$0"} of ${dollars(budget)}` : spent;
+}
+
+export function dollars(amount: number): string {
+  return `$${amount < 0.01 ? amount : amount.toFixed(2)}`;
+}
+
+/** Its agent, and how firmly that is gated. */
+export function agent(card: Card): string {
+  return dotted(card.agent, card.enforcement === "held" ? "gated" : "only detected");
 }
 
 export function plusMinus({ added, removed }: Pick<Tally, "added" | "removed">): string {

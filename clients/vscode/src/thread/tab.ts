@@ -1,6 +1,7 @@
 // One thread's tab: it feeds the page, and does what the page asks.
 
 import * as vscode from "vscode";
+import { changeModel, pickModel, pickModelsForAttempts } from "../agents/models";
 import type { Board, CardChange, CardRef } from "../board/board";
 import type { Boards } from "../board/boards";
 import { runActions } from "../commands/actions";
@@ -35,6 +36,8 @@ export class ThreadTab {
     answer: (params) => this.board.request("weft/answer", params),
     act: (action) => runActions([{ board: this.board, action }]),
     tune: (tuning) => this.board.request("weft/updateCard", { ...tuning, card: this.id }),
+    pickModel: () => (this.ref ? changeModel(this.ref) : pickModel(this.board, "Model of the new thread")),
+    pickModels: () => pickModelsForAttempts(this.board),
     stopTask: (task) => this.board.request("weft/stopTask", { card: this.id, task }),
     findFiles: (query) => completeFile(this.folder, query),
     openFile: (place) => openFile(this.folder, place, this.columnForCode),
@@ -191,7 +194,10 @@ export class ThreadTab {
   }
 
   private async sendOptions(): Promise<void> {
-    this.post({ type: "options", options: await this.board.request("weft/options", {}) });
+    this.post({
+      type: "options",
+      options: await this.board.request("weft/options", { card: this.address.card?.id }),
+    });
   }
 
   private onCardsChanged(changes: CardChange[]): void {
@@ -204,7 +210,10 @@ export class ThreadTab {
     this.show(card);
     if (card.unread && !before.unread) this.markRead();
     // The host learns the models and commands from an agent that has run.
-    const learnt = card.state !== before.state || !card.usage.costUsd !== !before.usage.costUsd;
+    const learnt =
+      card.state !== before.state ||
+      card.agent !== before.agent ||
+      !card.usage.costUsd !== !before.usage.costUsd;
     if (learnt && this.connected) this.sendOptions().catch(logError);
   }
 

@@ -13,14 +13,9 @@ export async function createCard(board: Board, placing: Placing, params: CreateC
     const where = place === "worktree" ? { worktree: true, branch, base } : { worktree: place && false };
     return board.request("weft/createCard", { ...params, ...where });
   }
-  const problem = problemWithModels(models);
-  if (problem) throw new Error(problem);
+  const { length } = modelsIn(models);
+  if (length < 2 || length > LIMITS.ATTEMPTS)
+    throw new Error(`Name 2 to ${LIMITS.ATTEMPTS} models, one for each attempt. One may be named twice.`);
   const attempts = { ...params, base, model: undefined, models: modelsIn(models) };
   return (await board.request("weft/startAttempts", attempts)).cards[0] as Card;
-}
-
-export function problemWithModels(typed: string): string | undefined {
-  const { length } = modelsIn(typed);
-  if (length >= 2 && length <= LIMITS.ATTEMPTS) return undefined;
-  return `Name 2 to ${LIMITS.ATTEMPTS} models, one for each attempt, with commas between. One may be named twice.`;
 }
