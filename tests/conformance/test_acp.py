@@ -45,7 +45,7 @@ PARTICULARS = {
         "trust": trust_goose,
         "todos": Use("todo__todo_write", {"content": "- [x] Look\n- [ ] Mend"}),
         "subagent": Use("delegate", {"instructions": "helper, write a file"}),
-        "model": "gpt-5",
+        "model": "gpt-4o-mini",
     },
     OpenCode: {
         "trust": trust_opencode,

@@ -10,8 +10,8 @@ from weft_ls.demo.dialect import Reply, document, stream
 from weft_ls.demo.messages_api import INPUT_TOKENS, OUTPUT_TOKENS
 from weft_ls.demo.steps import Fail, RequestBody, Response, Say, Use, UseAll
 
-MODELS = ("gpt-4o", "gpt-5")
-"""Agents know their prices. OpenCode gives the second a tool for patches in place of its editing tools."""
+MODELS = ("gpt-4o", "gpt-4o-mini", "gpt-5")
+"""Agents know their prices. OpenCode gives the last a tool for patches in place of its editing tools."""
 
 _USAGE = {
     "prompt_tokens": INPUT_TOKENS,
