@@ -212,10 +212,14 @@ def test_what_an_agent_writes_without_asking_is_found_and_offered_back(project, 
     rivals_script.wait_until_heard("An unasked edit of")
 
 
-def test_a_configured_agent_is_held_for_whatever_it_has_weft_write(project, install):
-    agent = install(Goose)
+@pytest.mark.parametrize(
+    ("kind", "command"),
+    [(Goose, '["goose", "acp", "--with-builtin", "developer"]'), (Gemini, '["gemini", "--acp"]')],
+    ids=["hands its work to Weft", "asks"],
+)
+def test_a_configured_agent_is_held_for_whatever_comes_to_weft(project, install, kind, command):
+    agent = install(kind)
     project.environment["GOOSE_MODE"] = "auto"
-    command = '["goose", "acp", "--with-builtin", "developer"]'
     broken = '[agents.broken]\ncommand = ["sh", "-c", "echo banner; echo no such flag >&2; exit 3"]\n'
     project.settings(f"warm_spare = false\n[agents.mine]\ncommand = {command}\n{broken}")
     _, _, pause = project.start_holding("hold it", project.mark("Cart.total", "rival"))
@@ -223,12 +227,15 @@ def test_a_configured_agent_is_held_for_whatever_it_has_weft_write(project, inst
     card = Puppet(agent, "join in").wait()
     card.begin_edit(project.path(), SUM, f"{SUM} + 1")
     card.answer("clash", "this-first")
-    card.wait().begin(agent.shell("touch asked"))
+    card.wait().take(agent.write(project.path("new/fresh.py"), "FRESH = 1\n"))
+    assert (card.id, "FRESH", True) in project.claims()
+    card.begin(agent.shell("touch asked"))
     card.answer("permission", "deny", reason="no litter")
-    assert "no litter" in card.wait().script.heard
+    card.wait()
     assert [f"{SUM} + 1" in project.read(), "# rival" in project.read()] == [True, True]
     assert not project.path("asked").exists()
     assert card.end()["enforcement"] == "detected"
+    assert "no litter" in card.script.heard
     pause.release()
 
     problem = project.wait_for_column(project.start("fail", agent="broken")[0], "needs-you")["problem"]

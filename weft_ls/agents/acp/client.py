@@ -183,10 +183,12 @@ class Client:
         return _STOPPING if decision.cancelled() or self.barred else decision.result()
 
     async def _read(self, path: str, params: Frame) -> str:
-        editing = [call for call in self._calls.values() if call.writes and path in call.paths]
+        naming = [call for call in self._calls.values() if path in call.paths]
+        editing = [call for call in naming if call.writes]
         try:
             content = read_disk(Path(path))
-            if content is None and not editing:
+            # Some agents read a file that they are about to create, and give up at an error.
+            if content is None and any(call.kind == "read" for call in naming):
                 raise RequestError.resource_not_found(path)
             text = rewrites.as_text(path, content)
         except (OSError, Inapplicable) as error:

@@ -57,11 +57,12 @@ class Consent:
         """A refusal, or None for a yes."""
         grant, run = _grant(call, need), _run_of(need)
         lasting = [_ALLOW_AGAIN] if grant else []
-        detail = run.command if run else json.dumps(call.input, indent=2, ensure_ascii=False)
+        # Never shortened: the person must be able to see all that they allow. An edit shows its diff.
+        given = json.dumps(call.input, indent=2, ensure_ascii=False) if call.input else call.title
+        detail = run.command if run else given or None
         if isinstance(need, Edits):
-            lasting = [_ALLOW_EDITS] if self.mode == "ask" else []
-        shown = None if isinstance(need, Edits) or not (run or call.input) else detail
-        request = Request("permission", text, (_ALLOW, *lasting, _DENY), detail=shown, call=call.id)
+            lasting, detail = [_ALLOW_EDITS] if self.mode == "ask" else [], None
+        request = Request("permission", text, (_ALLOW, *lasting, _DENY), detail=detail, call=call.id)
         answer = await ask_until_yolo(self._link.ports.thread, request, self._yolo)
         if answer.choice not in ("allow", "allow-card"):
             return "The user denied this call." + (f" They said: {answer.reason}" if answer.reason else "")

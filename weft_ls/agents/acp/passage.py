@@ -165,7 +165,8 @@ class Passages:
         if verdict.refusal is None:
             passage.deciding = None
             if self._profile.computes_early:
-                passage.doubtful = [path for path in passage.due if _changed_since(path, call.began_at)]
+                edited = [intent.path for intent in passage.intents if not intent.whole]
+                passage.doubtful = [path for path in edited if _changed_since(path, call.began_at)]
             for path in files_read(need.command, need.folder) if isinstance(need, Run) else ():
                 await gate.read(path)
         return verdict.refusal

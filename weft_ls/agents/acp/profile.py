@@ -1,10 +1,11 @@
 """What the protocol alone says of an agent. A subclass adds what is known of one in particular."""
 
+import os
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from weft_ls.agents.acp import rewrites
-from weft_ls.agents.acp.calls import Call, Edits, Frame, Leave, Need, Run, within
+from weft_ls.agents.acp.calls import Call, Change, Edits, Frame, Leave, Need, Run, within
 from weft_ls.agents.troubles import Troubles
 from weft_ls.protocol.agent_ports import Launch
 from weft_ls.protocol.cards import Problem
@@ -84,6 +85,8 @@ class Profile:
         diffs = [entry for entry in asked.content or call.content if entry.get("type") == "diff"]
         if diffs:
             return Edits([rewrites.from_diff(diff, self.folder) for diff in diffs])
+        if call.kind == "delete" and call.paths and not any(map(os.path.isdir, call.paths)):
+            return Edits([Change(path, lambda _: None, whole=True) for path in call.paths])
         if command := asked.command or (call.command if asked.kind == "other" and not asked.input else None):
             return Run(command, within(self.folder, str(call.input.get("cwd") or ".")))
         return Leave()
