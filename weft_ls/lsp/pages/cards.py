@@ -15,7 +15,8 @@ def facts(card: Card) -> str:
     cost = [card.cost if card.cost.startswith(("$", "<")) else f"cost {card.cost}"] if card.cost else []
     tally = (card.worktree and card.worktree.unlanded) or card.changes
     changes = [f"+{tally.added} -{tally.removed}"] if tally else []
-    return " · ".join([card.state, card.model or card.agent, card.mode, *cost, *changes, *card.tags])
+    running = [card.model or card.agent, card.enforcement, card.mode]
+    return " · ".join([card.state, *running, *cost, *changes, *card.tags])
 
 
 def standing(card: Card) -> list[str]:

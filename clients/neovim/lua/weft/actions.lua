@@ -54,6 +54,18 @@ function M.run(repository, method, params)
     finish(repository, params)
   elseif method == requests.sendReview then
     require("weft.review.comments").send(repository, params.card, "")
+  elseif method == requests.login then
+    require("weft.agents.terminal").log_in(repository, params)
+  elseif method == requests.terminal then
+    require("weft.agents.terminal").continue(repository, params)
+  elseif method == requests.adopt then
+    repository:call(method, params, function(adopted)
+      repository:set_adoption_question(nil)
+      local no = ("Conversations stay out. Removed %s."):format(text.count(#adopted.removed, "card"))
+      messages.say(
+        params.agree and ("Adopted %s."):format(text.count(#adopted.adopted, "conversation")) or no
+      )
+    end)
   elseif method == requests.isolate then
     repository:call(method, params, function(card)
       messages.say(text.card(card) .. " has moved to a worktree")

@@ -103,6 +103,26 @@ function Block:add_diff(diff, indent)
   end
 end
 
+---@param rows weft.Chunk[][] Each cell is padded to its column's width.
+---@param targets table<integer, weft.Target> By row.
+function Block:add_table(rows, targets)
+  local widths = {}
+  for _, row in ipairs(rows) do
+    for column, cell in ipairs(row) do
+      widths[column] = math.max(widths[column] or 0, vim.api.nvim_strwidth(cell[1]))
+    end
+  end
+  for number, row in ipairs(rows) do
+    local chunks = {}
+    for column, cell in ipairs(row) do
+      local gap = column < #row and widths[column] - vim.api.nvim_strwidth(cell[1]) + 2 or 0
+      chunks[column] = { cell[1] .. (" "):rep(gap), cell[2] }
+    end
+    self.anchor = "row " .. ((targets[number] or {}).card or "")
+    self:add(chunks, targets[number])
+  end
+end
+
 ---Fold the lines that `fill` adds.
 ---@param key string
 ---@param open boolean

@@ -11,6 +11,7 @@ local KINDS = {
   ["reply-"] = "draft",
   ["commit-"] = "commit",
   converge = "sheet",
+  stats = "sheet",
   ["attempts-"] = "sheet",
 }
 
@@ -57,11 +58,8 @@ function M.read(buffer)
   vim.b[buffer].weft_kind = kind
   local cards =
     vim.tbl_map(tonumber, vim.split((card or "") .. (more or ""), "+", { plain = true, trimempty = true }))
-  local view = require(kind == "sheet" and "weft.worktrees.sheet" or "weft." .. kind).new(
-    repository,
-    buffer,
-    kind == "commit" and cards or cards[1]
-  )
+  local module = page == "stats" and "agents.stats" or kind == "sheet" and "worktrees.sheet" or kind
+  local view = require("weft." .. module).new(repository, buffer, kind == "commit" and cards or cards[1])
   repository:set_view(buffer, view)
   vim.api.nvim_create_autocmd("BufUnload", {
     buffer = buffer,

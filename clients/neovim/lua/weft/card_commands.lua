@@ -95,7 +95,7 @@ local function typed_field(field, current, read)
   }
 end
 
----@param field "model"|"effort"|"mode"
+---@param field "effort"|"mode"
 ---@return weft.CardCommand
 local function tuning(field)
   return {
@@ -132,8 +132,8 @@ M.reply = {
       return call.repository:call(
         requests.reply,
         { card = card.id, text = call.text, selection = call.selection },
-        function()
-          messages.say("Sent to " .. text.card(card))
+        function(sent)
+          messages.report(sent.hint or ("Sent to " .. text.card(card)), {})
         end
       )
     end
@@ -254,7 +254,6 @@ end, function(typed)
   return vim.split(vim.trim(typed), "%s*,%s*", { trimempty = true })
 end)
 
-M.model = tuning("model")
 M.effort = tuning("effort")
 M.mode = tuning("mode")
 

@@ -11,17 +11,29 @@ local BRIEF_LINES = 6
 local TROUBLE_LINES = 3
 -- The server offers these with no prompt behind them.
 local ANSWERS_WITHOUT_PROMPT = { ["this-first"] = true, save = true }
-local WAYS_ON = { ["send-trouble"] = true, ["done-tangled"] = true, ["send-review"] = true }
+local WAYS_ON = {
+  ["send-trouble"] = true,
+  ["done-tangled"] = true,
+  ["send-review"] = true,
+  ["try-now"] = true,
+  ["go-on"] = true,
+  ["raise-budget"] = true,
+  login = true,
+}
+
+---@param card weft.Card
+---@return string
+function M.runner(card)
+  return card.model and ("%s:%s"):format(card.provider or card.agent, card.model) or card.agent
+end
 
 ---@param card weft.Card
 ---@return string
 function M.facts(card)
   local state = card.state == "working" and (card.waiting or card.column == "needs-you") and "waiting"
     or card.state
-  local facts = { state, card.model or card.agent, text.age(card.createdAt) }
-  if card.usage and (card.usage.costUsd or 0) >= 0.005 then
-    table.insert(facts, ("$%.2f"):format(card.usage.costUsd))
-  end
+  state = card.problem and card.problem.kind == "budget" and "paused" or state
+  local facts = { state, M.runner(card), card.enforcement, text.age(card.createdAt), text.cost(card) }
   for _, tag in ipairs(card.tags) do
     table.insert(facts, "+" .. tag)
   end
@@ -100,6 +112,12 @@ function M.add_standing(block, card, indent)
   end
   if card.waiting and #card.pending == 0 then
     add(card.waiting.text or ("Waiting: " .. card.waiting.reason), "WeftPrompt")
+  end
+  if card.elsewhere then
+    add(card.elsewhere.text, "WeftPrompt")
+  end
+  if card.warning then
+    add(card.warning, "WeftPrompt")
   end
   if card.blocks then
     add("Blocks " .. table.concat(vim.tbl_map(text.holder, card.blocks), ", "), "WeftPrompt")

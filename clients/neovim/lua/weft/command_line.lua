@@ -6,17 +6,24 @@ local requests = require("weft.protocol_generated").requests
 
 local M = {}
 
+local agent_commands = require("weft.agents.commands")
 local review_commands, worktree_commands = require("weft.review_commands"), require("weft.worktrees.commands")
 ---@type table<string, weft.BoardCommand>
 local board_commands = vim.tbl_extend(
   "error",
   require("weft.board_commands"),
   review_commands.on_board,
-  worktree_commands.on_board
+  worktree_commands.on_board,
+  agent_commands.on_board
 )
 ---@type table<string, weft.CardCommand>
-local card_commands =
-  vim.tbl_extend("error", require("weft.card_commands"), review_commands.on_card, worktree_commands.on_card)
+local card_commands = vim.tbl_extend(
+  "error",
+  require("weft.card_commands"),
+  review_commands.on_card,
+  worktree_commands.on_card,
+  agent_commands.on_card
+)
 
 ---@class weft.Invocation
 ---@field repository weft.Repository

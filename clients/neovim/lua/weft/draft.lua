@@ -12,6 +12,7 @@ local MEDIA_TYPES =
 
 ---@class weft.Draft: weft.View
 ---@field params table Further parameters for a new thread.
+---@field options? weft.Options
 ---@field package repository weft.Repository
 ---@field package buffer integer
 ---@field package to? integer
@@ -46,9 +47,7 @@ function Draft.new(repository, buffer, card)
       self:board_changed()
     end,
     entered = function()
-      repository:refresh_options(function()
-        self:board_changed()
-      end)
+      self:connected()
       self:board_changed()
     end,
   })
@@ -60,8 +59,12 @@ function Draft:close()
   self.notepad:close()
 end
 
+---Each agent has its own commands, so a reply asks for those of its card's.
 function Draft:connected()
-  self.repository:refresh_options()
+  self.repository.connection:request(protocol.requests.options, { card = self.to }, function(_, options)
+    self.options = options or self.options
+    self:board_changed()
+  end)
 end
 
 function Draft:board_changed()
@@ -87,7 +90,7 @@ end
 ---@return weft.Chunk[]
 function Draft:winbar()
   if not self.to then
-    local offer, params = (self.repository.options or {}).worktree, self.params
+    local offer, params = (self.options or {}).worktree, self.params
     local apart = params.worktree
       or params.branch
       or params.base
@@ -95,6 +98,7 @@ function Draft:winbar()
     local busy = not (apart or params.models) and params.worktree == nil and offer == "suggested"
     return {
       { params.models and (" %d attempts  "):format(#params.models) or " New thread  " },
+      { params.model and params.model .. "  " or "", "WeftPrompt" },
       { apart and "in a worktree  " or "", "WeftPrompt" },
       { self.params.mode and self.params.mode .. " mode  " or "", "WeftPrompt" },
       { self.params.backlog and ":w puts it in Backlog" or ":w starts it", "WeftMuted" },
@@ -186,7 +190,9 @@ function Draft:sent(content, card)
     self.notepad:replace(0, text.lines(now:sub(#content + 1)))
   end
   if self.to then
-    return
+    return card.hint and function()
+      messages.report(card.hint, {})
+    end
   end
   self.params = {}
   return function()

@@ -29,8 +29,8 @@ function M.complete(find_start, base)
       return "@" .. path
     end, files(repository, base:sub(2)))
   end
-  local found = {}
-  for _, command in ipairs(repository.options and repository.options.commands or {}) do
+  local found, options = {}, require("weft.buffers").current_view().options
+  for _, command in ipairs(options and options.commands or {}) do
     if vim.startswith("/" .. command.id, base) then
       table.insert(
         found,

@@ -20,6 +20,7 @@ M.FOR_A_CARD = {
   { "cm", "Change the model", "model" },
   { "ce", "Change the effort", "effort" },
   { "co", "Change the mode", "mode" },
+  { "cb", "Change the budget", "budget" },
   { "cs", "Star, or unstar", "star" },
   { "X", "Archive", "archive" },
   { "D", "Delete, after asking", "delete" },

@@ -20,7 +20,9 @@ function M.fail(message)
 end
 
 local function flush()
-  if vim.api.nvim_get_mode().mode:match("^[cr]") then
+  if #waiting == 0 then
+    return
+  elseif vim.api.nvim_get_mode().mode:match("^[cr]") then
     vim.defer_fn(flush, 5 * GATHER_MS)
     return
   end
@@ -48,6 +50,13 @@ function M.say(message, level)
   if #waiting == 1 then
     vim.defer_fn(flush, GATHER_MS)
   end
+end
+
+---Drop word of a wait that was over too soon to mention.
+function M.forget()
+  waiting = vim.tbl_filter(function(each)
+    return not vim.endswith(each.message, "…")
+  end, waiting)
 end
 
 ---How something that the user asked for has ended. That may be minutes later, so the notes take no key:

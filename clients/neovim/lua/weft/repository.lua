@@ -20,6 +20,7 @@ local text = require("weft.text")
 ---@field cards table<integer, weft.Card> Archived ones too, once they have been seen.
 ---@field overview weft.Overview
 ---@field loaded boolean
+---@field adoption_question? string
 ---@field options? weft.Options
 ---@field views table<integer, weft.View> By buffer.
 ---@field package tally? table<string, integer>
@@ -198,6 +199,12 @@ function Repository:refresh_options(callback)
   end)
 end
 
+---@param question? string
+function Repository:set_adoption_question(question)
+  self.adoption_question = question
+  self:redraw()
+end
+
 ---@param change weft.BoardChanged
 function Repository:apply(change)
   for _, card in ipairs(change.cards) do
@@ -290,7 +297,10 @@ function Repository:announce(before, card)
   local message, level
   if card.column == "needs-you" and (asks_anew or not before or before.column ~= card.column) then
     messages.emit("WeftNeedsYou", { root = self.root, card = card })
-    local why = prompt and prompt.text or card.problem and card.problem.text or card.remaining
+    local why = prompt and prompt.text
+      or card.problem and card.problem.text
+      or card.elsewhere and card.elsewhere.text
+      or card.remaining
     message = ("%s needs you%s"):format(text.shorten(text.card(card), 40), why and ": " .. why or "")
     level = vim.log.levels.WARN
   end

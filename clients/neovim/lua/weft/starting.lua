@@ -8,9 +8,11 @@ local windows = require("weft.windows")
 local M = {}
 
 local FLAGS = {
+  "--agent=",
   "--backlog",
   "--base=",
   "--branch=",
+  "--budget=",
   "--effort=",
   "--mode=",
   "--model=",
@@ -32,7 +34,12 @@ local function parse(typed, as_attempts)
     elseif flag == "--tag=" then
       table.insert(params.tags, value)
     elseif flag == "--model=" and as_attempts then
-      table.insert(params.models, value)
+      params.models[#params.models + 1] = value ~= "" and value or nil
+    elseif flag == "--budget=" then
+      params.budget = text.dollars(value)
+      if not params.budget then
+        return nil, "A budget is a number of dollars above 0, or none."
+      end
     elseif flag == "--no-worktree" then
       params.worktree = false
     else
@@ -40,7 +47,7 @@ local function parse(typed, as_attempts)
     end
     typed = rest
   end
-  if as_attempts and (#params.models < 2 or #params.models > protocol.limits.ATTEMPTS) then
+  if as_attempts and #params.models > protocol.limits.ATTEMPTS then
     return nil, ("attempt takes --model= for each of 2 to %d cards."):format(protocol.limits.ATTEMPTS)
   end
   params.prompt = typed
@@ -114,12 +121,8 @@ local function ask_and_create(repository, params)
 end
 
 ---@param call weft.Invocation
----@param as_attempts? boolean
-function M.from_command(call, as_attempts)
-  local params, problem = parse(call.text, as_attempts)
-  if not params then
-    return messages.fail(problem --[[@as string]])
-  end
+---@param params table
+local function begin(call, params)
   params.selection = call.selection
   if params.selection then
     ask_and_create(call.repository, params)
@@ -131,6 +134,47 @@ function M.from_command(call, as_attempts)
     draft.params = params
     draft:board_changed()
     vim.cmd("startinsert!")
+  end
+end
+
+---Ask for the models that the command left open, and then begin.
+---@param call weft.Invocation
+---@param params table
+local function choose_models(call, params)
+  local models, menu = params.models, { label = "The new thread's model" }
+  function menu.use(id)
+    params.model = not models and id or nil
+    if models then
+      table.insert(models, id)
+    end
+    if models and #models < protocol.limits.ATTEMPTS then
+      return choose_models(call, params)
+    end
+    begin(call, params)
+  end
+  if models then
+    menu.label = ("The model of attempt %d"):format(#models + 1)
+    menu.first = models[2]
+      and {
+        title = "Start these: " .. table.concat(models, ", "),
+        press = function()
+          begin(call, params)
+        end,
+      }
+  end
+  require("weft.agents.models").pick(call.repository, menu)
+end
+
+---@param call weft.Invocation
+---@param as_attempts? boolean
+function M.from_command(call, as_attempts)
+  local params, problem = parse(call.text, as_attempts)
+  if not params then
+    messages.fail(problem --[[@as string]])
+  elseif params.model == "" or (params.models and #params.models < 2) then
+    choose_models(call, params)
+  else
+    begin(call, params)
   end
 end
 

@@ -85,6 +85,22 @@ function M.tally(tally)
   return ("%s in %s"):format(M.changes(tally), M.count(tally.files, "file"))
 end
 
+---@param typed string
+---@return number? dollars 0 for "none", as the protocol has it.
+function M.dollars(typed)
+  local amount = tonumber(vim.trim(typed):match("^%$?([%d.]+)$"))
+  return vim.trim(typed) == "none" and 0 or amount and amount > 0 and amount or nil
+end
+
+---@param card weft.Card
+---@return string? cost Nil while it has neither spent anything nor a budget.
+function M.cost(card)
+  local spent = card.cost == "unknown" and "cost unknown" or card.cost
+  return card.budget
+      and (card.budget < 0.01 and "%s of $%g" or "%s of $%.2f"):format(spent or "$0.00", card.budget)
+    or spent
+end
+
 ---@param timestamp string In UTC, as the host writes it.
 ---@return string
 function M.age(timestamp)

@@ -95,15 +95,11 @@ function M.draft(repository, card)
 end
 
 ---@param repository weft.Repository
----@param page string "converge" or "attempts-3".
+---@param page string "converge", "attempts-3" or "stats".
 ---@param modifiers? string
 function M.sheet(repository, page, modifiers)
-  show(
-    of_kind("sheet") or find(is_blank),
-    buffers.get(repository, page),
-    { split = "right", win = -1 },
-    modifiers
-  )
+  local split = { split = "below", win = -1 } -- Its tables need the whole width.
+  show(of_kind("sheet") or find(is_blank), buffers.get(repository, page), split, modifiers)
 end
 
 ---@param repository weft.Repository

@@ -65,7 +65,11 @@ function Board:close()
   vim.api.nvim_del_augroup_by_name("weft.board " .. self.canvas.buffer)
 end
 
+---Adoption is asked about here, where it takes no key, and no transcript is read unless the board is opened.
 function Board:connected()
+  self.repository.connection:request(protocol.requests.adoption, {}, function(_, adoption)
+    self.repository:set_adoption_question(adoption and adoption.question)
+  end)
   self:files_changed()
 end
 

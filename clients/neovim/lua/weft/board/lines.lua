@@ -87,6 +87,17 @@ local function head(repository, cards, filtered)
       "WeftMuted"
     )
   end
+  if repository.loaded and repository.adoption_question then
+    block:add({ { "? " .. text.one_line(repository.adoption_question), "WeftPrompt" } })
+    for _, agree in ipairs({ true, false }) do
+      local title, params = agree and "Yes" or "No", { agree = agree }
+      card_lines.add_action(
+        block,
+        { id = "adopt", title = title, method = protocol.requests.adopt, params = params },
+        "  "
+      )
+    end
+  end
   if #block.lines > 0 then
     block:add({})
   end

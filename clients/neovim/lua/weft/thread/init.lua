@@ -233,7 +233,8 @@ function Thread:winbar()
   local column = vim.iter(protocol.columns):find(function(each)
     return each.id == card.column
   end)
-  local tuning = { card.model or card.agent, card.mode, card.effort }
+  local tuning = { require("weft.card_lines").runner(card), card.enforcement, card.mode, card.effort }
+  tuning[#tuning + 1] = text.cost(card)
   return {
     { " #" .. card.id, highlights.holder(card.id) },
     { " " .. text.shorten(card.title, 48) .. "  " },
@@ -241,7 +242,7 @@ function Thread:winbar()
       card.archived and "Archived" or column and column.title or card.column,
       highlights.column(card.column),
     },
-    { ("  %s · $%.2f"):format(table.concat(tuning, " · "), card.usage.costUsd), "WeftMuted" },
+    { "  " .. table.concat(tuning, " · "), "WeftMuted" },
   }
 end
 

@@ -75,24 +75,14 @@ end
 ---@param cards weft.Card[]
 ---@param cells_of fun(card: weft.Card): weft.Chunk[]
 local function add_table(block, header, cards, cells_of)
-  local rows, widths = { vim.tbl_map(function(name)
-    return { name, "WeftMuted" }
-  end, header) }, {}
-  vim.list_extend(rows, vim.tbl_map(cells_of, cards))
-  for _, row in ipairs(rows) do
-    for column, cell in ipairs(row) do
-      widths[column] = math.max(widths[column] or 0, vim.api.nvim_strwidth(cell[1]))
-    end
+  local rows, targets = { {} }, {}
+  for column, name in ipairs(header) do
+    rows[1][column] = { name, "WeftMuted" }
   end
-  for number, row in ipairs(rows) do
-    local card, chunks = cards[number - 1], {}
-    for column, cell in ipairs(row) do
-      local gap = column < #row and widths[column] - vim.api.nvim_strwidth(cell[1]) + 2 or 0
-      chunks[column] = { cell[1] .. (" "):rep(gap), cell[2] }
-    end
-    block.anchor = card and "row " .. card.id or "header"
-    block:add(chunks, { card = card and card.id })
+  for index, card in ipairs(cards) do
+    rows[index + 1], targets[index + 1] = cells_of(card), { card = card.id }
   end
+  block:add_table(rows, targets)
 end
 
 ---@param block weft.Block
@@ -121,7 +111,7 @@ function M.add_attempts(block, cards)
     local name = text.shorten(("#%d %s"):format(card.id, card.model or "default"), TITLE_WIDTH)
     local cells = { { name, highlights.holder(card.id) }, { card.state }, merges(card) }
     return vim.list_extend(vim.list_extend(cells, check_and_changes(card)), {
-      { ("$%.2f"):format(card.usage.costUsd) },
+      card.cost and { card.cost } or NOTHING,
       { tostring(card.usage.inputTokens + card.usage.outputTokens) },
     })
   end)
