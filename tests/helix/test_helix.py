@@ -26,7 +26,10 @@ class Helix(Terminal):
         """Choose from the code actions' menu, which has to scroll past ten entries."""
         self.type(" a")
         self.until(lambda: self._selected_entry(), "the menu of code actions")
+        passed = []
         while title not in (entry := self._selected_entry()):
+            assert entry not in passed, f"{title} is not among {passed}"
+            passed.append(entry)
             self.type("\t")
             self.until(
                 lambda entry=entry: self._selected_entry() not in (None, entry), f"{title} in the menu"
@@ -195,12 +198,11 @@ def test_a_cards_changes_are_reviewed_and_committed(helix, project):
         editor.shows("- shop/cart.py:15 Say which")
         script.add(edit(project.path(), "# tax", "# sales tax"))
         editor.act("Send review")
-        editor.shows("# sales tax")
+        editor.shows("# sales tax", "finished")
         assert "Say which" in script.heard and "+    # noise" in script.heard
 
         project.write(".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n")
         project.path(".git/hooks/pre-commit").chmod(0o755)
-        project.wait_for_column(card, "review")
         editor.act("Commit and move to Done")
         editor.until(lambda: editor.screen().count("hook refused") == 2, "the refusal, on the page too")
         project.path(".git/hooks/pre-commit").unlink()

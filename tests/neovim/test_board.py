@@ -36,6 +36,7 @@ def test_the_board_is_live_and_the_cursor_stays_on_its_card(neovim, project):
         assert nvim.lua("vim.fn.getcompletion('Weft st', 'cmdline')") == [
             "star",
             "start",
+            "stats",
             "stop",
             "stop-task",
         ]

@@ -132,14 +132,13 @@ def test_review_all_offers_the_choice_on_tangles_and_inferred_lines_and_work_is_
         nvim.type("q")
 
         nvim.command("Weft done 2")
-        nvim.shows("✗ This work cannot be committed alone", "» Commit with their lines")
+        nvim.shows("✗ This work cannot be committed alone", "» Commit with their lines", "#2 is not Done")
         nvim.command("Weft commit 2")
         nvim.shows("Changes to be committed")
         nvim.type("ZZ")
         nvim.pick("Leave them out")
         nvim.pick("Take just those lines along")
-        nvim.shows("includes lines by #1")
-        nvim.type("\r")
+        nvim.shows("includes lines by #1", "Weft: Committed")
         assert project.git("show", "--format=%s", "--numstat") == f"Reword\n\n1\t0\t{CART}\n"
 
         nvim.command("Weft undo 2")

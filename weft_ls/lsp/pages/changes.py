@@ -22,7 +22,7 @@ def changes_page(card: Card, diff: review.Diff) -> Page:
         command("Open the thread", SHOW_THREAD, card=card.id),
         command("Open the board", SHOW_BOARD),
     ]
-    page.add(f"# Changes by {cards.label(card)}", "", *cards.standing(card))
+    page.add(f"# Changes by {cards.label(card)}", "", cards.facts(card), *cards.standing(card))
     page.add(*(one_line(tangle.text) for tangle in diff.tangles if not card.trouble))
     page.add("", "A hunk's code actions are on its lines." if diff.files else "Nothing is uncommitted.")
     if card.worktree and card.worktree.unlanded:
