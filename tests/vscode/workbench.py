@@ -94,7 +94,7 @@ class Workbench:
     def enter(self, text, title):
         expect(self.picker).to_contain_text(title)
         self.picker.locator("input").first.fill(text)
-        self.keys.press("Enter")
+        self.picker.locator("input").first.press("Enter")
 
     def open_file(self, name, line=1):
         self.page.locator(".command-center-center").click()

@@ -13,6 +13,11 @@ export function warn<T extends string>(text: string, ...buttons: T[]): Thenable<
   return vscode.window.showWarningMessage(inert(text), ...buttons);
 }
 
+/** As the palette closes, a thread's page may take the focus back late, which would dismiss an ordinary box. */
+export function ask(options: vscode.InputBoxOptions): Thenable<string | undefined> {
+  return vscode.window.showInputBox({ ...options, ignoreFocusOut: true });
+}
+
 export async function confirm(question: string, detail: string, button: string): Promise<boolean> {
   return Boolean(
     await vscode.window.showWarningMessage(question, { modal: true, detail: inert(detail) }, button),

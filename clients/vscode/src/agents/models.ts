@@ -4,14 +4,14 @@ import * as vscode from "vscode";
 import type { Board, CardRef } from "../board/board";
 import { showError, tell } from "../messages";
 import { type AgentInfo, LIMITS, type Models } from "../protocol.generated";
-import { cardName, dotted, inert } from "../shared/wording";
+import { dotted, inert } from "../shared/wording";
 
 type Row = vscode.QuickPickItem & { model?: string; advice?: string };
 
 const REFRESH = { iconPath: new vscode.ThemeIcon("refresh"), tooltip: "Ask the agents again" };
 
 export async function changeModel({ board, card }: CardRef): Promise<void> {
-  const title = `Model of ${cardName(card)}; another agent's hands the card over`;
+  const title = `Model of #${card.id}. Another agent's model hands the card over.`;
   const model = await pickModel(board, title);
   if (model) await board.request("weft/updateCard", { card: card.id, model });
 }

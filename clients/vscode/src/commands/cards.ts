@@ -5,7 +5,7 @@ import { changeModel } from "../agents/models";
 import { continueInTerminal } from "../agents/terminals";
 import type { Board, CardRef } from "../board/board";
 import type { Boards } from "../board/boards";
-import { command, confirm } from "../messages";
+import { ask, command, confirm } from "../messages";
 import { type Action, type Card, COLUMNS, type UpdateCardParams } from "../protocol.generated";
 import { cardName, inert, isInTurn, oneLine } from "../shared/wording";
 import type { Threads } from "../thread/threads";
@@ -141,13 +141,13 @@ async function pickAction(target: Target): Promise<void> {
 }
 
 async function rename({ board, card }: CardRef): Promise<void> {
-  const title = await vscode.window.showInputBox({ title: `Rename #${card.id}`, value: card.title });
+  const title = await ask({ title: `Rename #${card.id}`, value: card.title });
   if (title?.trim()) await board.request("weft/updateCard", { card: card.id, title });
 }
 
 async function setBudget({ board, card }: CardRef): Promise<void> {
   const amount = (typed: string) => /^\s*\$?(\d+\.?\d*|\.\d+)\s*$/.exec(typed)?.[1];
-  const typed = await vscode.window.showInputBox({
+  const typed = await ask({
     title: `Budget of #${card.id}, in dollars`,
     prompt: `0 is no budget. Spent so far: ${card.cost ?? "nothing"}.`,
     value: String(card.budget ?? ""),
@@ -162,7 +162,7 @@ async function retag({ board, card }: CardRef): Promise<void> {
     prompt: "Separate tags with commas.",
     value: card.tags.join(", "),
   };
-  const typed = await vscode.window.showInputBox(options);
+  const typed = await ask(options);
   if (typed === undefined) return;
   const tags = typed.split(",").flatMap((tag) => tag.trim() || []);
   await board.request("weft/updateCard", { card: card.id, tags });

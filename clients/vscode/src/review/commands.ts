@@ -5,7 +5,7 @@ import type { Board, CardRef } from "../board/board";
 import type { Boards } from "../board/boards";
 import { runActions } from "../commands/actions";
 import { pickBoard, pickCard } from "../commands/pickers";
-import { command, tell } from "../messages";
+import { ask, command, tell } from "../messages";
 import type { Card, FileDiff, Hunk } from "../protocol.generated";
 import { cardName, inert, plusMinus } from "../shared/wording";
 import { openFile } from "../thread/files";
@@ -68,12 +68,12 @@ export function reviewCommands(
       documents.refresh();
     });
 
-  const open = async ({ subject, location, hunk }: Spot, ask = true) => {
+  const open = async ({ subject, location, hunk }: Spot, asksForFile = true) => {
     const { files } = await readChanges(subject, { look: !scopeName(subject.scope) });
     if (!files.length) return void tell(`There are no changes to review in ${subjectName(subject)}.`);
     const file = location
       ? files.find((it) => locationOf(it) === location)
-      : ask
+      : asksForFile
         ? await pickFile(files)
         : sorted(files)[0];
     if (file) await documents.show(subject, locationOf(file), hunk ?? file.hunks[0]);
@@ -161,10 +161,9 @@ async function act({ board, whose }: Subject, hunk: Hunk, id?: string): Promise<
   const action = hunk.actions.find((offered) => offered.id === id);
   if (!action) return;
   if (action.method !== "weft/reject") return runActions([{ board, action }]);
-  const reason = await vscode.window.showInputBox({
+  const reason = await ask({
     title: inert(`Reject the change to ${hunkName(hunk)}`),
     placeHolder: "Tell the agent why, if you like",
-    ignoreFocusOut: true,
   });
   if (reason === undefined) return;
   await runActions([
@@ -188,10 +187,9 @@ async function assign({ board, whose }: Subject, hunk: Hunk): Promise<void> {
 
 async function send({ board, card }: CardRef): Promise<void> {
   const count = card.comments ?? 0;
-  const text = await vscode.window.showInputBox({
+  const text = await ask({
     title: `Send ${count} ${count === 1 ? "comment" : "comments"} to #${card.id}`,
     placeHolder: "Anything to say above them",
-    ignoreFocusOut: true,
   });
   if (text !== undefined) await board.request("weft/sendReview", { card: card.id, text });
 }

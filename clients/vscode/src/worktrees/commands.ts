@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import type { Board, CardRef } from "../board/board";
 import type { Boards } from "../board/boards";
 import { pickBoard, pickCard } from "../commands/pickers";
-import { command, tell, warn, withProgress } from "../messages";
+import { ask, command, tell, warn, withProgress } from "../messages";
 import type { Card, LandParams } from "../protocol.generated";
 import type { Side } from "../review/lines";
 import { readChanges, reviewUri, unlandedOf } from "../review/subject";
@@ -64,7 +64,7 @@ export function worktreeCommands(boards: Boards, threads: Threads): vscode.Dispo
     onCard("land", canLand, ({ board, card }) => land(board, { cards: [card.id] })),
     onCard("landOnto", canLand, async ({ board, card }) => {
       const title = inert(`Land ${cardName(card)} on which branch?`);
-      const onto = await vscode.window.showInputBox({ title, value: card.worktree?.base });
+      const onto = await ask({ title, value: card.worktree?.base });
       if (onto?.trim()) await land(board, { cards: [card.id], onto: onto.trim() });
     }),
     onBoard("landAll", (board) => land(board, { all: true })),
@@ -91,13 +91,17 @@ async function showUnlanded({ board, card }: CardRef, otherId?: number): Promise
   });
   if (!rows.length) return void tell(`#${card.id} has nothing to land.`);
   const title = `${other ? `#${other.id}` : card.worktree?.base} ↔ #${card.id}`;
-  // That editor takes no column, and would cover the thread that it was opened from.
-  const { all, activeTabGroup } = vscode.window.tabGroups;
-  if (activeTabGroup.activeTab?.input instanceof vscode.TabInputWebview)
-    await vscode.commands.executeCommand(
-      `workbench.action.${all.length > 1 ? "focusNextGroup" : "newGroupRight"}`,
-    );
+  const groups = vscode.window.tabGroups;
+  const threadColumns = groups.all
+    .filter(({ activeTab }) => activeTab?.input instanceof vscode.TabInputWebview)
+    .map(({ viewColumn }) => viewColumn);
   await vscode.commands.executeCommand("vscode.changes", title, rows);
+  // That editor takes no column, so it is moved off a thread that it has covered.
+  const { viewColumn, activeTab } = groups.activeTabGroup;
+  if (threadColumns.includes(viewColumn) && !(activeTab?.input instanceof vscode.TabInputWebview))
+    await vscode.commands.executeCommand(
+      `workbench.action.moveEditorTo${viewColumn > 1 ? "Previous" : "Next"}Group`,
+    );
 }
 
 async function land(board: Board, params: LandParams): Promise<void> {
