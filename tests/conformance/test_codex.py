@@ -268,7 +268,7 @@ def test_subagents_background_commands_and_other_servers(project, install):
 
 def test_a_missing_login_a_usage_limit_and_a_lost_conversation(project, install):
     codex = install(Codex)
-    project.settings("warm_spare = false\nresume_after_limit = false")
+    project.settings("warm_spare = false")
     config = codex.config_folder / "config.toml"
     config.write_text(config.read_text() + "\nrequires_openai_auth = true\n")
     assert "codex:gpt-5.5" in [model["id"] for model in project.call("models", search="codex")["models"]]
