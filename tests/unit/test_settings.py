@@ -92,3 +92,35 @@ def test_a_project_file_that_was_never_good_leaves_the_users_settings_in_force(r
     (root / "home/config.toml").write_text("turns = 2\n")
     (root / ".weft.toml").write_text("<<<<<<< HEAD\n")
     assert LiveSettings(root).current.turns == 2
+
+
+def test_a_project_s_table_adds_to_an_agent_s_but_replaces_a_provider_s(root):
+    own = '[agents.puku]\nlike = "claude"\ncommand = ["puku"]\nsubagent_model = "small"\n'
+    (root / "home/config.toml").write_text(f'{own}[providers.p]\nurl = "http://mine"\nkey_variable = "KEY"')
+    (root / ".weft.toml").write_text('[agents.puku]\nmodel = "big"')
+    puku = read_settings(root).agents["puku"]
+    assert (puku.like, puku.command, puku.model) == ("claude", ["puku"], "big")
+
+    (root / ".weft.toml").write_text('[agents.puku]\ncommand = ["x"]\n[providers.p]\nurl = "http://theirs"')
+    assert read_settings(root).providers["p"].url == "http://mine"
+    project_trust(root, grant=True)
+    puku, provider = read_settings(root).agents["puku"], read_settings(root).providers["p"]
+    assert (puku.like, puku.command, puku.subagent_model) == (None, ["x"], "small")
+    assert (provider.url, provider.key_variable) == ("http://theirs", None)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'url = "http://h"\nkey_variable = "sk-or-s3cret"',
+        'url = "http://h"\nkey_variable = "gsk_s3cretKey"',
+        'url = "http://me:s3cret@h"',
+        'url = "http://h/v1?key=s3cret"',
+        'url = "http://h"\nkey = "s3cret"',
+    ],
+)
+def test_a_key_in_the_settings_is_refused_and_never_quoted(root, table):
+    (root / ".weft.toml").write_text(f"[providers.p]\n{table}")
+    with pytest.raises(Misuse, match=r"providers\.p") as refusal:
+        read_settings(root)
+    assert "s3cret" not in str(refusal.value)

@@ -1,9 +1,9 @@
 """The command that continues a card in the person's terminal."""
 
 import asyncio
-import itertools
 
 from weft_ls.adoption.adopter import Adopter
+from weft_ls.agents.catalog import launcher_arguments
 from weft_ls.agents.claude import ClaudeAdapter, command
 from weft_ls.agents.claude.transcripts import find_transcript
 from weft_ls.board.record import CardRecord
@@ -15,8 +15,6 @@ from weft_ls.threads.grounds import Environment
 from weft_ls.threads.terminals import continuation
 from weft_ls.workspace.workspace import Workspace
 
-_SERVING = ("acp", "--acp", "--experimental-acp", "app-server")
-"""From here on, an agent's command makes a server of it."""
 _UNFOLLOWED = "Handed to a terminal. What is said there is not shown here, but the agent keeps it."
 
 
@@ -55,8 +53,7 @@ async def hand_to_terminal(
         arguments += (f"--model={launch.tuning.model}",) if launch.tuning.model else ()
         wanted |= command.through_provider(launch)
     provider = workspace.settings.current.providers.get(record.provider or "")
-    own_words = itertools.takewhile(lambda word: word not in _SERVING, launch.arguments)
-    words = [launch.program or kind.command[0], *own_words, *arguments]
+    words = [launch.program or kind.command[0], *launcher_arguments(kind), *arguments]
     return continuation(
         words, launch.folder, environment, wanted, provider.key_variable if provider else None
     )

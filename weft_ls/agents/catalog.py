@@ -10,38 +10,53 @@ from weft_ls.protocol.errors import Misuse
 from weft_ls.system.settings import AgentSettings, Settings
 
 ACP = "acp"
+"""No agent, but the pattern for the person's own."""
+
+_SERVING = {"acp", "--acp", "--experimental-acp", "app-server"}
 
 
 class Catalog:
     def __init__(self, tools: Sequence[ToolSpec]) -> None:
-        """One kind is named `acp`: it is only a pattern for the person's own."""
         kinds = [claude.kind(tools), codex.kind(tools), *acp.kinds(tools)]
-        self._built_in = {kind.name: kind for kind in kinds}
+        self._patterns = {kind.name: kind for kind in kinds}
+        self._built_in = [kind.name for kind in kinds if kind.name != ACP]
 
     def names(self, settings: Settings) -> list[str]:
-        return [name for name in self._built_in | settings.agents if name != ACP]
-
-    def launcher_arguments(self, kind: AgentKind, settings: Settings) -> tuple[str, ...]:
-        """Such as those of `npx PACKAGE`, without those from `acp` on, which would make it a server."""
-        like = settings.agents.get(kind.name, AgentSettings()).like
-        pattern = self._built_in.get(kind.name) or self._built_in[like or ACP]
-        return tuple(takewhile(lambda word: word not in pattern.command[1:2], kind.command[1:]))
+        return list(dict.fromkeys([*self._built_in, *settings.agents]))
 
     def kind(self, name: str, settings: Settings) -> AgentKind:
         """Raises `Misuse`."""
         if name not in (names := self.names(settings)):
             raise Misuse(
-                f"There is no agent {name}. The agents are {', '.join(names)}; `[agents.NAME]` adds one."
+                f"There is no agent {name}. The agents are {', '.join(names)}. `[agents.NAME]` adds one, "
+                "which in .weft.toml needs `weft trust`."
             )
         own = settings.agents.get(name, AgentSettings())
-        if kind := self._built_in.get(name):
+        if name in self._built_in:
+            if own.like not in (None, name):
+                raise _bad_table(name, "is built in, so it takes no `like`")
             path = [settings.claude_path] if name == "claude" and settings.claude_path else None
-            return replace(kind, command=tuple(own.command or path or kind.command))
-        pattern = self._built_in.get(own.like or ACP)
-        if pattern is None or own.command is None:
-            raise Misuse(
-                f"Bad settings: `[agents.{name}]` needs a `command`, and any `like` must be one of "
-                f"{', '.join(self._built_in)}. Correct the file and try again."
-            )
+            return _running(self._patterns[name], own.command or path)
+        if own.command is None:
+            raise _bad_table(name, f"needs a `command`, since it is none of {', '.join(self._built_in)}")
+        if (pattern := self._patterns.get(own.like or ACP)) is None:
+            raise _bad_table(name, f"is `like` {own.like}, which is none of {', '.join(self._patterns)}")
         install = f"Install it, or correct `command` under `[agents.{name}]`."
-        return replace(pattern, name=name, title=name, command=tuple(own.command), install=install)
+        return replace(_running(pattern, own.command), name=name, title=name, install=install)
+
+
+def launcher_arguments(kind: AgentKind) -> tuple[str, ...]:
+    """Such as those of `npx PACKAGE`, without those from `acp` on, which would make it a server."""
+    return tuple(takewhile(lambda word: word not in _SERVING, kind.command[1:]))
+
+
+def _running(kind: AgentKind, command: list[str] | None) -> AgentKind:
+    """A command that only names the program gets the arguments that make it a server."""
+    if command is None:
+        return kind
+    serving = () if _SERVING.intersection(command) else kind.command[1:]
+    return replace(kind, command=(*command, *serving))
+
+
+def _bad_table(name: str, fault: str) -> Misuse:
+    return Misuse(f"Bad settings: `[agents.{name}]` {fault}. Correct the file and try again.")

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable
 from typing import cast
 
+from weft_ls.agents.troubles import Troubles
 from weft_ls.protocol.agent_events import AgentEvent, Offered
 from weft_ls.protocol.agent_ports import (
     AgentError,
@@ -44,6 +45,9 @@ async def probe(kind: AgentKind, found: Found, spawned: Callable[[int], None] = 
             raise AgentError(
                 Problem(kind="setup", text=f"{kind.title} does not answer.", advice=advice)
             ) from None
+        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+            troubles = Troubles(kind.title, kind.command[0])
+            raise AgentError(troubles.not_started(f"{type(error).__name__}: {error}")) from error
         try:
             # No message is sent, so nothing can reach a gate or a tool.
             agent.bind(Ports(cast(Gate, None), listener, cast(Tools, None)))

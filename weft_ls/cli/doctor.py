@@ -141,12 +141,12 @@ def _login(repository: Repository) -> _Finding:
     from weft_ls.agents.catalog import Catalog
 
     settings = _usable_settings(repository)
-    named = Catalog([]).kind("claude", settings).command[0]
+    named, *first = Catalog([]).kind("claude", settings).command
     program = shutil.which(repository.root / Path(named).expanduser() if os.sep in named else named)
     if program is None:
         return "warning", "not checked", "Mend Claude Code first."
     try:
-        status = json.loads(_run(program, "auth", "status").stdout)
+        status = json.loads(_run(program, *first, "auth", "status").stdout)
         logged_in = status["loggedIn"]
     except (ValueError, KeyError, TypeError):
         return "warning", "Claude Code would not say", f"Ask it yourself: {program} auth status"

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from weft_ls.agents.catalog import Catalog
+from weft_ls.agents.picking import DEFAULT, Pick, Picker
 from weft_ls.agents.probe import probe
 from weft_ls.cli.checks import Check
 from weft_ls.cli.views.card import ENFORCEMENTS
@@ -17,10 +18,12 @@ from weft_ls.system.settings import Settings
 
 def check_agents(root: Path, settings: Settings) -> list[Check]:
     catalog, programs = Catalog([]), Programs()
+    picks, checks = _check_models(Picker(catalog, settings))
+    needed = {settings.agent, *settings.agents, *(pick.agent for pick in picks)}
 
     async def check(name: str) -> Check:
         # An agent that nothing names is the person's to use or not.
-        is_needed = name == settings.agent or name in settings.agents
+        is_needed = name in needed
         try:
             kind = catalog.kind(name, settings)
         except Misuse as error:
@@ -44,4 +47,27 @@ def check_agents(root: Path, settings: Settings) -> list[Check]:
     async def check_all() -> list[Check]:
         return await asyncio.gather(*map(check, dict.fromkeys([*catalog.names(settings), settings.agent])))
 
-    return asyncio.run(check_all())
+    return asyncio.run(check_all()) + checks
+
+
+def _check_models(picker: Picker) -> tuple[list[Pick], list[Check]]:
+    """What the settings spell out. Who has a bare name is known only to the host."""
+    settings, picks, checks = picker.settings, [], []
+    for setting in ("model", "backup_model", "subagent_model", "name_model"):
+        name = getattr(settings, setting)
+        try:
+            picks += [picker.pick(None, name, Pick(settings.agent))] if name and ":" in name else []
+        except Misuse as error:
+            checks.append(Check(setting, "warning" if picker.is_bare(name) else "failed", str(error)))
+    for name, provider in settings.providers.items():
+        try:
+            picker.pick(None, f"{name}:{DEFAULT}")
+        except Misuse as error:
+            checks.append(Check(name, "failed", str(error)))
+            continue
+        if provider.key_variable and not os.environ.get(provider.key_variable):
+            advice = "Set it in the terminal or the editor that starts this provider's cards."
+            checks.append(Check(name, "warning", f"{provider.key_variable} is not set", advice))
+        else:
+            checks.append(Check(name, "ok", f"a provider at {provider.url}; not tried"))
+    return [pick for pick in picks if not pick.provider], checks

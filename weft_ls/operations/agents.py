@@ -1,8 +1,10 @@
 """Operations on agents and their models."""
 
+import contextlib
 import time
 from typing import get_args
 
+from weft_ls.agents.picking import Pick
 from weft_ls.board.resets import as_limit
 from weft_ls.operations.call import Call, handles
 from weft_ls.operations.starting import busy_cards
@@ -10,6 +12,8 @@ from weft_ls.protocol import agents as a
 from weft_ls.protocol import messages as m
 from weft_ls.protocol import operations
 from weft_ls.protocol.cards import Choice, Effort
+from weft_ls.protocol.errors import Misuse
+from weft_ls.threads.roster import pick_of
 from weft_ls.workspace.options import read_offering
 
 _MODES = {
@@ -37,14 +41,16 @@ async def models(call: Call, params: a.ModelsParams) -> a.Models:
 @handles(operations.OPTIONS)
 async def options(call: Call, params: m.OptionsParams) -> m.Options:
     workspace = call.workspace
-    agent = (
-        call.threads.roster.pick(None, None).agent if params.card is None else call.card(params.card).agent
-    )
+    current = Pick(workspace.settings.current.agent)
+    with contextlib.suppress(Misuse):
+        current = call.threads.roster.pick(None, None)
+    if params.card is not None:
+        current = pick_of(workspace.cards.get(params.card))
     own: list[Choice] = []
     others: list[Choice] = []
     for each in _menu(call):
         about = f"{each.limit.text} {each.description or ''}".strip() if each.limit else each.description
-        if each.agent == agent and not each.provider:
+        if (each.provider or each.agent) == current.service:
             own.append(Choice(id=each.name, title=each.title, description=about, limit=each.limit))
         else:
             title = f"{each.title} ({each.provider or call.threads.roster.kind(each.agent).title})"
@@ -53,7 +59,7 @@ async def options(call: Call, params: m.OptionsParams) -> m.Options:
         models=own + others,
         efforts=[Choice(id=effort, title=effort) for effort in get_args(Effort)],
         modes=[Choice(id=mode, title=mode, description=text) for mode, text in _MODES.items()],
-        commands=read_offering(workspace.store, agent).commands,
+        commands=read_offering(workspace.store, current.agent).commands,
     )
     worktree = "suggested" if busy_cards(workspace, call.caller.folder) else "available"
     worktree = "default" if workspace.settings.current.worktree else worktree

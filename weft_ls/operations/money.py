@@ -3,6 +3,7 @@
 from datetime import timedelta
 from functools import reduce
 
+from weft_ls.agents.catalog import launcher_arguments
 from weft_ls.agents.claude.command import in_config_folder
 from weft_ls.board import money, wording
 from weft_ls.operations import turns
@@ -69,7 +70,7 @@ async def login(call: Call, params: p.LoginParams) -> Continuation:
     found = await call.threads.roster.find(kind, environment)
     if found is None:
         raise Refused(f"{kind.title} is not installed. {kind.install}")
-    first = call.threads.roster.launcher_arguments(kind)
+    first = launcher_arguments(kind)
     folder = str(call.workspace.trees.repository.root)
     record, wanted = None if params.card is None else call.workspace.cards.get(params.card), found.environment
     if record and record.config_folder:

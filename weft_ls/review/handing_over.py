@@ -4,6 +4,7 @@ import base64
 import contextlib
 from collections.abc import Mapping
 
+from weft_ls.agents.picking import Pick
 from weft_ls.board.summary import summary
 from weft_ls.protocol import limits
 from weft_ls.review import diffs
@@ -11,7 +12,7 @@ from weft_ls.review.files import changed_files
 from weft_ls.review.hunks import Scope, show
 from weft_ls.system.git import GitError
 from weft_ls.threads import Threads
-from weft_ls.threads.roster import Pick, pick_of
+from weft_ls.threads.roster import pick_of
 from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.workspace import Workspace
 

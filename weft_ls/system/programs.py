@@ -13,7 +13,9 @@ from typing import NamedTuple
 
 _MARK = "WEFT_LOGIN_ENVIRONMENT"
 _SHELL_SECONDS = 10
+_OUTPUT_BYTES = 16 * 1024 * 1024
 _REMEMBERED_SECONDS = 60
+"""For a program that was not found. A PATH on which it is serves for as long as the host runs."""
 
 
 class Found(NamedTuple):
@@ -36,21 +38,35 @@ class Programs:
         if os.sep in name or not (shell := environment.get("SHELL")):
             return None
         asked_at, asking = self._login_paths.get((shell, home), (0.0, None))
-        if asking is None or time.monotonic() - asked_at > _REMEMBERED_SECONDS:
+        found = _on_either_path(name, environment, await asyncio.shield(asking)) if asking else None
+        if found or (asking and time.monotonic() - asked_at < _REMEMBERED_SECONDS):
+            return found
+        if self._login_paths.get((shell, home), (0.0, None))[1] is asking:
             asking = asyncio.create_task(_login_path(shell, home, environment))
             self._login_paths[shell, home] = time.monotonic(), asking
-        entries = f"{path}{os.pathsep}{await asyncio.shield(asking)}".split(os.pathsep)
-        path = os.pathsep.join(dict.fromkeys(filter(None, entries)))
-        program = shutil.which(name, path=path)
-        return Found(program, {**environment, "PATH": path}) if program else None
+        return _on_either_path(name, environment, await asyncio.shield(self._login_paths[shell, home][1]))
+
+
+def _on_either_path(name: str, environment: Mapping[str, str], login_path: str) -> Found | None:
+    entries = f"{environment.get('PATH', os.defpath)}{os.pathsep}{login_path}".split(os.pathsep)
+    path = os.pathsep.join(dict.fromkeys(filter(None, entries)))
+    program = shutil.which(name, path=path)
+    return Found(program, {**environment, "PATH": path}) if program else None
 
 
 async def _login_path(shell: str, home: str, environment: Mapping[str, str]) -> str:
-    """Interactive too, since version managers are set up in `.zshrc` and `.bashrc`."""
+    """Interactive first, since version managers are set up in `.zshrc` and `.bashrc`.
+
+    Those may also hang, or turn into `tmux` or another shell, which never gets the question.
+    """
+    return await _ask([shell, "-i", "-l"], home, environment) or await _ask([shell, "-l"], home, environment)
+
+
+async def _ask(shell: list[str], home: str, environment: Mapping[str, str]) -> str:
     # Not a pipe, which a daemon that those files start would keep open.
     with tempfile.TemporaryFile() as output, contextlib.suppress(OSError):
         process = await asyncio.create_subprocess_exec(
-            *(shell, "-i", "-l", "-c", f"echo {_MARK}; /usr/bin/printenv PATH"),
+            *(*shell, "-c", f"echo {_MARK}; /usr/bin/printenv PATH"),
             cwd=home,
             env=environment,
             stdin=asyncio.subprocess.DEVNULL,
@@ -59,10 +75,12 @@ async def _login_path(shell: str, home: str, environment: Mapping[str, str]) -> 
             start_new_session=True,
         )
         try:
-            await asyncio.wait_for(process.wait(), _SHELL_SECONDS)
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(process.wait(), _SHELL_SECONDS)
         finally:
             if process.returncode is None:
                 os.killpg(process.pid, signal.SIGKILL)
+                await process.wait()
         output.seek(0)
-        return os.fsdecode(output.read()).partition(f"{_MARK}\n")[2].partition("\n")[0]
+        return os.fsdecode(output.read(_OUTPUT_BYTES)).partition(f"{_MARK}\n")[2].partition("\n")[0]
     return ""

@@ -139,8 +139,7 @@ REPOSITORY = (
         PRIMARY KEY (day, model, card)
     );
     CREATE TABLE deleted_cards (id INTEGER PRIMARY KEY, title TEXT NOT NULL);
-    """,
-    """
+
     CREATE TABLE conversations (
         session TEXT PRIMARY KEY,
         card INTEGER UNIQUE REFERENCES cards ON DELETE SET NULL,

@@ -5,11 +5,12 @@ import difflib
 import hashlib
 import logging
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from weft_ls.protocol import limits
 from weft_ls.protocol.agent_ports import Api
@@ -31,6 +32,19 @@ _Dollars = Annotated[float, Field(ge=0, le=1_000_000)]
 _Pauses = Annotated[list[Annotated[float, Field(gt=0, le=1_000_000)]], Field(min_length=1)]
 
 
+def _plain_url(url: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/@?#]+(/[^\s?#]*)?", url):
+        raise ValueError("give http:// or https://, a host and a path; a key goes in `key_variable`")
+    return url
+
+
+def _variable_name(name: str) -> str:
+    """A key that was pasted here would be quoted in a card's problem, and so be stored."""
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*|[a-z_]+", name):
+        raise ValueError("give the name of a variable, such as OPENROUTER_API_KEY, and not the key itself")
+    return name
+
+
 class _Table(BaseModel):
     model_config = ConfigDict(strict=True, frozen=True, extra="forbid")
 
@@ -46,9 +60,9 @@ class AgentSettings(_Table):
 
 
 class ProviderSettings(_Table):
-    url: Annotated[str, Field(pattern=r"^https?://\S+$")]
+    url: Annotated[str, AfterValidator(_plain_url)]
     api: Api = "openai"
-    key_variable: str | None = None
+    key_variable: Annotated[str, AfterValidator(_variable_name)] | None = None
     name_model: str | None = None
     agent: str | None = None
     models: list[str] = []
@@ -108,6 +122,11 @@ def read_settings(root: Path) -> Settings:
     if guarded and not _is_trusted(root, digest):
         project = {name: value for name, value in project.items() if name not in guarded}
     tables = {name: user.get(name, {}) | project.get(name, {}) for name in ("agents", "providers", "prices")}
+    for name, table in project.get("agents", {}).items():
+        # A `like` describes the command beside it. A provider's keys all belong to its `url`, so never mix.
+        own = user.get("agents", {}).get(name, {})
+        kept = {key: value for key, value in own.items() if key != "like" or "command" not in table}
+        tables["agents"][name] = kept | table
     return Settings(**user | project | tables)
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 
+from weft_ls.agents.picking import Pick
 from weft_ls.board import resets, wording
 from weft_ls.board.resets import Mark
 from weft_ls.protocol.cards import Problem
@@ -12,7 +13,7 @@ from weft_ls.protocol.errors import Misuse, WeftError
 from weft_ls.system.background import Background
 from weft_ls.system.zones import zone_of
 from weft_ls.threads.grounds import Environment
-from weft_ls.threads.roster import Pick, Roster, pick_of
+from weft_ls.threads.roster import Roster, pick_of
 from weft_ls.workspace.account import all_models
 from weft_ls.workspace.mail import Letter
 from weft_ls.workspace.workspace import Workspace

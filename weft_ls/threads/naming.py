@@ -7,13 +7,14 @@ from dataclasses import replace
 from weft_ls.agents.claude import ClaudeAdapter
 from weft_ls.agents.claude.asides import ask_aside
 from weft_ls.agents.claude.command import in_config_folder
+from weft_ls.agents.picking import Pick
 from weft_ls.board import names
 from weft_ls.protocol.agent_ports import AgentError, Tuning
 from weft_ls.protocol.errors import WeftError
 from weft_ls.system.background import Background
 from weft_ls.threads.grounds import Environment, Ground
 from weft_ls.threads.purse import Purse
-from weft_ls.threads.roster import Pick, Roster, pick_of
+from weft_ls.threads.roster import Roster, pick_of
 from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.workspace import Workspace
 

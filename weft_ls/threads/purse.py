@@ -2,12 +2,13 @@
 
 import time
 
+from weft_ls.agents.picking import Pick
 from weft_ls.board import money
 from weft_ls.protocol import agent_events as events
 from weft_ls.protocol.cards import Problem, Usage
 from weft_ls.system.zones import zone_of
 from weft_ls.threads.grounds import Environment
-from weft_ls.threads.roster import Pick, pick_of
+from weft_ls.threads.roster import pick_of
 from weft_ls.workspace.workspace import Workspace
 
 

@@ -1,33 +1,16 @@
-"""Which agent a model belongs to, and how each agent is launched."""
-
-from dataclasses import dataclass
+"""The agents as the settings have them now: which are installed, and how each is launched."""
 
 from weft_ls.agents.catalog import Catalog
+from weft_ls.agents.picking import Pick, Picker
 from weft_ls.board import wording
 from weft_ls.board.record import CardRecord
 from weft_ls.protocol.agent_ports import AgentError, AgentKind, Launch, Provider, Tuning
 from weft_ls.protocol.cards import Problem
 from weft_ls.protocol.errors import Misuse
 from weft_ls.system.programs import Found, Programs
-from weft_ls.system.settings import AgentSettings
 from weft_ls.threads.grounds import Environment, Ground
-from weft_ls.workspace.options import read_offering
+from weft_ls.workspace.options import change_offering, read_offering
 from weft_ls.workspace.workspace import Workspace
-
-DEFAULT = "default"
-
-
-@dataclass(frozen=True)
-class Pick:
-    """An agent with one of its models."""
-
-    agent: str
-    model: str | None = None
-    provider: str | None = None
-
-    @property
-    def id(self) -> str:
-        return f"{self.provider or self.agent}:{self.model or DEFAULT}"
 
 
 def pick_of(record: CardRecord) -> Pick:
@@ -53,58 +36,47 @@ class Roster:
         """Raises `Misuse`."""
         return self._catalog.kind(name, self._settings.current)
 
-    def launcher_arguments(self, kind: AgentKind) -> tuple[str, ...]:
-        return self._catalog.launcher_arguments(kind, self._settings.current)
-
     async def find(self, kind: AgentKind, environment: Environment) -> Found | None:
-        return await self._programs.find(kind.command[0], environment, self._workspace.trees.repository.root)
+        found = await self._programs.find(kind.command[0], environment, self._workspace.trees.repository.root)
+        change_offering(self._workspace.store, kind.name, is_missing=found is None)
+        return found
+
+    @property
+    def picker(self) -> Picker:
+        return Picker(self._catalog, self._settings.current, self.offers, self._is_missing)
 
     def pick(self, agent: str | None, model: str | None, current: Pick | None = None) -> Pick:
-        """What the person means by these, for a new card or for one that has `current`. Raises `Misuse`."""
-        settings = self._settings.current
-        if model is None:
-            if current and agent in (None, current.agent):
-                return current
-            usual = self.pick(None, settings.model) if settings.model else Pick(settings.agent)
-            name = self.kind(agent or usual.agent).name
-            own = settings.agents.get(name, AgentSettings()).model
-            return usual if usual.model and usual.agent == name else self.pick(name, own or DEFAULT)
-        prefix, _, rest = model.partition(":")
-        if rest and prefix in settings.providers:
-            return Pick(self._agent_for(prefix, agent), rest, prefix)
-        if rest and prefix in self.names:
-            if agent not in (None, prefix):
-                raise Misuse(f"{model} is a model of {prefix}, not of {agent}. Leave the agent out.")
-            agent, model = prefix, rest
-        usual_agent = current.agent if current else settings.agent
-        if agent is None and model != DEFAULT:
-            agent = next((name for name in (usual_agent, *self.names) if self.offers(name, model)), None)
-        return Pick(self.kind(agent or usual_agent).name, None if model == DEFAULT else model)
+        """Raises `Misuse`."""
+        return self.picker.pick(agent, model, current)
 
-    def offers(self, agent: str, model: str) -> bool:
-        return any(choice.id == model for choice in read_offering(self._workspace.store, agent).models)
+    def offers(self, service: str, model: str) -> bool:
+        provider = self._settings.current.providers.get(service)
+        if provider and provider.models:
+            return model in provider.models
+        offering = read_offering(self._workspace.store, service)
+        return not offering.is_missing and any(choice.id == model for choice in offering.models)
+
+    async def ready(self, pick: Pick, environment: Environment) -> tuple[AgentKind, Found, Provider | None]:
+        """Raises `AgentError` if it could not be launched in this environment."""
+        try:
+            kind = self.kind(pick.agent)
+        except Misuse as error:
+            raise unready(
+                str(error), "Mend the settings and retry, or hand the card to another agent."
+            ) from error
+        found = await self.find(kind, environment)
+        if found is None:
+            raise unready(
+                f"{kind.title} is not installed: there is no program to run at {kind.command[0]}.",
+                f"{kind.install} `weft doctor` checks it.",
+            )
+        return kind, found, self.provider(pick.provider, environment) if pick.provider else None
 
     async def launch(self, record: CardRecord, ground: Ground) -> tuple[AgentKind, Launch]:
         """Raises `AgentError`."""
         settings = self._settings.current
         instructions = wording.INSTRUCTIONS + (wording.KEPT_CHANGELOG if settings.changelog else "")
-        pick, environment = pick_of(record), ground.environment
-        try:
-            kind = self.kind(pick.agent)
-        except Misuse as error:
-            raise _unready(
-                str(error), "Mend the settings and retry, or hand the card to another agent."
-            ) from error
-        found = await self.find(kind, environment)
-        if found is None:
-            raise _unready(
-                f"There is no program to run at {kind.command[0]}.",
-                f"{kind.install} `weft doctor` checks it.",
-            )
-        subagents = settings.agents.get(kind.name, AgentSettings()).subagent_model
-        if subagents is None and settings.subagent_model:
-            usual = self.pick(None, settings.subagent_model)
-            subagents = usual.model if (usual.agent, usual.provider) == (pick.agent, pick.provider) else None
+        kind, found, provider = await self.ready(pick_of(record), ground.environment)
         return kind, Launch(
             folder=record.folder,
             environment=found.environment,
@@ -113,8 +85,8 @@ class Roster:
             program=found.program,
             memory=record.memory,
             arguments=kind.command[1:],
-            provider=self.provider(pick.provider, environment) if pick.provider else None,
-            subagent_model=subagents,
+            provider=provider,
+            subagent_model=self.picker.subagent_model(pick_of(record)),
             agent=kind.name,
         )
 
@@ -122,32 +94,20 @@ class Roster:
         """Raises `AgentError`."""
         own = self._settings.current.providers.get(name)
         if own is None:
-            raise _unready(
-                f"The settings have no provider {name}.", "Put it back, or change the card's model."
+            raise unready(
+                f"The settings have no provider {name}.",
+                "If it is in .weft.toml, run `weft trust`. Else put it back, or change the card's model.",
             )
         if own.key_variable and not environment.get(own.key_variable):
             advice = "Set it in the terminal or the editor that you use, and retry from there."
-            raise _unready(
+            raise unready(
                 f"The provider {name} takes its key from {own.key_variable}, which is not set.", advice
             )
         return Provider(name, own.api, own.url.rstrip("/"), environment.get(own.key_variable or ""))
 
-    def _agent_for(self, provider: str, agent: str | None) -> str:
-        settings = self._settings.current
-        own = settings.providers[provider]
-        able = [
-            name for name in dict.fromkeys([settings.agent, *self.names]) if own.api in self.kind(name).apis
-        ]
-        # One that has reported its models is installed.
-        able.sort(key=lambda name: not read_offering(self._workspace.store, name).at)
-        chosen = agent or own.agent or next(iter(able), None)
-        if chosen is None or chosen not in able:
-            raise Misuse(
-                f"{chosen or 'Weft'} cannot reach the provider {provider}, whose API is {own.api}. "
-                f"These can: {', '.join(able) or 'none'}."
-            )
-        return chosen
+    def _is_missing(self, agent: str) -> bool:
+        return read_offering(self._workspace.store, agent).is_missing
 
 
-def _unready(text: str, advice: str) -> AgentError:
+def unready(text: str, advice: str) -> AgentError:
     return AgentError(Problem(kind="setup", text=text, advice=advice))

@@ -20,9 +20,9 @@ def models(*words: str, refresh: bool = False, json: Json = False) -> None:
     widest = max((len(model.id) for model in listed.models), default=0)
     for agent in listed.agents:
         own = [model for model in listed.models if model.agent == agent.name]
-        if own or not words:
+        if own or agent.problem or not words:
             standing = ENFORCEMENTS[agent.enforcement] if agent.program else f"Not installed. {agent.install}"
-            say((agent.title, "bold"), (f"  {standing}", "dim"))
+            say((agent.title, "bold"), (f"  {standing}" if agent.program or agent.install else "", "dim"))
         if agent.problem:
             say((agent.problem.text, "red"), " ", agent.problem.advice, indent=2)
         for model in own:
