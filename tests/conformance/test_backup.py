@@ -7,7 +7,7 @@ from weft_ls.demo.model import Fail
 def test_claude_s_card_moves_to_codex_whose_tokens_a_named_price_holds_to_a_budget(project, install):
     codex = install(PlainCodex)
     price = '[prices."gpt-5.5"]\ninput = 200\noutput = 1000'
-    project.settings(f'warm_spare = false\nbackup_model = "codex:gpt-5.5"\n{price}')
+    project.settings(f'warm_spare = false\nbackup_model = "gpt-5.5"\n{price}')
     steps = [project.mark("Cart.total", "one"), Fail(429)]
     steps += [codex.shell(f"echo {count} >> log.txt") for count in range(30)]
     card, script = project.start("tax it", *steps, mode="yolo", budget=1)

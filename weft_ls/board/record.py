@@ -24,6 +24,16 @@ TITLE_LENGTH = 72
 CUT_OFF_RESUMES = 3
 
 
+class SetAside(BaseModel):
+    """A conversation that a card was handed away from."""
+
+    agent: str
+    folder: str
+    memory: dict[str, Any]
+    briefing: str | None
+    enforcement: Enforcement
+
+
 class CardRecord(BaseModel):
     id: int = 0
     uid: str
@@ -77,6 +87,10 @@ class CardRecord(BaseModel):
     memory: dict[str, Any] = {}
     briefing: str | None = None
     """Goes ahead of each message until the agent has received one: a summary, or news of a move."""
+    set_aside: SetAside | None = None
+    """A card that is handed back before the next agent has begun gets this back."""
+    rewound: list[tuple[int, int]] = []
+    """The first and last item of each part of the thread that no agent is to hear of again."""
 
     created_at: float
     updated_at: float

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 
+from weft_ls.agents.picking import Pick
 from weft_ls.authorship import PERSON
 from weft_ls.board.record import CardRecord
 from weft_ls.operations import turns
@@ -17,7 +18,7 @@ from weft_ls.protocol.agent_ports import AgentError
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.cards import Card
 from weft_ls.protocol.errors import Misuse, Refused
-from weft_ls.review.handing_over import hand_over
+from weft_ls.review.handing_over import hand_over, set_model
 from weft_ls.threads.roster import pick_of, tuning
 from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.workspace import Workspace
@@ -124,11 +125,7 @@ async def update_card(call: Call, params: m.UpdateCardParams) -> Card:
     if (pick.agent, pick.provider) != (current.agent, current.provider) or (
         pick.provider and pick != current
     ):
-        kind = call.threads.roster.kind(pick.agent)
-        if await call.threads.roster.find(kind, call.threads.environment(params.card, environment)) is None:
-            raise Refused(f"{kind.title} is not installed, so the card stays as it is. {kind.install}")
-        await call.adopter.mirror.catch_up(params.card)
-        await hand_over(call.workspace, call.threads, params.card, pick, environment)
+        await _hand_over(call, params.card, pick)
     elif pick != current:
         changes["model"] = pick.model
     if params.tags is not None:
@@ -144,6 +141,8 @@ async def update_card(call: Call, params: m.UpdateCardParams) -> Card:
         except AgentError as error:
             raise Refused(f"{error.problem.text} {error.problem.advice}") from error
     with call.workspace.cards.changing(params.card) as record:
+        if "model" in changes and record.agent == pick.agent:
+            set_model(record, pick)
         for name, value in changes.items():
             setattr(record, name, value)
         if params.title:
@@ -154,6 +153,24 @@ async def update_card(call: Call, params: m.UpdateCardParams) -> Card:
     if params.budget is not None and is_paused and not call.threads.purse.pause(params.card, environment):
         return await turns.run(call, params)
     return call.card(params.card)
+
+
+async def _hand_over(call: Call, card: int, pick: Pick) -> None:
+    """The card's agent is not halted for one that could not start."""
+    threads, environment = call.threads, call.caller.environment
+    await call.adopter.resumer.refresh(card)
+    refuse_if_elsewhere(call.workspace, card, "handed over")
+    try:
+        await threads.roster.ready(pick, threads.environment(card, environment))
+    except AgentError:
+        # The program or the key may have come since the card began.
+        try:
+            await threads.roster.ready(pick, environment)
+        except AgentError as error:
+            raise Refused(f"Card {card} stays as it is. {error} {error.problem.advice}") from error
+        threads.change_environment(card, environment)
+    await hand_over(call.workspace, threads, card, pick, environment)
+    await call.adopter.resumer.refresh(card)
 
 
 @handles(operations.ARCHIVE)

@@ -128,11 +128,13 @@ async def rewind(call: Call, params: r.RewindParams) -> r.Undone:
     await call.threads.stop(card)
     agent = workspace.cards.get(card).agent
     forks = memory.get("agent") == agent and call.threads.roster.kind(agent).forks
-    summary = None if forks else await summarise(workspace, card, call.caller.environment, before=item.id)
+    rewound = item.id, workspace.transcript.page(card, 1, None)[0][-1].id
+    summary = None if forks else await summarise(workspace, card, call.caller.environment, rewound)
     with workspace.store.transaction():
         with workspace.cards.changing(card) as record:
             record.memory = memory | {"fork": True} if forks else {}
-            record.briefing = summary
+            record.briefing, record.set_aside = summary, None
+            record.rewound = [*record.rewound, rewound]
             record.todos, record.stage, record.remaining = [], None, None
         workspace.outbox.clear(card)
         files = f", and its changes to {phrases.listed(undone.paths)} are undone" if undone.paths else ""

@@ -8,11 +8,13 @@ from datetime import UTC, datetime
 from weft_ls.agents.picking import Pick
 from weft_ls.board import resets, wording
 from weft_ls.board.resets import Mark
+from weft_ls.protocol.agent_ports import AgentError
 from weft_ls.protocol.cards import Problem
 from weft_ls.protocol.errors import Misuse, WeftError
 from weft_ls.system.background import Background
 from weft_ls.system.zones import zone_of
 from weft_ls.threads.grounds import Environment
+from weft_ls.threads.menu import Menu
 from weft_ls.threads.roster import Roster, pick_of
 from weft_ls.workspace.account import all_models
 from weft_ls.workspace.mail import Letter
@@ -29,10 +31,13 @@ class Limits:
     hand_over: HandOver
     """The host fills this port."""
 
-    def __init__(self, workspace: Workspace, roster: Roster, background: Background) -> None:
+    def __init__(self, workspace: Workspace, roster: Roster, menu: Menu, background: Background) -> None:
         self._workspace = workspace
         self._roster = roster
+        self._menu = menu
         self._background = background
+        self._placed: set[str] = set()
+        """Bare names of backups, about which the agents have been asked."""
         self._shown: dict[int, Mark] = {}
         self._moving: set[int] = set()
         self._unusable: dict[int, str] = {}
@@ -65,7 +70,7 @@ class Limits:
         if mark is None:
             return False
         workspace.account.set_mark(name, mark)
-        if not (settings.resume_after_limit or self._backup(card)):
+        if not (settings.resume_after_limit or self._may_move(card)):
             return False
         limit = resets.as_limit(model, mark, zone_of(environment))
         workspace.transcript.add(card, "note", f"{problem.text.rstrip('.')}. {limit.text}")
@@ -89,9 +94,9 @@ class Limits:
             self._unusable.pop(card, None)
             return False
         self._shown[card] = mark
-        if backup := self._backup(card):
+        if self._may_move(card):
             self._moving.add(card)
-            self._background.start(self._move(card, backup, environment))
+            self._background.start(self._move(card, environment))
             return True
         if self._workspace.settings.current.resume_after_limit:
             return True
@@ -101,6 +106,12 @@ class Limits:
             advice="Continue the card then, or change its model.",
             resets_at=datetime.fromtimestamp(mark.until, UTC).isoformat(),
         )
+
+    def _may_move(self, card: int) -> bool:
+        name = self._workspace.settings.current.backup_model
+        if name and name not in self._placed and self._roster.picker.is_bare(name):
+            return True
+        return self._backup(card) is not None
 
     def _backup(self, card: int) -> Pick | None:
         """There is one backup, and a card on it has none. So no card goes round in a loop."""
@@ -116,22 +127,26 @@ class Limits:
         is_free = workspace.account.limit(backup.id, time.time()) is None
         return backup if is_free and backup != pick_of(workspace.cards.get(card)) else None
 
-    async def _move(self, card: int, backup: Pick, environment: Environment) -> None:
+    async def _move(self, card: int, environment: Environment) -> None:
         workspace, name = self._workspace, self._workspace.settings.current.backup_model or ""
         try:
-            kind = self._roster.kind(backup.agent)
-            if await self._roster.find(kind, environment) is None:
-                self._give_up(card, name, f"{kind.title} is not installed. {kind.install}")
-            elif (record := workspace.cards.find(card)) and record.state == "queued" and self.of(card):
+            await self._menu.pick(None, name, environment)
+            if not workspace.cards.find(card) or (backup := self._backup(card)) is None:
+                return
+            await self._roster.ready(backup, environment)
+            if (record := workspace.cards.find(card)) and record.state == "queued" and self.of(card):
                 note = f"Moving to the backup model {backup.id}, since {pick_of(record).id} is at its limit."
                 workspace.transcript.add(card, "note", note)
                 await self.hand_over(card, backup, environment)
+        except AgentError as error:
+            self._give_up(card, name, f"{error} {error.problem.advice}")
         except WeftError as error:
             self._give_up(card, name, str(error))
         except Exception:  # noqa: BLE001 - or the move would be tried again for ever
             _log.exception("Card %d could not be moved to the backup model", card)
             self._give_up(card, name, "`weft host logs` has the details.")
         finally:
+            self._placed.add(name)
             self._moving.discard(card)
             workspace.cards.touch(card)
 

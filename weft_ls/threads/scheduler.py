@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import functools
 import time
 from collections.abc import AsyncIterator, Callable
 
@@ -49,7 +48,7 @@ class Threads:
         self._closing = False
         self._background = Background()
         self.purse = Purse(self._workspace)
-        self.limits = Limits(self._workspace, self.roster, self._background)
+        self.limits = Limits(self._workspace, self.roster, self.menu, self._background)
 
     @property
     def turns(self) -> int:
@@ -72,6 +71,10 @@ class Threads:
 
     def environment(self, card: int, fallback: Environment) -> Environment:
         return self._environments.get(card, fallback)
+
+    def change_environment(self, card: int, environment: Environment) -> None:
+        """It holds from the card's next process."""
+        self._environments[card] = environment
 
     def deliver(self, card: int, environment: Environment, *, interrupt: bool = False) -> None:
         """Get the outbox to the agent, mid-turn or by a new turn. Call it in the same transaction."""
@@ -197,9 +200,8 @@ class Threads:
     async def _run_turn(self, card: int) -> None:
         advice = "Continue the card. `weft host logs` has the details."
         ending: Ending = Problem(kind="crashed", text="Weft could not finish this turn.", advice=advice)
-        prepare = functools.partial(self.prepare, card, self._environments[card])
         try:
-            ending = await self._runners[card].run_turn(prepare)
+            ending = await self._runners[card].run_turn(lambda: self.prepare(card, self._environments[card]))
         finally:
             del self._turns[card]
             self._stopping.discard(card)

@@ -97,6 +97,33 @@ class Transcript:
         )
         return next(map(self._load, self._store.values(query, card)), None)
 
+    def remembered(
+        self, card: int, rewound: Iterable[tuple[int, int]], limit: int
+    ) -> list[tuple[Item, bool]]:
+        """The latest items, and the person's first and latest messages; none that was rewound.
+
+        Each with whether it had images.
+        """
+        kept = (
+            "SELECT id FROM items WHERE card = ?1 AND NOT EXISTS "
+            "(SELECT 1 FROM json_each(?2) WHERE items.id BETWEEN json_extract(value, '$[0]') "
+            "AND json_extract(value, '$[1]'))"
+        )
+        said = f"{kept} AND json_extract(item, '$.kind') = 'user'"
+        parts = (
+            f"{kept} ORDER BY id DESC LIMIT ?3",
+            f"{said} ORDER BY id DESC LIMIT ?3",
+            f"{said} ORDER BY id LIMIT 1",
+        )
+        ids = " UNION ".join(f"SELECT id FROM ({part})" for part in parts)
+        # Images and tools' outputs are large, and of no use to a summary.
+        slim = "json_remove(item, '$.images', '$.call.input', '$.call.output', '$.call.diff')"
+        query = (
+            f"SELECT {slim}, json_array_length(item, '$.images') FROM items WHERE id IN ({ids}) ORDER BY id"
+        )
+        rows = self._store.rows(query, card, str(list(map(list, rewound))), limit)
+        return [(self._load(stored), bool(images)) for stored, images in rows]
+
     def opening_message(self, card: int, item_id: int) -> Item:
         """The item, if it is the person's first message of its turn."""
         item = next(iter(self.read([item_id], [card])), None)

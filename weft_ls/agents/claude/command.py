@@ -18,6 +18,9 @@ TOOL_SERVER = "weft"
 ENTRYPOINT = "sdk-py"
 """Claude Code puts it on each record that it adds to a transcript."""
 
+_CLOUDS = ("ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD", "BEDROCK", "FOUNDRY", "GATEWAY", "MANTLE", "VERTEX")
+_OTHER_SERVICES = ("ANTHROPIC_CUSTOM_HEADERS", *(f"CLAUDE_CODE_USE_{cloud}" for cloud in _CLOUDS))
+
 
 def bundled_program() -> Path | None:
     """The Claude Code that comes in the SDK's wheel, which some platforms' wheels lack."""
@@ -113,6 +116,9 @@ def through_provider(launch: Launch) -> dict[str, str]:
         "ANTHROPIC_BASE_URL": launch.provider.url,
         "ANTHROPIC_AUTH_TOKEN": launch.provider.key or "none",
         "ANTHROPIC_API_KEY": "",
+        # Claude Code's settings files would otherwise outrank these, and pair one service with another's key.
+        "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST": "1",
+        **{name: "" for name in _OTHER_SERVICES if name in launch.environment},
         **{name: model for name, model in models.items() if model},
     }
 
