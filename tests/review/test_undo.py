@@ -3,7 +3,7 @@
 import pytest
 
 from tests.review.test_commit import APP, TEXT, three_authors
-from weft_ls.authorship import PERSON
+from weft_ls.authorship import PERSON, Version
 from weft_ls.claims import File
 from weft_ls.protocol.errors import Refused
 from weft_ls.review.files import changed_files, read_changed
@@ -143,3 +143,14 @@ async def test_a_committed_card_s_line_that_another_had_deleted_comes_back_as_it
     await bench.undo(3)
     assert await bench.changes(1) == ["-    return 3", "+    return 'three'"]
     assert await bench.changes(2) == ["+    deleted()"]
+
+
+async def test_an_inferred_change_is_still_inferred_after_a_redo(bench):
+    bench.begin({"notes.txt": "a\n"})
+    file = File(str(bench.folder), "notes.txt")
+    await bench.workspace.ledger.reconcile(file)
+    await bench.workspace.ledger.write(file, Version(b"a\nb\n", "card:1", 1, inferred=True))
+    await bench.undo(1)
+    await bench.redo(1)
+    [shown] = await bench.shown(1)
+    assert [layer.inferred for hunk in shown.hunks for layer in hunk.layers] == [True]

@@ -177,7 +177,8 @@ def _steps_back(changed: ChangedFile, layers: frozenset[Layer], left: bytes | No
         whole = applied == changed.layers
         if whole or changed.raw.with_beneath(applied) == applied:
             content = changed.current if whole else changed.content(changed.raw, applied)
-            steps.append(Step(Version(content, author, turn), mode))
+            inferred = any(layer.inferred for layer in own)
+            steps.append(Step(Version(content, author, turn, inferred), mode))
     return steps
 
 

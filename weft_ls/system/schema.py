@@ -103,7 +103,8 @@ REPOSITORY = (
         hash TEXT,
         mode INTEGER,
         author TEXT NOT NULL,
-        turn INTEGER
+        turn INTEGER,
+        inferred INTEGER NOT NULL
     );
     CREATE INDEX undos_by_hash ON undos (hash);
     CREATE INDEX undos_by_author ON undos (author, batch);

@@ -28,7 +28,7 @@ class Undos:
             for file, own in steps.items():
                 for version, mode in own:
                     self._store.write(
-                        "INSERT INTO undos SELECT NULL, ?, id, ?, ?, ?, ? FROM files "
+                        "INSERT INTO undos SELECT NULL, ?, id, ?, ?, ?, ?, ? FROM files "
                         "WHERE tree = ? AND path = ?",
                         *(
                             batch,
@@ -36,6 +36,7 @@ class Undos:
                             mode,
                             version.author,
                             version.turn,
+                            version.inferred,
                         ),
                         *file,
                     )
@@ -47,12 +48,12 @@ class Undos:
 
     def steps(self, batch: int) -> dict[File, list[Step]]:
         steps: dict[File, list[Step]] = {}
-        for tree, path, digest, mode, author, turn in self._store.rows(
-            "SELECT tree, path, hash, mode, author, turn FROM undos JOIN files ON files.id = file "
+        for tree, path, digest, mode, author, turn, inferred in self._store.rows(
+            "SELECT tree, path, hash, mode, author, turn, inferred FROM undos JOIN files ON files.id = file "
             "WHERE batch = ? ORDER BY undos.id",
             batch,
         ):
-            version = Version(self._journal.content(digest), author, turn)
+            version = Version(self._journal.content(digest), author, turn, bool(inferred))
             steps.setdefault(File(tree, path), []).append(Step(version, mode))
         return steps
 
