@@ -287,7 +287,7 @@ def test_a_missing_login_a_usage_limit_and_a_lost_conversation(project, install)
     project.call("reply", card=card, text="try again")
     waiting = project.wait_for(card, lambda card: card.get("waiting", {}).get("reason") == "limit")["waiting"]
     assert datetime.fromisoformat(waiting["until"]).timestamp() == reset
-    assert any("no longer has the earlier conversation" in note for note in notes(project, card))
+    assert any("Codex no longer has it" in note for note in notes(project, card))
 
 
 def test_a_card_goes_from_claude_to_codex_mid_task_and_back(project, install):

@@ -1,6 +1,7 @@
 """Cards that change agent or service in awkward moments."""
 
 import json
+import shutil
 
 from tests.conformance.drivers.codex import PlainCodex
 from tests.support.project import PATIENCE
@@ -58,6 +59,16 @@ def test_a_slip_loses_no_conversation_and_no_agent_hears_what_was_rewound(projec
     project.call("reply", card=card, text="Finish")
     project.wait_for_column(card, "review")
     assert "The person: Use cents" in script.heard and "floats" not in script.heard
+
+    for agent, kept_in in (("claude", ".claude/projects"), ("codex", ".codex/sessions")):
+        hand(project, card, "--agent", agent)
+        project.call("reply", card=card, text=f"Before {agent} forgot")
+        project.wait_for_column(card, "review")
+        project.stop_host()
+        shutil.rmtree(project.home / kept_in)
+        project.call("reply", card=card, text="Go on")
+        project.wait_for_column(card, "review")
+        assert f"The person: Before {agent} forgot" in script.heard
 
 
 def test_a_provider_gets_its_own_key_and_no_other_whatever_claude_code_s_settings_say(project):

@@ -39,8 +39,8 @@ class Catalog:
             return _running(self._patterns[name], own.command or path)
         if own.command is None:
             raise _bad_table(name, f"needs a `command`, since it is none of {', '.join(self._built_in)}")
-        if (pattern := self._patterns.get(own.like or ACP)) is None:
-            raise _bad_table(name, f"is `like` {own.like}, which is none of {', '.join(self._patterns)}")
+        if (pattern := self._patterns.get(ACP if own.like is None else own.like)) is None:
+            raise _bad_table(name, f"is `like` {own.like!r}, which is none of {', '.join(self._patterns)}")
         install = f"Install it, or correct `command` under `[agents.{name}]`."
         return replace(_running(pattern, own.command), name=name, title=name, install=install)
 

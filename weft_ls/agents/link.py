@@ -1,11 +1,18 @@
 """An agent's link to its card, which it does not have until it is bound."""
 
+import dataclasses
 import logging
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from weft_ls.protocol.agent_events import AgentEvent
+from weft_ls.protocol.agent_events import AgentEvent, Noted, Remembered
 from weft_ls.protocol.agent_ports import Ports
 
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
 logger = logging.getLogger(__name__)
+_Memory = TypeVar("_Memory", bound="DataclassInstance")
 
 
 class BaseLink:
@@ -40,3 +47,23 @@ class BaseLink:
 
     def silence(self) -> None:
         self._silent = True
+
+
+class RememberingLink(BaseLink, Generic[_Memory]):
+    """With what the card remembers for the agent's next process."""
+
+    def __init__(self, shape: type[_Memory], remembered: Mapping[str, Any]) -> None:
+        super().__init__()
+        known = {entry.name for entry in dataclasses.fields(shape)}
+        self.memory = shape(**{name: value for name, value in remembered.items() if name in known})
+
+    def remember(self, **changes: Any) -> None:
+        memory = dataclasses.replace(self.memory, **changes)
+        if memory != self.memory:
+            self.memory = memory
+            self.report(Remembered(dataclasses.asdict(memory)))
+
+    def lose_conversation(self, reason: str) -> None:
+        """An empty memory makes the thread send a summary."""
+        self.report(Remembered({}))
+        self.report(Noted(f"The earlier conversation could not be resumed, so this is a new one. {reason}"))

@@ -19,7 +19,7 @@ from weft_ls.operations.session import ClientSession
 from weft_ls.outside import OutsideAgents
 from weft_ls.protocol.client_ports import Client, HostControl, Session
 from weft_ls.review.closing import Closer
-from weft_ls.review.handing_over import hand_over
+from weft_ls.review.handing_over import hand_over, summarise
 from weft_ls.system import locations, schema
 from weft_ls.system.address import Repository
 from weft_ls.system.background import Background
@@ -52,6 +52,7 @@ class Workings:
         self._outside = OutsideAgents(self._gatehouse)
         self._threads = Threads(self._gatehouse, Catalog(tool_specs()), self._tools_for)
         self._threads.limits.hand_over = functools.partial(hand_over, workspace, self._threads)
+        self._threads.summarise = functools.partial(summarise, workspace)
         self._closer = Closer(workspace, self._threads)
         self._harbour = Harbour(self._gatehouse, self._threads, self._closer)
         self._adopter = Adopter(workspace, self._threads)

@@ -23,7 +23,7 @@ from weft_ls.protocol.agent_ports import (
 )
 from weft_ls.protocol.cards import Problem
 from weft_ls.system.background import Background
-from weft_ls.threads.grounds import Ground
+from weft_ls.threads.grounds import Environment, Ground
 from weft_ls.threads.pool import AgentPool, Running
 from weft_ls.threads.purse import Tab
 from weft_ls.threads.recorder import Recorder
@@ -32,6 +32,7 @@ from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.mail import Letter
 
 Ending = Literal["finished", "stopped"] | Problem
+Summarise = Callable[[int, Environment], Awaitable[str | None]]
 
 _INTERRUPT_SECONDS = 10.0
 _FAREWELL_SECONDS = 1.0
@@ -51,12 +52,15 @@ class Runner:
         card: int,
         tools: Tools,
         on_woken: Callable[[int], None],
+        summarise: Summarise,
     ) -> None:
         self._workspace = workspace = gatehouse.workspace
         self._pool = pool
         self._roster = roster
         self._card = card
         self._on_woken = on_woken
+        self._summarise = summarise
+        self._has_forgotten = False
         self._recorder = Recorder(workspace, card)
         self._actor = card_actor(workspace, card, self._recorder.written)
         self._branches = gatehouse.desk.branches
@@ -149,6 +153,9 @@ class Runner:
                 if message == self._briefed_in:
                     with self._workspace.cards.changing(self._card, durable=False) as record:
                         record.briefing = None
+            case events.Remembered(memory) if not memory:
+                self._has_forgotten = True
+                self._nudged.set()
             case events.Woke():
                 self._rest = None
                 self._on_woken(self._card)
@@ -208,18 +215,33 @@ class Runner:
             if self._interrupting:
                 await self._interrupt(_INTERRUPT_SECONDS)
                 ending = "stopped"
+            if self._has_forgotten:
+                await self._recap(ground)
             if self._rest and self._rest.problem:
                 return self._rest.problem
             if self._rest is None and (pause := self._tab.pause):
                 await self._interrupt(_INTERRUPT_SECONDS)
                 return pause
             if self._workspace.outbox.has_due(self._card):
-                await self._send_next(self.agent or await self._start_agent(ground))
+                agent = self.agent or await self._start_agent(ground)
+                if not self._has_forgotten:
+                    await self._send_next(agent)
                 ending = "finished"
             elif self._rest:
                 return ending
             else:
                 await self._nudged.wait()
+
+    async def _recap(self, ground: Ground) -> None:
+        """For an agent that could not resume. Some find that out only as they are sent a message."""
+        text = await self._summarise(self._card, ground.environment)
+        self._has_forgotten, self._briefed_in = False, None
+        with self._workspace.cards.changing(self._card) as record:
+            record.briefing = text
+            if text and not (
+                self._workspace.outbox.has_due(self._card) or (self._rest and self._rest.problem)
+            ):
+                self._workspace.outbox.put(self._card, Letter(text=wording.CONTINUE), show=False)
 
     async def _send_next(self, agent: Agent) -> None:
         if due := self._workspace.outbox.take_due(self._card):

@@ -21,7 +21,7 @@ from weft_ls.threads.menu import Menu
 from weft_ls.threads.pool import AgentPool
 from weft_ls.threads.purse import Purse
 from weft_ls.threads.roster import Roster
-from weft_ls.threads.runner import Ending, Runner
+from weft_ls.threads.runner import Ending, Runner, Summarise
 from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.prompts import UNANSWERED
 
@@ -29,6 +29,9 @@ _SETTINGS_SECONDS = 1.0
 
 
 class Threads:
+    summarise: Summarise
+    """The host fills this port."""
+
     def __init__(self, gatehouse: Gatehouse, catalog: Catalog, tools_for: Callable[[int], Tools]) -> None:
         self._workspace = gatehouse.workspace
         self._gatehouse = gatehouse
@@ -193,7 +196,7 @@ class Threads:
         if card not in self._runners:
             tools = self._tools_for(card)
             self._runners[card] = Runner(
-                self._gatehouse, self.pool, self.roster, card, tools, self._begin_turn
+                self._gatehouse, self.pool, self.roster, card, tools, self._begin_turn, self.summarise
             )
         self._turns[card] = self._background.start(self._run_turn(card))
 

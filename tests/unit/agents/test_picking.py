@@ -64,7 +64,8 @@ def test_a_provider_is_run_by_an_agent_that_is_installed():
         (LOCAL, "claude", "local:small", "These can: goose, opencode"),
         (LOCAL.replace("local", "gemini"), None, "gemini:pro", "gemini is an agent's name"),
         (BROKEN, "broken", None, "needs a `command`"),
-        ('[agents.x]\ncommand = ["x"]\nlike = "clod"', "x", None, "`like` clod"),
+        ('[agents.x]\ncommand = ["x"]\nlike = "clod"', "x", None, "`like` 'clod'"),
+        ('[agents.x]\ncommand = ["x"]\nlike = ""', "x", None, "`like` ''"),
         ('[agents.goose]\nlike = "claude"', "goose", None, "takes no `like`"),
     ],
 )

@@ -1,12 +1,10 @@
 """An ACP agent's link to its card, and what the card remembers for it."""
 
-import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from weft_ls.agents.link import BaseLink
-from weft_ls.protocol.agent_events import Remembered
+from weft_ls.agents.link import RememberingLink
 
 
 @dataclass(frozen=True)
@@ -21,14 +19,6 @@ class Memory:
     """The commands and tools that the person has allowed for this card."""
 
 
-class Link(BaseLink):
+class Link(RememberingLink[Memory]):
     def __init__(self, remembered: Mapping[str, Any]) -> None:
-        super().__init__()
-        known = {entry.name for entry in dataclasses.fields(Memory)}
-        self.memory = Memory(**{name: value for name, value in remembered.items() if name in known})
-
-    def remember(self, **changes: Any) -> None:
-        memory = dataclasses.replace(self.memory, **changes)
-        if memory != self.memory:
-            self.memory = memory
-            self.report(Remembered(dataclasses.asdict(memory)))
+        super().__init__(Memory, remembered)

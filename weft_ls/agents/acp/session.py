@@ -10,7 +10,7 @@ from weft_ls.agents.acp.link import Link
 from weft_ls.agents.acp.profile import Profile
 from weft_ls.agents.acp.wire import Refusal, Wire
 from weft_ls.agents.tool_bridge import TOOL_SERVER
-from weft_ls.protocol.agent_events import Noted, Offered
+from weft_ls.protocol.agent_events import Offered
 from weft_ls.protocol.agent_ports import AgentError, Tuning
 from weft_ls.protocol.cards import Choice
 
@@ -98,9 +98,7 @@ class Session:
                     raise
                 reason = refusal.problem.text
         self._link.remember(session=None, usual_model=None, cost=0.0)
-        self._link.report(
-            Noted(f"The earlier conversation could not be resumed, so this is a new one. {reason}")
-        )
+        self._link.lose_conversation(reason)
         return None
 
     async def _set(self, category: str, value: str | None) -> None:

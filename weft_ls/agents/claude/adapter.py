@@ -8,7 +8,6 @@ from weft_ls.agents.claude import command
 from weft_ls.agents.claude.link import Link
 from weft_ls.agents.claude.problems import TROUBLES
 from weft_ls.agents.process import Process
-from weft_ls.protocol.agent_events import Noted
 from weft_ls.protocol.agent_ports import Agent, AgentError, Launch, ToolSpec
 
 _REFUSED_TO_START = 1
@@ -29,7 +28,7 @@ class ClaudeAdapter:
             reason = process.last_words or error.problem.text
         link = Link(launch.memory)
         link.remember(session=None, todos={})
-        link.report(Noted(f"The earlier conversation could not be resumed, so this is a new one. {reason}"))
+        link.lose_conversation(reason)
         return await self._connect(launch, link, await self._spawn(launch, link, spawned))
 
     async def _spawn(self, launch: Launch, link: Link, spawned: Callable[[int], None]) -> Process:

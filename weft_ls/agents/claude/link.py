@@ -1,12 +1,10 @@
 """Claude Code's link to its card, and what the card remembers for it."""
 
-import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from weft_ls.agents.link import BaseLink
-from weft_ls.protocol.agent_events import Remembered
+from weft_ls.agents.link import RememberingLink
 
 
 @dataclass(frozen=True)
@@ -25,14 +23,6 @@ class Memory:
     """By id, since an update names only the id."""
 
 
-class Link(BaseLink):
+class Link(RememberingLink[Memory]):
     def __init__(self, remembered: Mapping[str, Any]) -> None:
-        known = {entry.name for entry in dataclasses.fields(Memory)}
-        self.memory = Memory(**{name: value for name, value in remembered.items() if name in known})
-        super().__init__()
-
-    def remember(self, **changes: Any) -> None:
-        memory = dataclasses.replace(self.memory, **changes)
-        if memory != self.memory:
-            self.memory = memory
-            self.report(Remembered(dataclasses.asdict(memory)))
+        super().__init__(Memory, remembered)

@@ -1,12 +1,10 @@
 """Codex's link to its card, and what the card remembers for it."""
 
-import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from weft_ls.agents.link import BaseLink
-from weft_ls.protocol.agent_events import Remembered
+from weft_ls.agents.link import RememberingLink
 
 
 @dataclass(frozen=True)
@@ -20,12 +18,6 @@ class Memory:
     """Allowed for this card."""
 
 
-class Link(BaseLink):
+class Link(RememberingLink[Memory]):
     def __init__(self, remembered: Mapping[str, Any]) -> None:
-        super().__init__()
-        known = {entry.name for entry in dataclasses.fields(Memory)}
-        self.memory = Memory(**{name: value for name, value in remembered.items() if name in known})
-
-    def remember(self, **changes: Any) -> None:
-        self.memory = dataclasses.replace(self.memory, **changes)
-        self.report(Remembered(dataclasses.asdict(self.memory)))
+        super().__init__(Memory, remembered)

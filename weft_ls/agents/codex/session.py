@@ -151,9 +151,7 @@ class Session:
             except Refusal as refusal:
                 if _NO_HISTORY not in refusal.reason:
                     raise
-                self._link.report(
-                    Noted("Codex no longer has the earlier conversation, so this is a new one.")
-                )
+                self._link.lose_conversation("Codex no longer has it.")
         return await self._connection.request("thread/start", **options)
 
     async def _hook_states(self, layers: list[Json]) -> Json:
