@@ -86,7 +86,9 @@ class Workbench:
     def run(self, title):
         self.page.locator(".command-center-center").click()
         self.picker.locator("input").first.fill(f">{title}")
-        self.pick(title)
+        # A row without a highlight is from before the typing, and is about to move.
+        matches = self.picker.locator(".monaco-list-row", has=self.page.locator(".highlight"))
+        matches.filter(has_text=title).first.click()
 
     def pick(self, text):
         self.picker.locator(".monaco-list-row", has_text=text).first.click()

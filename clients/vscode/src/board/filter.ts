@@ -60,6 +60,7 @@ export class Filter {
       change,
     });
     picker.title = "Filter the board";
+    picker.ignoreFocusOut = true;
     picker.placeholder = "Words in a title, a tag or a message";
     picker.value = search ?? "";
     const rows = [
