@@ -112,6 +112,8 @@ def test_conversations_become_cards_after_a_yes_and_a_reply_continues_one_or_a_c
     heard = reply(project, marking, "Otherwise")[1]
     assert "Mark the total" in heard and "Carry on" not in heard
 
+    project.git("worktree", "remove", str(worktree))
+    assert "is gone" in project.weft("terminal", shown["In a worktree"]["id"]).stderr
     project.call("delete", card=shown["In a worktree"]["id"])
     talk(project, "A later one")
     later = arrival(project, "A later one")

@@ -49,7 +49,8 @@ def test_trust_and_its_withdrawal(project):
 def test_doctor_passes_without_showing_the_key_or_starting_a_host(project):
     result = project.weft("doctor")
     assert (result.returncode, result.stderr) == (0, "")
-    assert result.stdout.count("✓") == 10
+    assert all(line.startswith("✓") for line in result.stdout.splitlines())
+    assert "Claude Code starts" in result.stdout
     assert project.environment["ANTHROPIC_API_KEY"] not in result.stdout
     assert project.weft("host", "status").returncode == 1
 

@@ -1,6 +1,7 @@
 """The command that continues a card in the person's terminal."""
 
 import asyncio
+from pathlib import Path
 
 from weft_ls.adoption.adopter import Adopter
 from weft_ls.agents.catalog import launcher_arguments
@@ -36,6 +37,10 @@ async def hand_to_terminal(
         _, launch = await threads.roster.launch(workspace.cards.get(card), ground)
     except AgentError as error:
         raise Refused(f"{error.problem.text} {error.problem.advice}") from error
+    if not Path(launch.folder).is_dir():
+        raise Refused(
+            f"Card {card}'s folder {launch.folder} is gone. Restore it, or use `weft reply {card} TEXT`."
+        )
     arguments = _require_resumable(workspace.cards.get(card), kind, is_claude=is_claude)
     await threads.cool(card)
 

@@ -49,7 +49,7 @@ def set_model(record: CardRecord, pick: Pick) -> None:
     if before.service != pick.service or (problem.kind == "rate-limit" and not problem.all_models):
         record.problem = Problem(
             kind="setup",
-            text=f"It failed on {before.id}, and has not yet run on {pick.id}.",
+            text="Its last turn failed, and its model has changed since.",
             advice=f"Continue it: `weft run {record.id}`.",
         )
 

@@ -19,9 +19,7 @@ from weft_ls.agents.claude.open_sessions import open_sessions
         ({"sessionId": 7}, False, []),
     ],
 )
-def test_a_status_file_counts_only_while_the_process_that_wrote_it_runs(
-    tmp_path, state, stale, statuses
-):
+def test_a_status_file_counts_only_while_the_process_that_wrote_it_runs(tmp_path, state, stale, statuses):
     file = tmp_path / "sessions" / "1.json"
     file.parent.mkdir()
     file.write_text(json.dumps({"pid": os.getpid(), "sessionId": "s"} | state))
