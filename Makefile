@@ -35,7 +35,7 @@ format: $(INSTALLED) ## Fix what ruff can
 generate: $(INSTALLED) ## Rewrite the client types, docs/protocol.md and docs/agent-table.md
 	$(BIN)/python -m scripts.generate
 
-bench: $(INSTALLED) ## Measure the gate, the hook, the shell, the ledger and landing beside their baselines
+bench: $(INSTALLED) ## Measure the gate, the hook, the shell, the ledger, landing and adoption beside their baselines
 	$(BIN)/python -m benchmarks.gate
 	$(BIN)/python -m benchmarks.hook
 	$(BIN)/python -m benchmarks.shell
