@@ -127,8 +127,13 @@ class Workbench:
         return self.sidebar.get_by_role("treeitem", name=re.compile(f"^{label}"))
 
     def press_inline(self, label, button):
-        self.row(label).hover()
-        self.row(label).get_by_role("button", name=button, exact=True).click()
+        # The button shows only under the pointer, and a row that is drawn again may have moved away.
+        for _ in range(PATIENCE // 5):
+            self.row(label).hover()
+            with contextlib.suppress(PlaywrightTimeout):
+                self.row(label).get_by_role("button", name=button, exact=True).click(timeout=5000)
+                return
+        raise AssertionError(f"The row {label} has no button {button}")
 
     def drag(self, label, onto):
         self.row(label).hover(position={"x": 90, "y": 10})
