@@ -8,6 +8,7 @@ import subprocess
 
 import psutil
 
+from tests.support.forked_hosts import fork_host
 from weft_ls.demo.model import Pause, Say, edit
 from weft_ls.demo.sandbox import isolated_environment
 from weft_ls.relay.connect import connect, receive, send
@@ -128,7 +129,11 @@ class Project:
         return subprocess.run(command, capture_output=True, text=True, **defaults | options)
 
     def connect(self):
-        return contextlib.closing(Connection(connect(self.folder, environment=self.environment)))
+        sock = connect(self.folder, start=False, environment=self.environment)
+        if sock is None:
+            fork_host(self.folder, self.environment)
+            sock = connect(self.folder, environment=self.environment)
+        return contextlib.closing(Connection(sock))
 
     def call(self, method, **params):
         with self.connect() as connection:
