@@ -14,6 +14,7 @@ TYPED = CART_TEXT.replace("TAX_RATE = 0.2", "TAX_RATE = 0.25  # mine")
 
 @pytest.fixture
 def editor(project):
+    project.host()
     with Editor(project.folder, project.environment) as editor:
         editor.open(CART)
         yield editor

@@ -1,5 +1,3 @@
-import functools
-
 import pytest
 
 from tests.neovim.neovim import Neovim
@@ -14,4 +12,8 @@ def nvim(request):
 
 @pytest.fixture
 def neovim(nvim, project):
-    return functools.partial(Neovim, nvim, project)
+    def open_neovim(*arguments, **options):
+        project.host()
+        return Neovim(nvim, project, *arguments, **options)
+
+    return open_neovim

@@ -18,15 +18,17 @@ from pathlib import Path
 
 from weft_ls.host.__main__ import main
 from weft_ls.relay.launch import host_environment
-from weft_ls.system.address import find_repository
+from weft_ls.system.address import find_repository, socket_path
 
 _IMPORTS = ("host.server", "agents.claude.agent", "agents.acp.agent", "lsp.language_server")
 _turn = threading.Lock()
 
 
 def fork_host(folder, environment):
-    """Returns once the host listens or has failed."""
+    """Returns once a host listens or has failed. One that was killed is left for a client to replace."""
     repository = find_repository(folder)
+    if socket_path(repository, environment).exists():
+        return
     with _turn:
         parent = _parent()
         print(

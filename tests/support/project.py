@@ -129,11 +129,8 @@ class Project:
         return subprocess.run(command, capture_output=True, text=True, **defaults | options)
 
     def connect(self):
-        sock = connect(self.folder, start=False, environment=self.environment)
-        if sock is None:
-            fork_host(self.folder, self.environment)
-            sock = connect(self.folder, environment=self.environment)
-        return contextlib.closing(Connection(sock))
+        fork_host(self.folder, self.environment)
+        return contextlib.closing(Connection(connect(self.folder, environment=self.environment)))
 
     def call(self, method, **params):
         with self.connect() as connection:
