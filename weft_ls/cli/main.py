@@ -1,5 +1,6 @@
 """The entry point of `weft`: turns every way a command can end into an exit code."""
 
+import gc
 import io
 import os
 import signal
@@ -41,8 +42,12 @@ def _run(words: list[str]) -> int:
             from weft_ls.cli.merge_driver import run
 
             return run(words[1:])
+        # What the imports make lives until exit, so looking for garbage in it only slows every command.
+        gc.disable()
         from weft_ls.cli.app import run_command
 
+        gc.freeze()
+        gc.enable()
         return run_command(words)
     except WeftError as error:
         _complain(str(error))
