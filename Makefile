@@ -2,13 +2,15 @@
 
 PYTHON ?= python3
 VENV ?= .venv
-JOBS ?= 2
+JOBS ?= 3
 
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
+# Handed out one by one, or a single worker would be left with a run of long tests.
+PYTEST := $(BIN)/pytest -n $(JOBS) --maxschedchunk 1 --ignore=tests/live
 PIP_FLAGS := --quiet --disable-pip-version-check
 
-.PHONY: help install demo test lint format generate bench live constraints
+.PHONY: help install demo test test-all lint format generate bench live constraints
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -18,8 +20,11 @@ install: $(INSTALLED) ## Set up .venv, with weft and weft-ls in .venv/bin
 demo: $(INSTALLED) ## Play the demo, with no account (ARGS=--keep leaves the clash open)
 	@$(BIN)/weft demo $(ARGS)
 
-test: $(INSTALLED) ## Run the tests (ARGS go to pytest)
-	$(BIN)/pytest -n $(JOBS) --ignore=tests/live $(ARGS)
+test: $(INSTALLED) ## Run the tests, less those marked slow (ARGS go to pytest)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-all: $(INSTALLED) ## Run the slow tests too
+	$(PYTEST) $(ARGS)
 
 lint: $(INSTALLED) ## Check format, lint, types and layers
 	$(BIN)/ruff format --check .

@@ -9,6 +9,11 @@ from weft_ls.demo.model import ScriptedModel
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_collection_modifyitems(items):
+    """The longest go first, so that the workers end together."""
+    items.sort(key=lambda item: item.path.parent.name not in ("vscode", "conformance"))
+
+
 @pytest.fixture
 def project(tmp_path):
     """A real repository with a scripted model and a HOME of its own. Its host starts on first use."""

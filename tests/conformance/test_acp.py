@@ -134,6 +134,7 @@ def test_the_gate_stands_whatever_the_agents_own_settings_allow(project, install
     assert [item["kind"] for item in project.items(card.id)[len(before) :]] == ["user", "text"]
 
 
+@pytest.mark.slow
 def test_a_patch_of_opencode_is_held_for_a_deletion_and_never_wipes_what_came_meanwhile(project, install):
     agent = install(OpenCode)
     project.write("old.py", "def old():\n    return 1\n")

@@ -166,6 +166,7 @@ def test_a_card_follows_its_conversation_while_that_runs_elsewhere(project):
     assert set(cards(project)) == {"Work here", "Be killed"}
 
 
+@pytest.mark.slow
 def test_a_worktree_card_carries_on_in_a_terminal_and_shows_what_was_said_there(project):
     card, _, _ = project.start_holding("Begin here", worktree=True)
     assert "--stop" in project.weft("terminal", card).stderr

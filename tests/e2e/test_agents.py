@@ -27,6 +27,7 @@ def docked(project):
     project.environment["SHELL"] = "/bin/bash"
 
 
+@pytest.mark.slow
 def test_an_agent_that_only_the_login_shell_finds_is_on_the_menu_and_takes_a_card_over(project, docked):
     listed = json.loads(out(project, "models", "OPUS", "--json"))
     assert {"claude:opus", "twin:opus"} <= {model["id"] for model in listed["models"]}
@@ -51,6 +52,7 @@ def test_an_agent_that_only_the_login_shell_finds_is_on_the_menu_and_takes_a_car
     assert {"opus", "claude:opus"} <= set(offered)
 
 
+@pytest.mark.slow
 def test_an_agent_that_is_unknown_or_missing_is_named_with_what_to_do(project):
     project.settings(f"warm_spare = false\n{TWIN}")
     unknown = project.weft("start", "Tax", "--agent", "nobody")

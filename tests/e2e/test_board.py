@@ -154,6 +154,7 @@ def test_a_card_says_which_untrusted_settings_it_runs_without(project):
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="macOS allows no such name")
+@pytest.mark.slow
 def test_a_folder_whose_path_is_not_utf8_is_refused_by_name(project):
     odd = project.folder.with_name(os.fsdecode(b"caf\xe9"))
     project.git("worktree", "add", "--quiet", str(odd))

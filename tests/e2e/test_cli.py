@@ -119,6 +119,7 @@ def test_prompts_from_arguments_and_input_arrive_unchanged(project):
     assert first_items[-1]["images"] == [{"mediaType": "image/png", "data": base64.b64encode(PNG).decode()}]
 
 
+@pytest.mark.slow
 def test_arranging_the_board(project):
     for name in ("apples", "pears", "plums"):
         project.call("createCard", prompt=name, backlog=True)
@@ -147,6 +148,7 @@ def test_arranging_the_board(project):
     assert listed(project) == [1, 2]
 
 
+@pytest.mark.slow
 def test_the_board_and_a_thread_are_read_to_their_last_page(project):
     with project.connect() as host:
         for number in range(501):

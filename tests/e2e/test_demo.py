@@ -110,6 +110,7 @@ def test_off_a_terminal_it_plays_to_the_end_and_leaves_nothing(visitor):
     assert visitor.leftovers() == []
 
 
+@pytest.mark.slow
 def test_on_a_terminal_the_person_chooses(visitor, at_the_question):
     demo, keyboard = at_the_question
     processes = visitor.processes(demo)
@@ -122,6 +123,7 @@ def test_on_a_terminal_the_person_chooses(visitor, at_the_question):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_a_demo_that_is_cut_short_leaves_nothing(visitor, at_the_question, ending):
     demo, keyboard = at_the_question
     processes = visitor.processes(demo)
@@ -131,6 +133,7 @@ def test_a_demo_that_is_cut_short_leaves_nothing(visitor, at_the_question, endin
     assert visitor.leftovers() == []
 
 
+@pytest.mark.slow
 def test_keep_leaves_the_clash_open_to_an_editor_with_the_ordinary_environment(visitor):
     kept = json.loads(visitor.weft("demo", "--keep", "--json"))
     folder = Path(kept["folder"])
@@ -185,12 +188,14 @@ def making(cart, change):
     return read(cart), edit(cart, change.old, change.new)
 
 
+@pytest.mark.slow
 def test_the_live_scene_holds_for_a_model_that_follows_its_prompts(rehearsal):
     model, folder, environment = rehearsal
     model.script(TAX.prompt, *making(folder / CART, screenplay.ADD_TAX))
     live.assert_all_three_jobs_are_done(live.play(folder, environment))
 
 
+@pytest.mark.slow
 def test_the_scene_fails_when_no_clash_comes(rehearsal):
     model, folder, environment = rehearsal
     model.script(TAX.prompt, Say("I would rather not."))

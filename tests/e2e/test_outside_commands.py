@@ -3,6 +3,8 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.support.editor import Editor
 from tests.support.project import CART, CART_TEXT
 from tests.support.terminal import HookSession, outside_agents, wait_for_outside
@@ -55,6 +57,7 @@ def test_explicit_claims_hold_cards_and_hooks_until_released(project):
     assert not any(live for _, _, live in project.claims())
 
 
+@pytest.mark.slow
 def test_a_glob_shows_in_an_open_file_and_a_claim_runs_out(project):
     with Editor(project.folder, project.environment) as editor:
         editor.open(project.path())

@@ -254,6 +254,7 @@ def test_a_stash_a_pull_a_rebase_and_a_switch_keep_authorship(project, editor):
     assert project.claims() == set()
 
 
+@pytest.mark.slow
 def test_an_offer_a_branch_and_a_changed_signature_follow_a_moved_repository(project, editor, tmp_path):
     uses = write(project.path("report.py"), "from shop.cart import receipt\n\nreceipt(1)\n")
     project.wait_for_column(project.start("Report", uses)[0], "review")

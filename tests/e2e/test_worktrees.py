@@ -267,6 +267,7 @@ def test_a_worktree_that_is_cut_adrift_switched_deleted_or_collected_loses_nothi
     assert project.git("log", "-2", "--format=%s").split() == ["Tax", "Half"]
 
 
+@pytest.mark.slow
 def test_bad_requests_leave_no_card_and_a_failed_set_up_says_why(project):
     project.git("branch", "taken/one")
     for options, status, words in [

@@ -23,6 +23,7 @@ exec {real} "$@"
 """
 
 
+@pytest.mark.slow
 def test_a_card_gets_past_a_login_a_budget_and_a_limit(project, launch):
     talk(project, "Look around", Say("A shop."), age=HOUR)
     # Only a subscription is told when its limits reset.

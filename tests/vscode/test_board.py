@@ -91,6 +91,7 @@ def test_a_clash_is_drawn_in_the_code_and_settled_from_the_lightbulb(project, la
     assert "# noted" in project.read()
 
 
+@pytest.mark.slow
 def test_two_repositories_have_a_board_each_to_arrange_and_filter(project, other, launch, tmp_path):
     (other / "data.json").write_text('{"a": 1,, }\n')
     workspace = tmp_path / "both.code-workspace"

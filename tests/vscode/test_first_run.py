@@ -35,6 +35,7 @@ def trust(code):
     code.page.get_by_role("button", name=re.compile("^Close Modal")).click()
 
 
+@pytest.mark.slow
 def test_trust_then_install_then_the_demo(project, demos, launch, tmp_path):
     uv = project.home / ".local" / "bin" / "uv"
     uv.parent.mkdir(parents=True)

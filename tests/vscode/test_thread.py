@@ -172,6 +172,7 @@ def test_a_thread_from_a_selection_streams_asks_and_outlives_a_reload(project, l
     expect(thread.get_by_role("article", name="You").last).to_have_text("after the restart")
 
 
+@pytest.mark.slow
 def test_the_reply_box_a_plan_a_subagent_and_a_long_thread(project, launch):
     def write_the_plan(request):
         path = re.search(r"/\S+/plans/\S+\.md", messages_api.everything_heard(request))[0]

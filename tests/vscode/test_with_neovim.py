@@ -13,6 +13,7 @@ from weft_ls.demo.model import Say, bash
 pytestmark = pytest.mark.timeout(600)
 
 
+@pytest.mark.slow
 def test_each_editor_sees_and_answers_what_the_other_began(project, launch):
     program = require("nvim", "This needs Neovim on PATH. `source .ci/neovim.sh` installs it.")
     project.model.script("Add tax", bash("git tag one"), project.mark("Cart.total", "tax"), Say("Tax is in."))

@@ -19,6 +19,7 @@ def attempt(request):
     return change("Total", "To pay" if "opus" in request["model"] else "Amount due")
 
 
+@pytest.mark.slow
 def test_cards_move_to_worktrees_conflict_compete_and_land(project, launch, tmp_path):
     project.settings("warm_spare = false\nworktree_pool = 0\ncheck = \"! grep 'Amount due' shop/cart.py\"")
     holder, _, pause = project.start_holding("Speed up the count", project.mark("Cart.count", "fast"))
