@@ -46,9 +46,9 @@ def measure(folder: Path) -> None:
                 adopting = pool.submit(other.call, adoption.ADOPT, adoption.AdoptParams())
                 during = []
                 while not adopting.done():
-                    during.append(_board_seconds(host))
+                    during.append(_read_board(host))
                 seconds = time.perf_counter() - began
-            after = [_board_seconds(host) for _ in range(_QUIET_CALLS)]
+            after = [_read_board(host)[0] for _ in range(_QUIET_CALLS)]
             idle_on = _idle_share(process)
         finally:
             host.call(operations.STOP_HOST, Empty())
@@ -59,7 +59,9 @@ def measure(folder: Path) -> None:
     print(f"{len(adopting.result().adopted)} conversations, {size / 1e6:.0f} MB, while the board is read")
     print(f"adopting       {seconds:7.2f} s   {seconds / parsing:5.1f} times parsing them with json")
     print(f"board, quiet   {quiet * 1000:7.1f} ms")
-    for name, taken in (("median", statistics.median(during)), ("slowest", max(during))):
+    # Reads of a board that is still almost empty would flatter the median.
+    median = statistics.median(taken for taken, is_full in during if is_full)
+    for name, taken in (("median", median), ("slowest", max(during)[0])):
         print(f"board, {name:8}{taken * 1000:7.1f} ms  {taken / quiet:5.1f} times the quiet one")
     print(f"idle host      {idle_on:7.2%} of a core, and {idle_off:.2%} before adoption")
 
@@ -74,10 +76,11 @@ def _multiply(pattern: Path) -> list[Path]:
     return [pattern, *copies]
 
 
-def _board_seconds(host: Connection) -> float:
+def _read_board(host: Connection) -> tuple[float, bool]:
+    """The seconds that it took, and whether the page was full."""
     began = time.perf_counter()
-    host.call(operations.BOARD, BoardParams())
-    return time.perf_counter() - began
+    page = host.call(operations.BOARD, BoardParams())
+    return time.perf_counter() - began, page.next is not None
 
 
 def _idle_share(process: psutil.Process) -> float:
