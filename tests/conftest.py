@@ -24,3 +24,9 @@ def project(tmp_path):
         finally:
             made.stop_host()
     assert "Traceback" not in made.log() or made.expects_tracebacks, made.log()
+
+
+@pytest.fixture
+def running_host(project):
+    """For tests that begin with a command or an editor, and are not about how a host starts."""
+    project.host()

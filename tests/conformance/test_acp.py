@@ -72,6 +72,7 @@ PARTICULARS = {
 
 
 @pytest.mark.parametrize("kind", PARTICULARS, ids=lambda kind: kind.name)
+@pytest.mark.slow
 def test_the_gate_stands_whatever_the_agents_own_settings_allow(project, install, kind):
     agent, own = install(kind), PARTICULARS[kind]
     denied, its_output = own["trust"](agent)

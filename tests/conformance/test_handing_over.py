@@ -3,6 +3,8 @@
 import json
 import shutil
 
+import pytest
+
 from tests.conformance.drivers.codex import PlainCodex
 from tests.support.project import PATIENCE
 from weft_ls.demo.model import Fail, Pause, Say, ScriptedModel
@@ -37,6 +39,7 @@ def test_a_card_that_is_held_or_asking_is_handed_over_with_no_prompt_left_behind
     assert "Add tax" in script.heard and "# mine" not in project.read() and not project.path("made").exists()
 
 
+@pytest.mark.slow
 def test_a_slip_loses_no_conversation_and_no_agent_hears_what_was_rewound(project, install):
     install(PlainCodex)
     card, script = project.start("Add tax", Say("One."), Say("Two."), Fail(401))

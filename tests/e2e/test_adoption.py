@@ -13,6 +13,8 @@ from tests.support.terminal import claude_holding, claude_interactive, outside_a
 from weft_ls.agents.claude import bundled_program
 from weft_ls.demo.model import Pause, Say, bash
 
+pytestmark = pytest.mark.usefixtures("running_host")
+
 HOUR = 3600
 
 
@@ -126,6 +128,7 @@ def test_conversations_become_cards_after_a_yes_and_a_reply_continues_one_or_a_c
     ]
 
 
+@pytest.mark.slow
 def test_a_card_follows_its_conversation_while_that_runs_elsewhere(project):
     assert project.weft("init").returncode == 0
     project.call("adopt")

@@ -67,6 +67,7 @@ def test_an_agent_that_is_unknown_or_missing_is_named_with_what_to_do(project):
     assert project.weft("doctor").returncode == 1
 
 
+@pytest.mark.slow
 def test_a_project_s_provider_counts_once_trusted_and_serves_subagents_too(project):
     with ScriptedModel() as theirs:
         project.write(
@@ -86,6 +87,7 @@ def test_a_project_s_provider_counts_once_trusted_and_serves_subagents_too(proje
         assert (script.requests[0]["model"], subagent.requests[0]["model"]) == ("big", "small")
 
 
+@pytest.mark.slow
 def test_a_provider_that_names_no_models_is_asked_for_them(project):
     class Listing(BaseHTTPRequestHandler):
         def do_GET(self):

@@ -9,6 +9,8 @@ import pytest
 
 from weft_ls.demo.model import Fail, Pause, Say, Use, bash
 
+pytestmark = pytest.mark.usefixtures("running_host")
+
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 )
@@ -76,6 +78,7 @@ def test_the_board_prints_commands_that_answer_a_clash(project):
     pause.release()
 
 
+@pytest.mark.slow
 def test_a_denial_carries_its_reason_and_questions_take_an_answer_each(project):
     options = [{"label": "Red", "description": "warm"}, {"label": "Blue", "description": "cold"}]
     questions = [
@@ -96,6 +99,7 @@ def test_a_denial_carries_its_reason_and_questions_take_an_answer_each(project):
     script.wait_until_heard('"Doors?"="plain oak"')
 
 
+@pytest.mark.slow
 def test_replies_with_every_kind_of_beginning(project):
     card, script, _ = project.start_holding("hold on")
     assert document(project, "reply", card, "++afterwards")["queued"] == ["afterwards"]
@@ -107,6 +111,7 @@ def test_replies_with_every_kind_of_beginning(project):
     script.wait_until_heard("-change of plan")
 
 
+@pytest.mark.slow
 def test_prompts_from_arguments_and_input_arrive_unchanged(project):
     (project.folder / "dot.png").write_bytes(PNG)
     prompts = ["- a list", "-x", "--force is broken", "++more", "!important", "[1, 2]", "@file", "007"]
@@ -163,6 +168,7 @@ def test_the_board_and_a_thread_are_read_to_their_last_page(project):
 
 
 @pytest.mark.parametrize("command", [("run", 1), ("run", "--all"), ("retry", 1)])
+@pytest.mark.slow
 def test_a_failed_card_says_why_and_can_be_started_again(project, command):
     card, script = project.start("try", Fail(401, "No such key."))
     advice = project.wait_for(card, lambda shown: "problem" in shown)["problem"]["advice"]

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tests.support.project import is_gone
 from weft_ls import __version__
 
@@ -55,6 +57,7 @@ def test_doctor_passes_without_showing_the_key_or_starting_a_host(project):
     assert project.weft("host", "status").returncode == 1
 
 
+@pytest.mark.slow
 def test_doctor_names_each_fault_with_advice(project):
     store = Path(project.call("hostStatus")["store"])
     assert checks(project.weft("doctor", "--json"))["Store"]["status"] == "ok"

@@ -204,6 +204,7 @@ def test_a_host_in_process_is_refused_where_one_runs(project):
         editor.initialize()
 
 
+@pytest.mark.slow
 def test_a_host_in_process_finishes_its_turn_after_its_editor_has_left(project):
     with Editor(project.folder, project.environment, in_process=True) as editor:
         _, _, pause = project.start_holding("Finish alone", then=[project.mark("Cart.total", "alone")])

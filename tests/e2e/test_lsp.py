@@ -97,6 +97,7 @@ def test_two_editors_share_a_board_and_a_turn_outlives_both(project):
 
 
 @pytest.mark.parametrize(("encoding", "emoji", "name"), [("utf-8", 4, 6), ("utf-16", 2, 3), ("utf-32", 1, 2)])
+@pytest.mark.usefixtures("running_host")
 def test_a_diagnostic_follows_its_symbol_in_every_encoding(project, encoding, emoji, name):
     path = "shop/prix été.py"
     project.write(path, '# 😀\f\u2028 x\ndef 𠀀é():\n    return "😀", 1\n')
@@ -121,6 +122,7 @@ def test_a_diagnostic_follows_its_symbol_in_every_encoding(project, encoding, em
         assert action["command"]["arguments"][0]["selection"]["text"] == '", 2'
 
 
+@pytest.mark.usefixtures("running_host")
 def test_a_thread_starts_on_a_selection_and_its_prompt_is_answered_from_the_editor(project):
     script = project.model.script(
         "subtotal is shadowed", bash("touch made && chmod +x made"), Say("Made it.")

@@ -3,6 +3,8 @@
 import json
 import sys
 
+import pytest
+
 from tests.support.project import CART, CART_TEXT
 
 ODD = "-it's $(a) né.py"
@@ -85,6 +87,7 @@ def test_only_real_conflicts_are_marked(project):
     assert project.read("twice.py") == "X = 1\n" + middle + "X = 2\n"
 
 
+@pytest.mark.slow
 def test_misuse_is_explained_and_changes_nothing(project):
     for words, complaint in (
         ((), "BASE OURS THEIRS"),

@@ -140,6 +140,7 @@ def test_cards_move_to_the_backup_and_no_further(subscriber):
     assert notes(project, card).count("Moving to the backup model") == 1
 
 
+@pytest.mark.slow
 def test_with_no_reset_a_card_is_tried_a_few_times_and_with_resuming_off_never(subscriber):
     project = subscriber
     project.settings("warm_spare = false\nlimit_retry_seconds = [0.1]")
@@ -198,6 +199,7 @@ def test_a_budget_warns_then_stops_a_runaway_turn_and_loses_nothing(project):
     assert "problem" not in project.wait_for_column(1, "review")
 
 
+@pytest.mark.slow
 def test_the_day_s_spend_is_shared_outlives_cards_and_never_shows_an_unknown_price_as_zero(project, tmp_path):
     # It is about noon there, so the day does not end under this test.
     zone = f"Etc/GMT{time.gmtime().tm_hour - 12:+d}"
@@ -242,6 +244,7 @@ def test_the_day_s_spend_is_shared_outlives_cards_and_never_shows_an_unknown_pri
         elsewhere.stop_host()
 
 
+@pytest.mark.slow
 def test_a_login_that_ends_well_sets_its_cards_going(project):
     real = project.call("login")
     assert real["command"] == [str(bundled_program()), "auth", "login"]

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.project import PATIENCE
 from weft_ls.demo.messages_api import INPUT_TOKENS
 from weft_ls.demo.model import Fail, Pause, Say, ScriptedModel
@@ -57,6 +59,7 @@ def test_a_card_is_named_once_and_nothing_of_the_persons_is_overwritten(project)
     assert (len(naming.requests), unasked.requests) == (1, [])
 
 
+@pytest.mark.slow
 def test_a_provider_s_card_stays_with_its_provider_for_its_name_and_in_a_terminal(project):
     project.environment["LOCAL_KEY"] = "not-for-printing"
     with ScriptedModel() as provider:

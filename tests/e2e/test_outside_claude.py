@@ -2,9 +2,13 @@
 
 import json
 
+import pytest
+
 from tests.support.project import CART, PATIENCE
 from tests.support.terminal import claude_holding, claude_interactive, outside_agents, wait_for_outside
 from weft_ls.demo.model import Pause, bash, edit, read
+
+pytestmark = pytest.mark.usefixtures("running_host")
 
 
 def test_a_terminal_session_is_gated_claims_and_holds_cards(project):
@@ -55,6 +59,7 @@ def test_a_terminal_session_is_gated_claims_and_holds_cards(project):
     assert kinds == ["started", "denied", "wrote", "claimed", "ended"]
 
 
+@pytest.mark.slow
 def test_a_killed_session_expires_and_its_waiter_goes_on(project):
     assert project.weft("init", "--user").returncode == 0
     with claude_holding(project, "Round the total", project.mark("Cart.total", "terminal")) as (claude, _, _):
@@ -67,6 +72,7 @@ def test_a_killed_session_expires_and_its_waiter_goes_on(project):
     assert "may be half done" in script.heard
 
 
+@pytest.mark.slow
 def test_escape_sends_no_event_and_ends_the_turn_all_the_same(project):
     project.weft("init", "--local")
     pause = Pause()

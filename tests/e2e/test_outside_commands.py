@@ -10,6 +10,8 @@ from tests.support.project import CART, CART_TEXT
 from tests.support.terminal import HookSession, outside_agents, wait_for_outside
 from weft_ls.demo.model import write
 
+pytestmark = pytest.mark.usefixtures("running_host")
+
 
 def weft_json(project, *arguments, **options):
     result = project.weft(*arguments, "--json", **options)
@@ -112,6 +114,7 @@ def test_preflight_as_a_git_hook_stops_only_what_touches_a_live_claim(project):
     assert project.weft("preflight", "--base", "main", "--strict", **in_twin).returncode == 1
 
 
+@pytest.mark.slow
 def test_misuse_exits_2_and_names_the_cause(project):
     cases = {
         ("claim", "../elsewhere.py"): "not in this repository",

@@ -13,8 +13,7 @@ TYPED = CART_TEXT.replace("TAX_RATE = 0.2", "TAX_RATE = 0.25  # mine")
 
 
 @pytest.fixture
-def editor(project):
-    project.host()
+def editor(project, running_host):
     with Editor(project.folder, project.environment) as editor:
         editor.open(CART)
         yield editor
@@ -183,6 +182,7 @@ def test_building_on_the_person_s_line_or_changing_an_older_one_is_no_clash(proj
     assert "round(subtotal + fee)" in project.read() and "0.3" in project.read()
 
 
+@pytest.mark.slow
 def test_a_pause_holds_writes_across_a_restart_until_resumed(project):
     project.weft("pause", check=True)
     project.kill_host()

@@ -75,6 +75,7 @@ def test_sigkill_mid_hold_keeps_the_claim_the_answers_and_the_queue(project):
     assert text.index("# holder") < text.index("# answered") < text.index("# asking")
 
 
+@pytest.mark.slow
 def test_a_turn_is_resumed_three_times_in_a_row_at_most(project):
     card, script, pause = project.start_holding(
         "doomed", project.mark("Cart.total", "begun"), then=[Say("At last.")]

@@ -2,10 +2,14 @@
 
 import json
 
+import pytest
+
 from tests.support.editor import Editor
 from tests.support.project import CART, CART_TEXT
 from tests.support.terminal import HookSession
 from weft_ls.demo.model import Say, Use, bash, edit, write
+
+pytestmark = pytest.mark.usefixtures("running_host")
 
 LINE = CART_TEXT.splitlines().index("        return subtotal") + 1
 
@@ -92,6 +96,7 @@ def test_a_review_keeps_rejects_comments_and_commits_one_card_in_a_shared_file(p
     assert project.claims() == {(fast, "Cart.count", False), (fast, "TAX_RATE", False)}
 
 
+@pytest.mark.slow
 def test_what_a_command_did_is_committed_and_undone_only_once_confirmed(project):
     project.write("run.sh", "true\n")
     project.write("tool.sh", "echo a tool\n")

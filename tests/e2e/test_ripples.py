@@ -8,6 +8,8 @@ from tests.support.editor import WARNING, Editor
 from tests.support.project import CART, CART_TEXT, PATIENCE
 from weft_ls.demo.model import Pause, bash, edit, read
 
+pytestmark = pytest.mark.usefixtures("running_host")
+
 PYTHON = {
     "source": CART,
     "text": CART_TEXT,

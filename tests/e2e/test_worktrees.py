@@ -12,6 +12,8 @@ import pytest
 from tests.support.project import CART, CART_TEXT, PATIENCE, HostError, wait_until_gone
 from weft_ls.demo.model import Pause, Say, Use, bash, edit, write
 
+pytestmark = pytest.mark.usefixtures("running_host")
+
 TOTAL, COUNT = "        return subtotal", "        return len(self.items)"
 SIGNATURE = "    def total(self):"
 
@@ -204,6 +206,7 @@ def test_conflicts_are_seen_coming_and_a_real_one_goes_back_to_the_thread(projec
     assert project.git("status", "--porcelain") == "" and not folder.exists()
 
 
+@pytest.mark.slow
 def test_attempts_are_compared_and_those_not_kept_are_saved(project):
     def attempt(request):
         if "tool_result" in json.dumps(request["messages"]):
@@ -293,6 +296,7 @@ def test_bad_requests_leave_no_card_and_a_failed_set_up_says_why(project):
     assert project.call("createCard", prompt="Later", backlog=True)["worktree"]["state"] == "planned"
 
 
+@pytest.mark.slow
 def test_a_landing_gives_way_to_a_stop_or_a_reply_and_leaves_others_their_lines(project, tmp_path):
     gate = tmp_path / "gate"
     os.mkfifo(gate)

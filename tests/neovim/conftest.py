@@ -1,3 +1,5 @@
+import functools
+
 import pytest
 
 from tests.neovim.neovim import Neovim
@@ -11,9 +13,5 @@ def nvim(request):
 
 
 @pytest.fixture
-def neovim(nvim, project):
-    def open_neovim(*arguments, **options):
-        project.host()
-        return Neovim(nvim, project, *arguments, **options)
-
-    return open_neovim
+def neovim(nvim, project, running_host):
+    return functools.partial(Neovim, nvim, project)

@@ -1,5 +1,7 @@
 """The board, claims and the connection in a real Neovim."""
 
+import pytest
+
 from tests.neovim.neovim import ESCAPE
 from tests.support.project import CART
 from weft_ls.demo.model import Say, bash
@@ -152,6 +154,7 @@ def test_a_modified_buffer_is_never_reloaded_and_any_file_type_is_attached(neovi
         nvim.shows("Selected in shop/cart.py, lines 3-3:")
 
 
+@pytest.mark.slow
 def test_it_reconnects_when_the_host_dies_and_not_when_told_to_stop_it(neovim, project):
     card, _, pause = project.start_holding(
         "Add tax", project.mark("Cart.total", "tax"), then=[Say("Back again.")]

@@ -18,6 +18,7 @@ STATUS_LINE = "set laststatus=3 statusline=%t%=%{v:lua.require'weft'.statusline(
 
 
 @pytest.mark.parametrize("nvim", ["nvim"], indirect=True)
+@pytest.mark.slow
 def test_the_board_the_code_and_a_thread_side_by_side(neovim, project):
     def change(old, new, saying=None):
         return Use("Edit", edit(project.path(), old, new).input, saying)

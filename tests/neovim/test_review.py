@@ -1,5 +1,7 @@
 """Review, commit and undo in a real Neovim, of what real agents wrote."""
 
+import pytest
+
 from tests.neovim.neovim import ESCAPE
 from tests.support.project import CART, CART_TEXT
 from weft_ls.demo.model import Say, bash, edit, write
@@ -109,6 +111,7 @@ def test_hunks_are_kept_rejected_and_commented_on_and_the_rest_is_committed(neov
         assert project.git("diff", "--numstat") == f"1\t0\t{CART}\n"
 
 
+@pytest.mark.slow
 def test_review_all_offers_the_choice_on_tangles_and_inferred_lines_and_work_is_undone(neovim, project):
     project.settings(f'warm_spare = false\ncheck = "cat {project.home}/gate"')
     project.run("mkfifo", project.home / "gate", check=True)

@@ -2,11 +2,14 @@
 
 import json
 
+import pytest
+
 from tests.e2e.test_worktrees import COUNT, TOTAL, change
 from tests.support.project import CART
 from weft_ls.demo.model import Say
 
 
+@pytest.mark.slow
 def test_cards_go_to_worktrees_converge_and_land_and_an_attempt_is_picked(neovim, project):
     def attempt(request):
         if "tool_result" in json.dumps(request["messages"]):

@@ -13,6 +13,7 @@ pytestmark = pytest.mark.timeout(600)
 LEAVE_A_FILE = "python -c \"open('rates.txt', 'w').write('1.2'); print(6 * 7)\""
 
 
+@pytest.mark.slow
 def test_hunks_are_kept_rejected_and_commented_on_then_committed_alone(project, launch):
     above = edit(project.path(), "TAX_RATE = 0.2", "TAX_RATE = 0.2\nCURRENCY = dict(\n    code='EUR',\n)")
     other, _ = project.start("Name the currency", above)

@@ -79,6 +79,7 @@ def rest_of_opening(monkeypatch):
     released.set()
 
 
+@pytest.mark.usefixtures("running_host")
 def test_a_thread_from_a_selection_streams_asks_and_outlives_a_reload(project, launch, rest_of_opening):
     looking = UseAll(Use("Read", {"file_path": str(project.path())}, OPENING), bash("ls shop"))
     pause = Pause()
