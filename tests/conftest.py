@@ -2,6 +2,7 @@ import signal
 
 import pytest
 
+from tests.support.bench import Bench
 from tests.support.project import Project
 from weft_ls.demo.model import ScriptedModel
 
@@ -30,3 +31,10 @@ def project(tmp_path):
 def running_host(project):
     """For tests that begin with a command or an editor, and are not about how a host starts."""
     project.host()
+
+
+@pytest.fixture
+async def bench(tmp_path, monkeypatch):
+    made = Bench(tmp_path.resolve(), monkeypatch)
+    yield made
+    await made.close()

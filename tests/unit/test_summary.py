@@ -1,16 +1,6 @@
 """What an agent that takes a thread over is told."""
 
-import pytest
-
-from tests.support.bench import Bench
 from weft_ls.review.handing_over import summarise
-
-
-@pytest.fixture
-async def bench(tmp_path, monkeypatch):
-    bench = Bench(tmp_path, monkeypatch)
-    yield bench
-    await bench.close()
 
 
 async def test_the_person_s_messages_outlast_any_number_of_tool_calls_but_not_a_rewind(bench):
