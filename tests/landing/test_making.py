@@ -91,8 +91,10 @@ async def test_a_spare_is_taken_as_it_was_set_up_unless_that_is_out_of_date(dock
     dock.put(dock.folder, {".env": "old\n"})
     dock.settings('worktree_setup = "echo $PORT | tee -a log >> .env"')
 
+    filled = dock.harbour.keeper.spares._filling.drain
+
     async def take(card):
-        await dock.harbour.keeper.spares.filled()
+        await filled()
         [spare] = dock.workspace.worktrees.spares()
         folder = await dock.worktree(card)
         assert str(folder) == spare.folder
@@ -104,12 +106,12 @@ async def test_a_spare_is_taken_as_it_was_set_up_unless_that_is_out_of_date(dock
     with pytest.raises(Refused, match="taken"):
         await dock.harbour.keeper.spares.remove(spare)
 
-    await dock.harbour.keeper.spares.filled()
+    await filled()
     dock.put(dock.folder, {".env": "newer\n"})
     spare, *seen = await take(3)
     assert seen == [f"newer\n{spare.port}\n", 2]
 
-    await dock.harbour.keeper.spares.filled()
+    await filled()
     dock.save(dock.folder, "Later", {"later.txt": ""})
     spare, *seen = await take(
         dock.workspace.cards.add(dock.workspace.cards.get(1).model_copy(update={"folder": "/"}))

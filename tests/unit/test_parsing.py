@@ -34,13 +34,13 @@ async def test_cheap_cases_start_no_worker(parser):
     assert await parser.touched(new_path(), LARGE, LARGE) == set()
     assert await parser.touched(new_path(), LARGE, "\0") == {"*"}
     assert await parser.touched("notes.txt", LARGE, "") == {"*"}
-    assert parser.worker_pid is None
+    assert parser.worker.pid is None
 
 
 @pytest.mark.parametrize("text", [LARGE, "def f(:\n    '\udce9'\n"], ids=["large", "broken"])
 async def test_the_worker_gives_the_same_outline(parser, text):
     assert await parser.outline(new_path(), text) == build_outline("a.py", text)
-    assert parser.worker_pid is not None
+    assert parser.worker.pid is not None
 
 
 async def test_the_worker_primes_the_cache_for_later_edits(parser):
@@ -52,22 +52,22 @@ async def test_the_worker_primes_the_cache_for_later_edits(parser):
 
 async def test_a_grammar_runs_only_in_the_worker(parser):
     assert await parser.touched(new_path() + ".go", "const A = 1\n", "const A = 2\n") == {"A"}
-    assert parser.worker_pid is not None
+    assert parser.worker.pid is not None
 
 
 async def test_the_worker_merges(parser):
     base, ours = "A = 1\nB = 1\n", "A = '\udce9'\nB = 1\n"
     assert await parser.merge(new_path(), base, ours, "A = 1\nB = 2\n") == "A = '\udce9'\nB = 2\n"
     assert await parser.merge(new_path(), base, ours, "A = 2\nB = 1\n") is None
-    assert parser.worker_pid is not None
+    assert parser.worker.pid is not None
 
 
 async def test_a_dead_worker_is_replaced(parser):
     await parser.outline(new_path(), LARGE)
-    first = parser.worker_pid
+    first = parser.worker.pid
     os.kill(first, signal.SIGKILL)
     assert (await parser.outline(new_path(), LARGE)).enclosing(0) == "function_0"
-    assert parser.worker_pid not in (None, first)
+    assert parser.worker.pid not in (None, first)
 
 
 async def test_a_caller_that_gives_up_does_not_mix_up_the_answers(parser):
@@ -79,7 +79,7 @@ async def test_a_caller_that_gives_up_does_not_mix_up_the_answers(parser):
 async def test_a_parse_past_its_deadline_is_the_whole_file():
     parser = Parser(deadline_seconds=1e-5)
     assert await parser.touched(new_path(), "", LARGE) == {"*"}
-    assert parser.worker_pid is None
+    assert parser.worker.pid is None
     await parser.close()
 
 
@@ -87,7 +87,7 @@ async def test_an_idle_worker_is_ended_and_another_starts_when_needed():
     parser = Parser(idle_seconds=0)
     for _ in range(2):
         assert (await parser.outline(new_path(), LARGE)).parsed
-        if pid := parser.worker_pid:
+        if pid := parser.worker.pid:
             with contextlib.suppress(psutil.NoSuchProcess):
                 await asyncio.to_thread(wait_until_gone, psutil.Process(pid))
     await parser.close()
@@ -95,7 +95,7 @@ async def test_an_idle_worker_is_ended_and_another_starts_when_needed():
 
 async def test_closing_ends_the_worker_and_answers_those_who_wait(parser):
     await parser.outline(new_path(), LARGE)
-    worker = psutil.Process(parser.worker_pid)
+    worker = psutil.Process(parser.worker.pid)
     worker.suspend()
     waiting = asyncio.create_task(parser.touched(new_path(), "", LARGE))
     await asyncio.create_task(parser.close())
@@ -137,6 +137,6 @@ async def test_a_second_worker_starts_only_for_a_parse_that_others_keep_waiting(
     endless = asyncio.create_task(parser.worker.call(signal.pause))
     await asyncio.sleep(0)
     assert (await parser.outline(new_path(), LARGE)).parsed
-    assert parser._relief.pid not in (None, parser.worker_pid)
+    assert parser._relief.pid not in (None, parser.worker.pid)
     endless.cancel()
     await asyncio.wait([endless])

@@ -10,9 +10,10 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
-from weft_ls.agents.troubles import Troubles, missing_folder
+from weft_ls.agents.troubles import Troubles, crashed, missing_folder
 from weft_ls.protocol import limits
 from weft_ls.protocol.agent_ports import AgentError
+from weft_ls.protocol.cards import Problem
 from weft_ls.system import processes
 
 _STDIN, _STDOUT = 0, 1
@@ -71,6 +72,11 @@ class Process(asyncio.SubprocessProtocol):
     @property
     def last_words(self) -> str:
         return self._stderr.decode(errors="replace").strip()
+
+    @property
+    def crash(self) -> Problem:
+        """What to tell of a process that has gone."""
+        return crashed(self.exit_code, self.last_words)
 
     def write(self, data: bytes) -> None:
         """Dropped once the process has gone, which the end of `output` tells."""

@@ -119,7 +119,7 @@ class CommandWrites:
                     if not is_gated:
                         command.claimed.setdefault(file, set()).update(own - live.get(author, set()))
                     if not is_secret(file.path):
-                        self._ripples.wrote(author, file, written.before, after, symbols)
+                        self._ripples.wrote(author, file, written.before, after)
             if not command.approved:
                 for holder, shared in hit.items():
                     restored = await self._with_text_back(file, written.before, after, shared)

@@ -21,7 +21,7 @@ from weft_ls.gate.notices import Notices
 from weft_ls.gate.unseen_writes import Save, UnseenWrites
 from weft_ls.gate.use_watch import UseWatch
 from weft_ls.protocol.claims import Mark
-from weft_ls.references.bodies import body_edited, is_valid
+from weft_ls.references.bodies import body_edited
 from weft_ls.references.checked import DATA_FORMATS, syntax_of
 from weft_ls.references.dialects import dialect_of
 from weft_ls.symbols import decode
@@ -64,9 +64,7 @@ class Ripples:
         self._work = asyncio.Event()
         self._progress = asyncio.Event()
 
-    def wrote(
-        self, holder: str, file: File, before: bytes | None, after: bytes | None, symbols: frozenset[str]
-    ) -> None:
+    def wrote(self, holder: str, file: File, before: bytes | None, after: bytes | None) -> None:
         """Called with the file locked, so it only takes note."""
         self._busy.wrote(holder, file)
         if before != after and syntax_of(file.path) and not is_secret(file.path):
@@ -197,8 +195,8 @@ class Ripples:
         after = await parser.outline(file.path, decode(write.after))
         dialect = dialect_of(file.path)
         if dialect is None:
-            return is_valid(after)
-        if write.before is None and is_valid(after) and not self._changes.around(file):
+            return after.valid
+        if write.before is None and after.valid and not self._changes.around(file):
             return True
         body = body_edited(dialect, await parser.outline(file.path, decode(write.before)), after)
         if body is not None:

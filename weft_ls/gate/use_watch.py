@@ -128,7 +128,7 @@ class UseWatch:
             return []
         text, spans = decode(content), [range(hunk.new_start, hunk.new_end) for hunk in hunks]
         outline = await self._workspace.parser.outline(file.path, text)
-        if outline.syntax and not outline.syntax.valid and file in self._marked:
+        if outline.parsed and not outline.valid and file in self._marked:
             # Halfway through an edit, its uses cannot be told.
             return [each for each in self._marked[file] if each.change in changes]
         survey = await self._worker.call(analyses.survey, file.tree, file.path, text, spans, changes)

@@ -317,7 +317,7 @@ class WriteGate:
                 self._hook_writes.expect(write.intent.call, file, judged)
                 self._arbiter.notices.wrote(holder, file, judged.symbols, write.resting)
                 self._arbiter.wrote(holder, file, judged.symbols)
-                self._gatehouse.ripples.wrote(holder, file, judged.before, judged.after, judged.symbols)
+                self._gatehouse.ripples.wrote(holder, file, judged.before, judged.after)
             if diff := shown_diff(file, judged):
                 self._actor.written(write.intent.call, diff)
 

@@ -46,9 +46,6 @@ class Spares:
         if not self._filling:
             self._filling.start(self._fill())
 
-    async def filled(self) -> None:
-        await self._filling.drain()
-
     async def stop(self) -> None:
         await self._filling.cancel()
 

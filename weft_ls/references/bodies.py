@@ -15,13 +15,9 @@ _SCRIPT_HEADER_END = re.compile(r"(?:\)|=>|\):[^{]*[\w>\]]) *\{$")
 _LONGEST_HEADER_LINES = 60
 
 
-def is_valid(outline: Outline) -> bool:
-    return outline.syntax is not None and outline.syntax.valid
-
-
 def body_edited(dialect: Dialect, before: Outline, after: Outline) -> range | None:
     """The function's lines after the edit. None if the edit may have changed the file's interface."""
-    if not (is_valid(before) and is_valid(after)):
+    if not (before.valid and after.valid):
         return None
     edit = difference(before.lines, after.lines)
     function = (_python_function if dialect is PYTHON else _script_function)(before, after, edit)

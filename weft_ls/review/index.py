@@ -43,7 +43,7 @@ class Restaging:
     ) -> Blob | None:
         git, planned = self.git, self.files.get(path)
         as_on_disk = staged and await git.read(staged, as_path=path)
-        common = await self._staged_part(path, planned, old, as_on_disk) if planned and as_on_disk else old
+        common = await self._staged_part(planned, old, as_on_disk) if planned and as_on_disk else old
         if staged and common and staged.id == common.id and (new is None or staged.mode == common.mode):
             return new
         is_current = planned is not None and as_on_disk == planned.changed.on_disk
@@ -61,7 +61,7 @@ class Restaging:
         text = result.content or b""
         return Blob(mode, await git.line("hash-object", "-w", "--no-filters", "--stdin", text=text))
 
-    async def _staged_part(self, path: str, planned: Planned, old: Blob | None, staged: bytes) -> Blob | None:
+    async def _staged_part(self, planned: Planned, old: Blob | None, staged: bytes) -> Blob | None:
         """HEAD, with as much of the commit as had been staged: an earlier turn, after `git add --all`."""
         changed = planned.changed
         layers = await asyncio.to_thread(_found_in, changed, planned.layers, staged)

@@ -256,7 +256,5 @@ async def _write(workspace: Workspace, file: File, steps: list[Step]) -> None:
 
 
 async def _announce(gatehouse: Gatehouse, file: File, before: bytes | None, after: Version) -> None:
-    workspace = gatehouse.workspace
-    await workspace.resting.refresh(file)
-    symbols = await workspace.parser.touched(file.path, decode(before), decode(after.content))
-    gatehouse.ripples.wrote(after.author, file, before, after.content, symbols)
+    await gatehouse.workspace.resting.refresh(file)
+    gatehouse.ripples.wrote(after.author, file, before, after.content)

@@ -35,7 +35,7 @@ class OutlineCache:
             versions = [key for key in self._outlines if key[0] == path]
             if len(versions) > _MOST_VERSIONS_OF_A_PATH:
                 # Typing makes a run of broken versions, which must not push out the last valid one.
-                del self._outlines[min(versions[:-2], key=lambda key: _is_valid(self._outlines[key]))]
+                del self._outlines[min(versions[:-2], key=lambda key: self._outlines[key].valid)]
             while len(self._outlines) > _MOST_OUTLINES or self._characters() > _MOST_CHARACTERS:
                 self._outlines.popitem(last=False)
 
@@ -45,8 +45,7 @@ class OutlineCache:
             versions = [
                 Version(outline.lines, outline.syntax.statements)
                 for (cached_path, _), outline in reversed(self._outlines.items())
-                if cached_path == path and outline.syntax is not None and outline.syntax.valid
-                if outline.syntax.statements
+                if cached_path == path and outline.valid and outline.syntax and outline.syntax.statements
             ]
         nearest, least = None, math.inf
         for version in versions:
@@ -63,7 +62,3 @@ class OutlineCache:
 
     def _characters(self) -> int:
         return sum(len(text) for _, text in self._outlines)
-
-
-def _is_valid(outline: Outline) -> bool:
-    return outline.syntax is not None and outline.syntax.valid

@@ -45,6 +45,11 @@ class Outline:
     def parsed(self) -> bool:
         return self.syntax is not None
 
+    @property
+    def valid(self) -> bool:
+        """Parsed without an error, and so not guessed."""
+        return self.syntax is not None and self.syntax.valid
+
     def spans(self, name: str) -> list[Span]:
         """One span for each place the symbol stands. A class's are its own lines, without its members'."""
         if name == WHOLE_FILE:

@@ -36,10 +36,6 @@ class Parser:
         self._timed_out: deque[int] = deque(maxlen=_REMEMBERED_TIMEOUTS)
         self._closed = False
 
-    @property
-    def worker_pid(self) -> int | None:
-        return self.worker.pid
-
     async def touched(self, path: str, before: str, after: str) -> frozenset[str]:
         evident = touched_without_parsing(path, before, after)
         if evident is not None:

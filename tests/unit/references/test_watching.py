@@ -155,7 +155,7 @@ async def test_a_rename_names_the_imports_that_it_broke(bench, git):
 async def test_a_deleted_file_breaks_its_importers(bench):
     changer, _ = await both(bench)
     (bench.folder / CART).unlink()
-    bench.ripples.wrote(changer.key, bench.file(CART), FILES[CART].encode(), None, frozenset("*"))
+    bench.ripples.wrote(changer.key, bench.file(CART), FILES[CART].encode(), None)
     assert "deleted shop/cart.py, which breaks the import at app.py:1." in await changer.hears()
 
 

@@ -18,9 +18,9 @@ from weft_ls.agents.acp.session import Session
 from weft_ls.agents.acp.spending import Spending
 from weft_ls.agents.acp.steering import Steering
 from weft_ls.agents.acp.wire import Refusal, Wire
+from weft_ls.agents.ending import Ending
 from weft_ls.agents.process import Process
 from weft_ls.agents.tool_bridge import ToolBridge
-from weft_ls.agents.troubles import crashed
 from weft_ls.board.status_line import split_status
 from weft_ls.board.wording import as_notes
 from weft_ls.protocol.agent_events import Exited, Noted, Rested
@@ -61,7 +61,7 @@ class AcpAgent:
         self._listening = Background()
         self._turn: asyncio.Task[None] | None = None
         self._proposing: asyncio.Task[str | None] | None = None
-        self._ending: asyncio.Task[None] | None = None
+        self._ending = Ending(self._end)
 
     async def connect(self, tools: Sequence[ToolSpec]) -> None:
         bridge = await ToolBridge.open(tools, self._call_tool) if tools else None
@@ -78,7 +78,7 @@ class AcpAgent:
                 self._profile.troubles.not_started(f"It does not speak ACP: {error!r}")
             ) from error
         self._listening.start(self._profile.listen(self._session.id or "", self._hear))
-        self._wire.ended.add_done_callback(lambda _: self._begin_ending())
+        self._wire.ended.add_done_callback(lambda _: self._ending.begin())
 
     @property
     def alive(self) -> bool:
@@ -120,21 +120,18 @@ class AcpAgent:
 
     async def close(self) -> None:
         self._link.silence()
-        await asyncio.shield(self._begin_ending())
+        await self._ending.complete()
 
     @property
     def _is_running(self) -> bool:
-        return self._ending is None and not self._wire.ended.done()
+        return not self._ending.has_begun and not self._wire.ended.done()
 
     def _is_steerable(self) -> bool:
         return self._prompts and not (self._is_answered or self._is_stopping)
 
     def _require_running(self) -> None:
         if not self._is_running:
-            raise AgentError(self._crash())
-
-    def _crash(self) -> Problem:
-        return crashed(self._process.exit_code, self._process.last_words)
+            raise AgentError(self._process.crash)
 
     async def _call_tool(self, name: str, arguments: Frame) -> str:
         result = await self._link.ports.tools.call(name, arguments)
@@ -258,10 +255,6 @@ class AcpAgent:
         if not proposing.cancelled() and (reply := proposing.result()):
             self._steering.queue.append(Message("", reply))
 
-    def _begin_ending(self) -> asyncio.Task[None]:
-        self._ending = self._ending or asyncio.create_task(self._end())
-        return self._ending
-
     async def _end(self) -> None:
         turn, self._is_stopping, self._client.barred = self._turn, True, True
         try:
@@ -283,5 +276,5 @@ class AcpAgent:
                 await self._client.end_turn()
         except Exception:
             logger.exception("Could not end an agent cleanly")
-        self._link.report(Exited(self._crash()))
+        self._link.report(Exited(self._process.crash))
         self._link.silence()

@@ -11,7 +11,7 @@ from acp.exceptions import RequestError
 from weft_ls.agents.acp import failures
 from weft_ls.agents.acp.calls import Frame
 from weft_ls.agents.process import Process
-from weft_ls.agents.troubles import Troubles, crashed
+from weft_ls.agents.troubles import Troubles
 from weft_ls.protocol.agent_ports import AgentError
 
 _ANSWER_SECONDS = 90.0
@@ -49,7 +49,7 @@ class Wire:
             raise AgentError(self._troubles.unresponsive()) from None
         except ConnectionError:
             await self._process.let_exit()
-            raise AgentError(crashed(self._process.exit_code, self._process.last_words)) from None
+            raise AgentError(self._process.crash) from None
         except RequestError as error:
             text, troubles = _words(error), self._troubles
             if is_prompt:

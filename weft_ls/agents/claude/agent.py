@@ -26,8 +26,8 @@ from weft_ls.agents.claude.rival_hooks import RivalHooks
 from weft_ls.agents.claude.shell_calls import BackgroundCommands
 from weft_ls.agents.claude.tool_server import tool_servers
 from weft_ls.agents.claude.transport import ProcessTransport, RequestRefused
+from weft_ls.agents.ending import Ending
 from weft_ls.agents.process import Process
-from weft_ls.agents.troubles import crashed
 from weft_ls.protocol.agent_events import Exited, Noted, Rested
 from weft_ls.protocol.agent_ports import AgentError, Launch, Message, Ports, ToolSpec, Tuning
 from weft_ls.protocol.cards import Problem
@@ -75,7 +75,7 @@ class ClaudeAgent:
         self._steering = asyncio.Lock()
         self._chores: set[asyncio.Task[None]] = set()
         self._awaiting_follow_up: asyncio.Task[None] | None = None
-        self._ending: asyncio.Task[None] | None = None
+        self._ending = Ending(self._end)
 
     async def connect(self) -> None:
         try:
@@ -86,11 +86,11 @@ class ClaudeAgent:
                 raise AgentError(problems.TROUBLES.not_started(error.problem.text)) from error
             raise
         self._link.report(offered(await self._client.get_server_info() or {}))
-        self._transport.ended.add_done_callback(lambda _: self._begin_ending())
+        self._transport.ended.add_done_callback(lambda _: self._ending.begin())
 
     @property
     def alive(self) -> bool:
-        return self._ending is None and self._transport.is_ready() and self._process.exit_code is None
+        return not self._ending.has_begun and self._transport.is_ready() and self._process.exit_code is None
 
     def bind(self, ports: Ports) -> None:
         self._link.bind(ports)
@@ -136,7 +136,7 @@ class ClaudeAgent:
 
     async def close(self) -> None:
         self._link.silence()
-        await asyncio.shield(self._begin_ending())
+        await self._ending.complete()
 
     async def _deliver(self, message: Message) -> None:
         async with self._steering:
@@ -177,7 +177,7 @@ class ClaudeAgent:
 
     async def _rest_if_done(self) -> None:
         activity = self._activity
-        if not (activity.awake and activity.quiet) or self._ending:
+        if not (activity.awake and activity.quiet) or self._ending.has_begun:
             if self._awaiting_follow_up:
                 self._awaiting_follow_up.cancel()
                 self._awaiting_follow_up = None
@@ -242,16 +242,13 @@ class ClaudeAgent:
                 raise AgentError(problems.TROUBLES.refused(str(error))) from error
         elif self._transport.ended.done():
             await self._process.let_exit()
-            raise AgentError(self._crash())
+            raise AgentError(self._process.crash)
         else:
             raise AgentError(problems.TROUBLES.unresponsive())
 
     def _require_alive(self) -> None:
         if not self.alive:
-            raise AgentError(self._crash())
-
-    def _crash(self) -> Problem:
-        return crashed(self._process.exit_code, self._process.last_words)
+            raise AgentError(self._process.crash)
 
     def _begin_chore(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """For work that must not hold up the reading of frames."""
@@ -264,10 +261,6 @@ class ClaudeAgent:
         self._chores.discard(chore)
         if not chore.cancelled() and (error := chore.exception()) and self.alive:
             logger.error("Background work for an agent failed", exc_info=error)
-
-    def _begin_ending(self) -> asyncio.Task[None]:
-        self._ending = self._ending or asyncio.create_task(self._end())
-        return self._ending
 
     async def _end(self) -> None:
         self._passages.barred = True
@@ -287,7 +280,7 @@ class ClaudeAgent:
         await self._passages.finish_all()
         self._activity.abandon_tasks()
         self._narration.wind_up()
-        self._link.report(Exited(self._crash()))
+        self._link.report(Exited(self._process.crash))
         self._link.silence()
 
 

@@ -12,9 +12,9 @@ from weft_ls.agents.codex.link import Link
 from weft_ls.agents.codex.narration import Narration
 from weft_ls.agents.codex.prompts import Prompts
 from weft_ls.agents.codex.session import COMPACT, Session
+from weft_ls.agents.ending import Ending
 from weft_ls.agents.process import Process
 from weft_ls.agents.tool_bridge import ToolBridge
-from weft_ls.agents.troubles import crashed
 from weft_ls.board.wording import as_notes
 from weft_ls.protocol.agent_events import Exited, Noted, Received, Rested, Woke
 from weft_ls.protocol.agent_ports import AgentError, Launch, Message, Ports, ToolSpec, Tuning, new_message_id
@@ -51,7 +51,7 @@ class CodexAgent:
         self._limits: Json = {}
         self._problem: Problem | None = None
         self._chores = Background()
-        self._ending: asyncio.Task[None] | None = None
+        self._ending = Ending(self._end)
         self._reading = asyncio.create_task(self._read())
 
     @classmethod
@@ -70,7 +70,7 @@ class CodexAgent:
 
     @property
     def alive(self) -> bool:
-        return self._ending is None
+        return not self._ending.has_begun
 
     def bind(self, ports: Ports) -> None:
         self._link.bind(ports)
@@ -111,7 +111,7 @@ class CodexAgent:
 
     async def close(self) -> None:
         self._link.silence()
-        await self._end()
+        await self._ending.complete()
 
     async def _send(self, message: Message) -> None:
         self._sending += 1
@@ -260,16 +260,12 @@ class CodexAgent:
     async def _read(self) -> None:
         await self._connection.read(self._observe, self._answer)
         if self.alive:
-            problem = crashed(self._process.exit_code, self._process.last_words)
-            await self._end()
+            problem = self._process.crash
+            await self._ending.complete()
             self._link.report(Exited(problem))
             self._link.silence()
 
     async def _end(self) -> None:
-        self._ending = self._ending or asyncio.create_task(self._end_everything())
-        await asyncio.shield(self._ending)
-
-    async def _end_everything(self) -> None:
         self._approvals.barred = True
         await self._chores.cancel()
         await self._sequels.cancel()

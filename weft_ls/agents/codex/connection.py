@@ -12,7 +12,6 @@ import orjson
 
 from weft_ls.agents.codex.problems import TROUBLES
 from weft_ls.agents.process import Process
-from weft_ls.agents.troubles import crashed
 from weft_ls.protocol.agent_ports import AgentError
 from weft_ls.system.background import Background
 
@@ -54,7 +53,7 @@ class Connection:
         finally:
             del self._awaited[key]
         if response is None:
-            raise AgentError(crashed(self._process.exit_code, self._process.last_words))
+            raise AgentError(self._process.crash)
         if "error" in response:
             raise Refusal(str(response["error"].get("message")))
         return dict(response["result"])

@@ -150,7 +150,7 @@ def _parses(versions: Versions, merged: Version) -> bool:
 
 
 def _is_valid(version: Version) -> bool:
-    return version.outline.syntax is not None and version.outline.syntax.valid
+    return version.outline.valid
 
 
 def _is_strictly_valid(version: Version) -> bool:
