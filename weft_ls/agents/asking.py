@@ -4,20 +4,42 @@ import asyncio
 import os
 from pathlib import Path
 
+from weft_ls.guards.places import SETTINGS_NAMES
 from weft_ls.protocol.agent_ports import Answer, Request, Thread
-from weft_ls.protocol.cards import Choice
+from weft_ls.protocol.cards import Choice, Mode
 
-PLAN_CHOICES = (
+ALLOW_EDITS = Choice(id="allow-card", title="Allow for this card", description="all edits")
+DECLINE_TO_ANSWER = Choice(id="deny", title="Decline to answer")
+
+_PLAN_CHOICES = (
     Choice(id="allow", title="Approve"),
     Choice(id="allow-ask", title="Approve, and ask before each edit"),
     Choice(id="deny", title="Keep planning"),
 )
 
-# What is written here can run commands or loosen a guard.
-_GUARDED = frozenset(
-    {".git", ".weft.toml", ".agents", ".claude", ".codex", ".gemini", ".goose", ".opencode"}
-    | {"opencode.json", "opencode.jsonc"}
-)
+_GUARDED = SETTINGS_NAMES | {".git"}
+
+
+class ModeInForce:
+    def __init__(self, mode: Mode) -> None:
+        self.yolo = asyncio.Event()
+        self._after_plan: Mode = "edits"
+        self.enter(mode)
+
+    def enter(self, mode: Mode) -> None:
+        self.current = mode
+        if mode != "plan":
+            self._after_plan = "edits" if mode == "ask" else mode
+        (self.yolo.set if mode == "yolo" else self.yolo.clear)()
+
+    async def propose(self, thread: Thread, plan: str | None, call: str | None = None) -> Mode | Answer:
+        """The mode that an approved plan leads to: a freer one, if the agent came from it. Or the refusal."""
+        answer = await thread.ask(
+            Request("plan", "Approve this plan?", _PLAN_CHOICES, detail=plan, call=call)
+        )
+        if answer.choice == "allow-ask":
+            return "ask"
+        return self._after_plan if answer.choice == "allow" else answer
 
 
 def is_ordinary(path: str, folder: str) -> bool:

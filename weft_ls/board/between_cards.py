@@ -3,7 +3,7 @@
 import json
 from typing import NamedTuple
 
-from weft_ls.protocol.cards import Holder, Mode
+from weft_ls.protocol.cards import MODES_STRICTEST_FIRST, Holder, Mode
 
 FILED_BY_A_CARD = 10
 """How many cards that have never run one card may have filed."""
@@ -11,8 +11,6 @@ FILED_BY_A_PLANNER = 50
 """The same for the copilot, and for all MCP clients together."""
 MESSAGES = 8
 """How many messages from agents a card takes between two replies of the person's."""
-
-_STRICTEST_FIRST: tuple[Mode, ...] = ("plan", "ask", "edits", "auto", "yolo")
 
 
 class Freedom(NamedTuple):
@@ -27,7 +25,7 @@ class Freedom(NamedTuple):
         """All that both allow."""
         sandboxes = [each for each in (self, other) if each.sandbox]
         return Freedom(
-            min(self.mode, other.mode, key=_STRICTEST_FIRST.index),
+            min(self.mode, other.mode, key=MODES_STRICTEST_FIRST.index),
             sandbox=bool(sandboxes),
             network=all(each.network for each in sandboxes or (self, other)),
         )

@@ -167,6 +167,12 @@ class CardRecord(BaseModel):
         self.archived = False
         self.problem = None
 
+    def call_person(self) -> None:
+        """Of news that is no prompt. Only a card at rest in Review moves for it."""
+        self.unread = True
+        if self.rests_in == "review" and not self.active:
+            self.rests_in = "needs-you"
+
     def begin_turn(self, now: float) -> None:
         if not self.resuming:
             self.turn += 1

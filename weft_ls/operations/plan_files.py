@@ -10,10 +10,9 @@ from weft_ls.operations.call import Call
 from weft_ls.plans.model import PlanDefinition
 from weft_ls.plans.reading import Reading, read_plan
 from weft_ls.protocol import limits
-from weft_ls.protocol.cards import Mode
+from weft_ls.protocol.cards import MODES_STRICTEST_FIRST, Mode
 from weft_ls.protocol.errors import Misuse, Refused, WeftError
 from weft_ls.system.address import require_utf8_name
-from weft_ls.system.settings import MODES_STRICTEST_FIRST
 from weft_ls.workspace.workspace import Workspace
 
 SUFFIX = ".plan.md"

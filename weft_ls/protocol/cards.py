@@ -7,6 +7,7 @@ from weft_ls.protocol.base import Model
 Column = Literal["backlog", "running", "needs-you", "review", "done"]
 State = Literal["new", "queued", "working", "finished", "stopped", "failed"]
 Mode = Literal["ask", "edits", "auto", "plan", "yolo"]
+MODES_STRICTEST_FIRST: tuple[Mode, ...] = ("plan", "ask", "edits", "auto", "yolo")
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 Enforcement = Literal["held", "detected"]
 Verdict = Literal["passed", "needs_changes"]

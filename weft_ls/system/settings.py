@@ -16,7 +16,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from weft_ls.protocol import limits
 from weft_ls.protocol.agent_ports import Api
 from weft_ls.protocol.base import explain
-from weft_ls.protocol.cards import Effort, Mode
+from weft_ls.protocol.cards import MODES_STRICTEST_FIRST, Effort, Mode
 from weft_ls.protocol.errors import Misuse
 from weft_ls.protocol.messages import Runnable, Trust
 from weft_ls.system import locations, schema
@@ -29,7 +29,7 @@ from weft_ls.system.service_settings import ServiceName, ServiceSettings
 from weft_ls.system.store import Store
 
 _TRUSTED_OF_AN_AGENT = {"command", "like", "name_model"}
-MODES_STRICTEST_FIRST = ("plan", "ask", "edits", "auto", "yolo")
+
 
 _log = logging.getLogger(__name__)
 _Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,39}$")]

@@ -10,11 +10,12 @@ from functools import cached_property
 from pathlib import Path
 
 from weft_ls.board.record import CardRecord
+from weft_ls.guards.places import SETTINGS_NAMES
 from weft_ls.protocol.agent_ports import Confinement
 from weft_ls.system import locations, nested_git
 from weft_ls.system.address import private_folder
 from weft_ls.system.sandbox import Mechanism, Policy, Unavailable, find_mechanism
-from weft_ls.system.sandbox.policy import GUARDED_NAMES, Places, policy_for, real_path
+from weft_ls.system.sandbox.policy import Places, policy_for, real_path
 from weft_ls.system.settings import LiveSettings
 from weft_ls.system.shelves import PROJECT_FOLDERS
 from weft_ls.workspace.cards import Cards
@@ -233,4 +234,4 @@ def _beyond_reach(named: list[Path], trees: list[Path]) -> list[Path]:
 def _in_folders_up_to(folder: Path, tree: Path) -> list[Path]:
     """An agent reads its settings from where it stands too."""
     between = [each for each in (folder, *folder.parents) if tree in each.parents]
-    return [each / name for each in between for name in GUARDED_NAMES]
+    return [each / name for each in between for name in SETTINGS_NAMES]

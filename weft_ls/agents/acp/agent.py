@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from weft_ls.agents.acp import failures
-from weft_ls.agents.acp.calls import Frame
+from weft_ls.agents.acp.calls import SIGNS_OF_WORK, Frame
 from weft_ls.agents.acp.client import Client
 from weft_ls.agents.acp.consent import PLANNING, Consent
 from weft_ls.agents.acp.link import Link
@@ -29,8 +29,6 @@ from weft_ls.protocol.cards import Problem
 from weft_ls.system.background import Background
 
 logger = logging.getLogger(__name__)
-
-_SIGNS_OF_WORK = ("agent_message_chunk", "agent_thought_chunk", "tool_call")
 
 
 class AcpAgent:
@@ -149,7 +147,7 @@ class AcpAgent:
         self._session.observe(update)
         if not self._prompts:
             return
-        if self._unreceived and update["sessionUpdate"] in _SIGNS_OF_WORK:
+        if self._unreceived and update["sessionUpdate"] in SIGNS_OF_WORK:
             self._steering.received(self._unreceived)
             self._unreceived = None
         self._spending.observe(update, self._named())

@@ -10,6 +10,9 @@ from typing import Any
 
 Frame = dict[str, Any]
 
+SIGNS_OF_WORK = ("agent_message_chunk", "agent_thought_chunk", "tool_call")
+"""The updates that only a model which has begun to answer causes."""
+
 _WRITING_KINDS = ("edit", "delete", "move")
 
 

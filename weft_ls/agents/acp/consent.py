@@ -1,14 +1,13 @@
 """Who is asked in each of Weft's modes. The agent itself always stays in the mode in which it asks Weft."""
 
-import asyncio
 import json
 
 from weft_ls.agents.acp.calls import Call, Edits, Leave, Run
 from weft_ls.agents.acp.link import Link
-from weft_ls.agents.asking import PLAN_CHOICES, ask_until_yolo, is_ordinary
+from weft_ls.agents.asking import ALLOW_EDITS, ModeInForce, ask_until_yolo, is_ordinary
 from weft_ls.agents.read_only import only_reads
 from weft_ls.protocol.agent_events import ModeChanged
-from weft_ls.protocol.agent_ports import Request
+from weft_ls.protocol.agent_ports import Answer, Request
 from weft_ls.protocol.cards import ALLOW, DENY, Choice, Mode
 
 PLANNING = (
@@ -16,24 +15,22 @@ PLANNING = (
     "for the person to approve."
 )
 
-_ALLOW_EDITS = Choice(id="allow-card", title="Allow for this card", description="all edits")
+
 _ALLOW_AGAIN = Choice(id="allow-card", title="Allow for this card", description="this very command or tool")
 
 
 class Consent:
     def __init__(self, link: Link, folder: str, mode: Mode) -> None:
-        self.mode = mode
         self._link = link
         self._folder = folder
-        self._after_plan: Mode = "edits"
-        self._yolo = asyncio.Event()
-        self.enter(mode)
+        self._mode = ModeInForce(mode)
+
+    @property
+    def mode(self) -> Mode:
+        return self._mode.current
 
     def enter(self, mode: Mode) -> None:
-        self.mode = mode
-        if mode != "plan":
-            self._after_plan = "edits" if mode == "ask" else mode
-        (self._yolo.set if mode == "yolo" else self._yolo.clear)()
+        self._mode.enter(mode)
 
     def forbids(self, call: Call, need: Edits | Run | Leave) -> str | None:
         writes = isinstance(need, Edits) or call.writes
@@ -59,9 +56,9 @@ class Consent:
         given = json.dumps(call.input, indent=2, ensure_ascii=False) if call.input else call.title
         detail = run.command if run else given or None
         if isinstance(need, Edits):
-            lasting, detail = [_ALLOW_EDITS] if self.mode == "ask" else [], None
+            lasting, detail = [ALLOW_EDITS] if self.mode == "ask" else [], None
         request = Request("permission", text, (ALLOW, *lasting, DENY), detail=detail, call=call.id)
-        answer = await ask_until_yolo(self._link.ports.thread, request, self._yolo)
+        answer = await ask_until_yolo(self._link.ports.thread, request, self._mode.yolo)
         if answer.choice not in ("allow", "allow-card"):
             return "The user denied this call." + (f" They said: {answer.reason}" if answer.reason else "")
         if answer.choice == "allow-card" and grant:
@@ -72,12 +69,10 @@ class Consent:
 
     async def propose(self, plan: str) -> str | None:
         """What to tell the agent next, if anything."""
-        answer = await self._link.ports.thread.ask(
-            Request("plan", "Approve this plan?", PLAN_CHOICES, detail=plan)
-        )
-        if answer.choice not in ("allow", "allow-ask"):
-            return f"Keep planning. {answer.reason}" if answer.reason else None
-        self._change("ask" if answer.choice == "allow-ask" else self._after_plan)
+        outcome = await self._mode.propose(self._link.ports.thread, plan)
+        if isinstance(outcome, Answer):
+            return f"Keep planning. {outcome.reason}" if outcome.reason else None
+        self._change(outcome)
         return "Your plan is approved, and plan mode is over. Carry it out."
 
     def _change(self, mode: Mode) -> None:

@@ -7,7 +7,18 @@ from collections.abc import Callable
 from typing import Any
 
 from weft_ls.agents.acp import opencode_config, rewrites
-from weft_ls.agents.acp.calls import Call, Change, Edits, Frame, Leave, Need, Run, Settled, within
+from weft_ls.agents.acp.calls import (
+    SIGNS_OF_WORK,
+    Call,
+    Change,
+    Edits,
+    Frame,
+    Leave,
+    Need,
+    Run,
+    Settled,
+    within,
+)
 from weft_ls.agents.acp.opencode_patches import patched
 from weft_ls.agents.acp.opencode_server import Server
 from weft_ls.agents.acp.profile import Profile
@@ -18,7 +29,6 @@ from weft_ls.protocol.cards import Problem
 
 _CONTENT = "OPENCODE_CONFIG_CONTENT"
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to):[ \t]*(.*\S)", re.MULTILINE)
-_OUTPUT = ("agent_message_chunk", "agent_thought_chunk", "tool_call")
 
 
 class OpenCode(Profile):
@@ -74,7 +84,7 @@ class OpenCode(Profile):
 
     def observe(self, update: Frame) -> None:
         # Until the turn's first message is in its record, a second could overtake it.
-        self._is_working = update["sessionUpdate"] in _OUTPUT or (
+        self._is_working = update["sessionUpdate"] in SIGNS_OF_WORK or (
             self._is_working and update["sessionUpdate"] != "usage_update"
         )
 
@@ -128,7 +138,7 @@ class OpenCode(Profile):
             await self._server.recorded(text)
 
     def steers_heard(self, update: Frame, pending: int) -> int:
-        return pending if update["sessionUpdate"] in _OUTPUT else 0
+        return pending if update["sessionUpdate"] in SIGNS_OF_WORK else 0
 
     async def _resolved_config(self) -> dict[str, Any]:
         """The person's settings, from all the places where OpenCode finds them."""

@@ -1,9 +1,9 @@
 """Weft's modes as Claude Code's, and keeping track of which one holds."""
 
-import asyncio
 import contextlib
 from collections.abc import Iterator
 
+from weft_ls.agents.asking import ModeInForce
 from weft_ls.agents.claude.link import Link
 from weft_ls.protocol.agent_events import ModeChanged
 from weft_ls.protocol.cards import Mode
@@ -19,16 +19,12 @@ CLI_MODES: dict[Mode, str] = {
 _WEFT_MODES: dict[str, Mode] = {"acceptEdits": "edits", "auto": "auto", "plan": "plan"}
 
 
-class Modes:
+class Modes(ModeInForce):
     def __init__(self, link: Link, mode: Mode) -> None:
-        self.current = mode
-        self.after_plan: Mode = "edits"
-        """Where an approved plan leads: back to a freer mode, if the agent came from one."""
-        self.yolo = asyncio.Event()
+        super().__init__(mode)
         self._link = link
         self._announced = CLI_MODES[mode]
         self._echoes: list[str] = []
-        self._enter(mode)
 
     @contextlib.contextmanager
     def switching(self, mode: Mode) -> Iterator[None]:
@@ -42,12 +38,12 @@ class Modes:
             if echoes and CLI_MODES[mode] in self._echoes:
                 self._echoes.remove(CLI_MODES[mode])
             raise
-        self._enter(mode)
+        self.enter(mode)
 
     def change(self, mode: Mode) -> None:
         """The mode changes other than by the card's own request."""
         if mode != self.current:
-            self._enter(mode)
+            self.enter(mode)
             self._link.report(ModeChanged(mode))
 
     def observe(self, announced: str) -> None:
@@ -58,12 +54,3 @@ class Modes:
             self._echoes.remove(announced)
         elif announced != CLI_MODES[self.current]:
             self.change(_WEFT_MODES.get(announced, "ask"))
-
-    def _enter(self, mode: Mode) -> None:
-        self.current = mode
-        if mode != "plan":
-            self.after_plan = "edits" if mode == "ask" else mode
-        if mode == "yolo":
-            self.yolo.set()
-        else:
-            self.yolo.clear()

@@ -14,7 +14,7 @@ from claude_agent_sdk import (
 )
 
 from weft_ls.agents import brevity
-from weft_ls.agents.asking import PLAN_CHOICES, ask_until_yolo
+from weft_ls.agents.asking import DECLINE_TO_ANSWER, ask_until_yolo
 from weft_ls.agents.claude import calls
 from weft_ls.agents.claude.command import TOOL_SERVER
 from weft_ls.agents.claude.frames import Frame
@@ -26,8 +26,6 @@ from weft_ls.agents.claude.rival_hooks import RivalHooks
 from weft_ls.agents.claude.writes import WRITING_TOOLS
 from weft_ls.protocol.agent_ports import Answer, Request
 from weft_ls.protocol.cards import ALLOW, DENY, Choice, Question
-
-_DECLINE = Choice(id="deny", title="Decline to answer")
 
 
 class Prompts:
@@ -92,7 +90,7 @@ class Prompts:
         questions = tuple(map(_question, arguments["questions"]))
         text = "\n".join(question.text for question in questions)
         answer = await self._link.ports.thread.ask(
-            Request("question", text, (_DECLINE,), questions, call=call)
+            Request("question", text, (DECLINE_TO_ANSWER,), questions, call=call)
         )
         if answer.choice is not None:
             return _denial("The user declined to answer.", answer)
@@ -100,11 +98,10 @@ class Prompts:
         return PermissionResultAllow(updated_input={**arguments, "answers": answers})
 
     async def _propose_plan(self, call: str, arguments: Frame) -> PermissionResult:
-        request = Request("plan", "Approve this plan?", PLAN_CHOICES, detail=arguments.get("plan"), call=call)
-        answer = await self._link.ports.thread.ask(request)
-        if answer.choice not in ("allow", "allow-ask"):
-            return _denial("The user wants you to keep planning.", answer)
-        self._modes.change("ask" if answer.choice == "allow-ask" else self._modes.after_plan)
+        outcome = await self._modes.propose(self._link.ports.thread, arguments.get("plan"), call)
+        if isinstance(outcome, Answer):
+            return _denial("The user wants you to keep planning.", outcome)
+        self._modes.change(outcome)
         mode = cast(PermissionMode, CLI_MODES[self._modes.current])
         return PermissionResultAllow(updated_permissions=[PermissionUpdate("setMode", mode=mode)])
 

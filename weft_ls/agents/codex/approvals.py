@@ -3,7 +3,7 @@
 import asyncio
 import logging
 
-from weft_ls.agents.asking import is_ordinary
+from weft_ls.agents.asking import ALLOW_EDITS, is_ordinary
 from weft_ls.agents.codex import items
 from weft_ls.agents.codex.calls import Call, Calls
 from weft_ls.agents.codex.connection import Json
@@ -21,7 +21,7 @@ from weft_ls.protocol.intents import CommandIntent
 # Never `acceptForSession`, after which Codex would stop asking.
 _ACCEPT = {"decision": "accept"}
 _DECLINE = {"decision": "decline"}
-_ALLOW_EDITS = Choice(id="allow-card", title="Allow for this card", description="all edits")
+
 _ALLOW_COMMAND = Choice(id="allow-card", title="Allow for this card", description="this very command")
 
 logger = logging.getLogger(__name__)
@@ -92,9 +92,9 @@ class Approvals:
             return None
         for intent in intents:
             await gate.suspend(intent.call)
-        choices = (ALLOW, _ALLOW_EDITS, DENY) if is_ordinary else (ALLOW, DENY)
+        choices = (ALLOW, ALLOW_EDITS, DENY) if is_ordinary else (ALLOW, DENY)
         answer = await self._prompts.permit(Request("permission", call.summary, choices, call=call.id))
-        if answer.choice == _ALLOW_EDITS.id:
+        if answer.choice == ALLOW_EDITS.id:
             self._prompts.change_mode("edits")
         return _denial(answer) or (await admit_all(gate, intents, suspended=True)).refusal
 

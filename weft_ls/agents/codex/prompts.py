@@ -1,11 +1,10 @@
 """What Codex asks the person: permissions, questions, forms and plans."""
 
-import asyncio
 import dataclasses
 import json
 
 from weft_ls.agents import forms
-from weft_ls.agents.asking import PLAN_CHOICES, ask_until_yolo
+from weft_ls.agents.asking import DECLINE_TO_ANSWER, ModeInForce, ask_until_yolo
 from weft_ls.agents.codex.connection import Json
 from weft_ls.agents.codex.link import Link
 from weft_ls.agents.codex.session import Session
@@ -14,34 +13,29 @@ from weft_ls.protocol.agent_ports import Answer, Request, Tuning
 from weft_ls.protocol.cards import ALLOW, DENY, Choice, Mode, Question
 
 _YES_OR_NO = (ALLOW, DENY)
-_DECLINE = Choice(id="deny", title="Decline to answer")
 
 
 class Prompts:
     def __init__(self, link: Link, session: Session) -> None:
         self._link = link
         self._session = session
-        self._yolo = asyncio.Event()
-        self._after_plan: Mode = "edits"
-        self.tune(session.tuning)
+        self._mode = ModeInForce(session.tuning.mode)
 
     def tune(self, tuning: Tuning) -> None:
         self._session.tuning = tuning
-        if tuning.mode != "plan":
-            self._after_plan = "edits" if tuning.mode == "ask" else tuning.mode
-        (self._yolo.set if tuning.mode == "yolo" else self._yolo.clear)()
+        self._mode.enter(tuning.mode)
 
     def change_mode(self, mode: Mode) -> None:
         self.tune(dataclasses.replace(self._session.tuning, mode=mode))
         self._link.report(ModeChanged(mode))
 
     async def permit(self, request: Request) -> Answer:
-        return await ask_until_yolo(self._link.ports.thread, request, self._yolo)
+        return await ask_until_yolo(self._link.ports.thread, request, self._mode.yolo)
 
     async def ask_questions(self, request: Json) -> Json:
         questions = tuple(map(_question, request["questions"]))
         text = "\n".join(question.text for question in questions)
-        answer = await self._link.ports.thread.ask(Request("question", text, (_DECLINE,), questions))
+        answer = await self._link.ports.thread.ask(Request("question", text, (DECLINE_TO_ANSWER,), questions))
         declined = "The user declined to answer." + (f" They said: {answer.reason}" if answer.reason else "")
         given = answer.answers if answer.choice is None else [declined] * len(questions)
         pairs = zip(request["questions"], given, strict=False)
@@ -63,12 +57,10 @@ class Prompts:
 
     async def propose(self, plan: str) -> str | None:
         """What Codex is to hear next, if anything."""
-        answer = await self._link.ports.thread.ask(
-            Request("plan", "Approve this plan?", PLAN_CHOICES, detail=plan)
-        )
-        if answer.choice not in ("allow", "allow-ask"):
-            return f"Keep planning. {answer.reason}" if answer.reason else None
-        self.change_mode("ask" if answer.choice == "allow-ask" else self._after_plan)
+        outcome = await self._mode.propose(self._link.ports.thread, plan)
+        if isinstance(outcome, Answer):
+            return f"Keep planning. {outcome.reason}" if outcome.reason else None
+        self.change_mode(outcome)
         return "The plan is approved. Carry it out."
 
 

@@ -8,14 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from weft_ls.system.address import BOARD_NAME_FILE, PROJECT_FILE, git_folder_of
+from weft_ls.guards.places import SETTINGS_NAMES
+from weft_ls.system.address import BOARD_NAME_FILE, git_folder_of
 
 Access = Literal["write", "read", "hide"]
 
-GUARDED_NAMES = frozenset(
-    {PROJECT_FILE, ".agents", ".claude", ".claude.json", ".codex", ".gemini", ".goose", ".opencode"}
-    | {".mcp.json", "opencode.json", "opencode.jsonc", ".gitconfig"}
-)
+
 """What is written here runs commands outside the sandbox, or loosens a guard."""
 
 _GUARDED_IN_GIT = ("hooks", "config", "config.worktree", "commondir", "gitdir", "info", BOARD_NAME_FILE)
@@ -64,7 +62,7 @@ def policy_for(places: Places, *, network: bool) -> Policy:
     for path in map(real_path, (*places.needed, *map(Path, _NEEDED_IN_RUN))):
         if path not in rules and policy.access(path) == "hide":
             rules[path] = "read"
-    guarded = [folder / name for folder in (places.tree, *places.writable) for name in GUARDED_NAMES]
+    guarded = [folder / name for folder in (places.tree, *places.writable) for name in SETTINGS_NAMES]
     guarded += [folder / ".git" for folder in places.writable if folder != places.tree]
     if places.common:
         rules |= _for_commits(places.tree, places.common)
