@@ -1,1 +1,1 @@
-"""What moves the board while nobody is at it: prerequisites, plans, reviews, rules and the copilot."""
+"""What moves the board while nobody is at it: auto run, GitHub, schedules, webhooks and notifications."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from weft_ls.automation.task_reviews import TaskReviews
 from weft_ls.board import wording
+from weft_ls.board.prose import counted
 from weft_ls.plans import reviewing
 from weft_ls.plans.deciding import Move
 from weft_ls.plans.runs import HandedBack, RunRecord, StepRecord, TaskFacts
@@ -69,7 +70,7 @@ class Mover:
                 case "close":
                     self._start_job(moving, lambda: self._close(moving))
                 case "give-up":
-                    times = f"{task.rounds} round{'s' * (task.rounds != 1)}"
+                    times = counted(task.rounds, "round")
                     self.hand_back(
                         moving, f"Its reviews did not pass in {times}. See `weft plan steps {task.card}`."
                     )

@@ -4,6 +4,7 @@ import time
 from typing import Literal
 
 from weft_ls.board.money import amount
+from weft_ls.board.prose import counted
 from weft_ls.board.record import CardRecord
 from weft_ls.plans.deciding import Decision, decide
 from weft_ls.plans.model import TaskDefinition
@@ -43,7 +44,7 @@ def run_view(workspace: Workspace, plan: int) -> AutoRun | None:
         return None
     limits, cost = run.limits, workspace.auto_runs.cost(run)
     used = [
-        f"{run.steps}{f' of {limits.steps}' if limits.steps else ''} step{'s' * (run.steps != 1)}",
+        f"{run.steps} of {counted(limits.steps, 'step')}" if limits.steps else counted(run.steps, "step"),
         amount(cost) + (f" of {amount(limits.budget)}" if limits.budget else ""),
     ]
     if limits.minutes and decision.state in ("running", "stuck"):

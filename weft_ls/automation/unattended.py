@@ -204,9 +204,7 @@ class Unattended:
         workspace = self._workspace
         workspace.arrivals.hold(card, _letter(origin, text), origin, why, text)
         with workspace.cards.changing(card) as record:
-            record.unread = True
-            if record.rests_in == "review" and not record.active:
-                record.rests_in = "needs-you"
+            record.call_person()
 
 
 _NOT_IN_YOLO = (

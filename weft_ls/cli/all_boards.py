@@ -2,9 +2,12 @@
 
 import shlex
 
-from weft_ls.cli.output import one_line, print_json, say, say_after, styled
+from weft_ls.board.prose import counted, one_line
+from weft_ls.cli.output import print_json, say, say_after, styled
 from weft_ls.cli.person import require_person
-from weft_ls.cli.views.card import COLUMN_COLOURS, clipped, print_commands
+from weft_ls.cli.views.card import COLUMN_COLOURS
+from weft_ls.cli.views.long_text import clipped
+from weft_ls.cli.views.prompts import print_commands
 from weft_ls.workspace.glance import Glance, glance_at_all
 
 _REASON_LINES = 4
@@ -22,7 +25,7 @@ def show_all_boards(*, json: bool) -> None:
             say()
     waiting = sum(len(glance.cards) for glance in glances)
     who = {0: "No card needs", 1: "1 card needs"}.get(waiting, f"{waiting} cards need")
-    say(f"{who} you in {len(glances)} {'repository' if len(glances) == 1 else 'repositories'}.")
+    say(f"{who} you in {counted(len(glances), 'repository')}.")
 
 
 def _print_board(glance: Glance) -> None:

@@ -1,7 +1,6 @@
 """The table of commands, and the parsing of a command line."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 from cyclopts import App, CycloptsError, Group, Parameter, UnknownOptionError, UnusedCliTokensError
@@ -11,7 +10,6 @@ from weft_ls import __version__
 from weft_ls.cli.commands import (
     adopt,
     agents,
-    always_on,
     auto_run,
     board,
     cards,
@@ -42,10 +40,11 @@ from weft_ls.cli.commands import (
     webhooks,
     worktrees,
 )
+from weft_ls.cli.family import Command, Family
 from weft_ls.protocol.base import explain
 from weft_ls.protocol.errors import Misuse
 
-_COMMANDS: dict[str, list[Callable[..., int | None]]] = {
+_COMMANDS: dict[str, list[Command | Family]] = {
     "Threads": [
         threads.start,
         threads.show,
@@ -56,6 +55,8 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
         threads.run,
         threads.retry,
         threads.stop,
+        held.FAMILY,
+        schedules.FAMILY,
     ],
     "Board": [
         board.board,
@@ -66,7 +67,7 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
         copilot.copilot,
         *stores.COMMANDS,
     ],
-    "Plans": [plans.plans],
+    "Plans": [plans.plans, plans.FAMILY],
     "Review": [
         review.pile,
         review.review,
@@ -84,10 +85,18 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
         review.blame,
         review.changelog,
     ],
-    "Worktrees": [*worktrees.COMMANDS],
-    "Agents": [*agents.COMMANDS, *adopt.COMMANDS, *money.COMMANDS],
-    "Memory": [facts.fact, facts.forget],
-    "Services": [*services.COMMANDS],
+    "Worktrees": [*worktrees.COMMANDS, *github.FAMILIES],
+    "Agents": [
+        *agents.COMMANDS,
+        *adopt.COMMANDS,
+        *money.COMMANDS,
+        rules.personas,
+        rules.rules,
+        rules.SKILLS,
+        tools.FAMILY,
+    ],
+    "Memory": [facts.fact, facts.FAMILY, facts.forget, pads.FAMILY],
+    "Services": [services.FAMILY, *services.COMMANDS],
     "Cards": [
         cards.move,
         cards.rename,
@@ -102,8 +111,17 @@ _COMMANDS: dict[str, list[Callable[..., int | None]]] = {
         cards.restore,
         cards.delete,
     ],
-    "Outside agents": [*outside.COMMANDS, *install.COMMANDS, copilot.mcp],
-    "Setup": [*setup.COMMANDS, trust.trust, folders.folders, merge_driver.merge_driver],
+    "Outside agents": [outside.FAMILY, *outside.COMMANDS, *install.COMMANDS, copilot.mcp],
+    "Setup": [
+        *setup.COMMANDS,
+        trust.trust,
+        folders.folders,
+        merge_driver.merge_driver,
+        host.FAMILY,
+        notify.FAMILY,
+        secrets.FAMILY,
+        webhooks.FAMILY,
+    ],
 }
 _NOT_TEXT = re.compile(r"--|-h|-m|-[\d.]+|--[a-z][a-z-]*(=.*)?", re.DOTALL)
 _TEXT_MARK = "\0"  # No argument can contain it.
@@ -136,44 +154,23 @@ def build_app() -> App:
         default_parameter=Parameter(negative=(), show_default=False, json_list=False),
     )
     groups = {title: Group(title, sort_key=position) for position, title in enumerate(_COMMANDS)}
-    for title, commands in _COMMANDS.items():
-        for position, command in enumerate(commands):
-            app.command(command, group=groups[title], sort_key=position, version_flags=())
-    session_app = App(
-        name="session",
-        help="Join or leave the board without a card.",
-        group=groups["Outside agents"],
-        sort_key=-1,
-    )
-    for position, session_command in enumerate(outside.SESSION_COMMANDS):
-        session_app.command(session_command, sort_key=position, version_flags=())
-    app.command(session_app)
-    secret_app = App(name="secret", help="Keep keys and tokens in the vault.", group=groups["Setup"])
-    for position, secret_command in enumerate(secrets.COMMANDS):
-        secret_app.command(secret_command, sort_key=position, version_flags=())
-    app.command(secret_app)
-    service_app = App(name="service", help="Run dev servers.", group=groups["Services"], sort_key=-1)
-    for position, service_command in enumerate(services.SERVICE_COMMANDS):
-        service_app.command(service_command, sort_key=position, version_flags=())
-    app.command(service_app)
-    host_app = App(
-        name="host", help="Look at, stop or install this repository's host.", group=groups["Setup"]
-    )
-    for position, host_command in enumerate((host.status, host.logs, host.stop, *always_on.COMMANDS)):
-        host_app.command(host_command, sort_key=position, version_flags=())
-    app.command(host_app)
-    app.command(plans.plan_app(groups["Plans"], *auto_run.PLAN_COMMANDS))
-    app.command(held.held_app(groups["Threads"]))
-    app.command(schedules.schedule_app(groups["Threads"]))
-    app.command(webhooks.webhook_app(groups["Setup"]))
-    app.command(notify.notify_app(groups["Setup"]))
-    app.command(tools.tools_app(groups["Agents"]))
-    app.command(facts.facts_app(groups["Memory"]))
-    app.command(pads.pad_app(groups["Memory"]))
-    github.add_commands(app, groups["Worktrees"])
-    rules.add_commands(app, groups["Agents"])
+    for title, entries in _COMMANDS.items():
+        for position, entry in enumerate(entries):
+            if isinstance(entry, Family):
+                app.command(_family_app(entry, groups[title], position))
+            else:
+                app.command(entry, group=groups[title], sort_key=position, version_flags=())
     for flag in ("--help", "--version"):
         app[flag].group = (groups["Setup"],)
+    return app
+
+
+def _family_app(family: Family, group: Group, position: int) -> App:
+    app = App(name=family.name, help=family.help, group=group, sort_key=position)
+    if family.default:
+        app.default(family.default)
+    for place, command in enumerate(family.commands):
+        app.command(command, alias=family.aliases.get(command), sort_key=place, version_flags=())
     return app
 
 

@@ -3,7 +3,7 @@
 import base64
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -22,15 +22,27 @@ _IMAGE_SIGNATURES = {
 }
 
 
-def parse_id(_type: object, tokens: Sequence[Token]) -> int:
-    if match := re.fullmatch(r"#?([0-9]{1,15})", tokens[0].value):
-        return int(match[1])
-    raise ValueError("An id is a number such as 3 or #3; `weft board` lists them.")
+def id_in(word: str) -> int | None:
+    """Of `3` or `#3`."""
+    return int(word.removeprefix("#")) if re.fullmatch(r"#?[0-9]{1,15}", word) else None
+
+
+def id_parser(complaint: str) -> Callable[[object, Sequence[Token]], int]:
+    def parse(_type: object, tokens: Sequence[Token]) -> int:
+        if (number := id_in(tokens[0].value)) is None:
+            raise ValueError(complaint)
+        return number
+
+    return parse
+
+
+parse_id = id_parser("An id is a number such as 3 or #3; `weft board` lists them.")
 
 
 def complete_card(_context: object) -> dict[str, str]:
     """For the shell: each card's id, with its title."""
-    from weft_ls.cli.output import one_line, plain
+    from weft_ls.board.prose import one_line
+    from weft_ls.cli.output import plain
     from weft_ls.workspace.glance import titles_in
 
     titles = titles_in(Path.cwd(), _MOST_COMPLETIONS)
@@ -82,7 +94,7 @@ def read_prerequisites(words: Sequence[str]) -> list[int]:
     """`none` alone is an empty list, and commas part ids as repeating the option does."""
     ids = [] if list(words) == ["none"] else [part.strip() for word in words for part in word.split(",")]
     for each in ids:
-        if not re.fullmatch(r"#?[0-9]{1,15}", each):
+        if id_in(each) is None:
             raise Misuse(f"--after takes a card's id, such as 3 or #3, or none; not {each[:40]!r}.")
     return [int(each.removeprefix("#")) for each in ids]
 

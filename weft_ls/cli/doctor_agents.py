@@ -7,6 +7,7 @@ from pathlib import Path
 from weft_ls.agents.catalog import Catalog
 from weft_ls.agents.picking import DEFAULT, Pick, Picker
 from weft_ls.agents.probe import probe
+from weft_ls.board.prose import counted
 from weft_ls.cli.checks import Check
 from weft_ls.cli.views.card import ENFORCEMENTS
 from weft_ls.protocol.agent_ports import AgentError
@@ -39,7 +40,7 @@ def check_agents(root: Path, settings: Settings) -> list[Check]:
             return Check(
                 kind.title, "failed" if is_needed else "warning", error.problem.text, error.problem.advice
             )
-        offers = f"{models} model{'s' * (models != 1)}"
+        offers = counted(models, "model")
         return Check(
             kind.title, "ok", f"starts, with {offers}; {ENFORCEMENTS[kind.enforcement]}; at {found.program}"
         )

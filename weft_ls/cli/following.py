@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterator
 
 from weft_ls.board.wording import read_reply
 from weft_ls.cli.connection import Connection
+from weft_ls.cli.output import say
+from weft_ls.cli.views.card import heading, settings_line
+from weft_ls.cli.views.prompts import print_standing
 from weft_ls.cli.views.thread import ThreadPrinter
 from weft_ls.protocol import limits, operations
 from weft_ls.protocol.base import Model
@@ -20,6 +23,25 @@ from weft_ls.protocol.messages import (
     WaitParams,
     WatchParams,
 )
+
+
+def print_thread(host: Connection, params: ThreadParams, *, whole: bool, to_its_end: bool) -> None:
+    if to_its_end:
+        watch(host, params.card)
+    page = read_back(host, params.card) if whole else host.call(operations.THREAD, params)
+    say(heading(page.card))
+    if page.next:
+        say((f"Earlier: weft show {params.card} --cursor {page.next}", "dim"), wrap=False)
+    say()
+    printer = ThreadPrinter(whole_output=whole)
+    for item in page.items:
+        printer.print_item(item)
+    card = follow(host, page.card, printer) if to_its_end else page.card
+    printer.end_line()
+    say()
+    card = mark_read(host, card)
+    print_standing(card)
+    say(settings_line(card), indent=2)
 
 
 def read_back(host: Connection, card: int, oldest_item: int = 0) -> ThreadPage:

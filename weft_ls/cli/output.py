@@ -39,16 +39,6 @@ def styled(*parts: str | tuple[str, str] | Text) -> Text:
     return text
 
 
-def one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 card`, `1,200 file histories`"""
-    plural = re.sub(r"(?<![aeou])y$", "ie", noun) + "s"
-    return f"{count:,} {noun if count == 1 else plural}"
-
-
 def say(*parts: str | tuple[str, str] | Text, indent: int = 0, wrap: bool = True) -> None:
     """Lines are wrapped only on a terminal, and never where `wrap` is off, so that they can be copied."""
     text = styled(*parts)
@@ -80,6 +70,14 @@ def draw(renderable: RenderableType) -> None:
 
 def print_json(document: Model | Mapping[str, Any]) -> None:
     print(json.dumps(document.to_wire() if isinstance(document, Model) else document))
+
+
+def tell(document: Model | Mapping[str, Any], as_json: bool, *parts: str | tuple[str, str] | Text) -> None:
+    """A command's result, as JSON or as a sentence."""
+    if as_json:
+        print_json(document)
+    else:
+        say(*parts)
 
 
 def complain(message: str) -> None:

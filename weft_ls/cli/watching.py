@@ -16,8 +16,9 @@ from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
+from weft_ls.board.prose import one_line
 from weft_ls.cli.connection import Connection, HostGone, current_folder
-from weft_ls.cli.output import console, one_line, print_json, say, styled
+from weft_ls.cli.output import console, print_json, say, styled
 from weft_ls.cli.views.board import print_live_board
 from weft_ls.cli.views.card import COLUMN_COLOURS, heading, place
 from weft_ls.cli.views.outside import print_outside

@@ -9,9 +9,11 @@ from pathlib import Path
 from rich.panel import Panel
 from rich.rule import Rule
 
-from weft_ls.cli.output import ask, can_prompt, draw, one_line, say, styled
+from weft_ls.board.prose import one_line
+from weft_ls.cli.output import ask, can_prompt, draw, say, styled
 from weft_ls.cli.views.board import print_board, print_claims
-from weft_ls.cli.views.card import diff_text, print_commands
+from weft_ls.cli.views.long_text import diff_text
+from weft_ls.cli.views.prompts import print_commands
 from weft_ls.demo.editor import Json
 from weft_ls.demo.project import CART, DISCOUNT, TAX, Job
 from weft_ls.demo.scene import ANSWERS, Scene

@@ -2,6 +2,7 @@
 
 from weft_ls.adoption.terminal import hand_to_terminal
 from weft_ls.agents.claude.command import config_folder_in
+from weft_ls.board.prose import counted
 from weft_ls.operations.call import Call, handles
 from weft_ls.operations.callers import require_person
 from weft_ls.protocol import adoption as a
@@ -15,7 +16,7 @@ async def adoption(call: Call, params: a.AdoptionParams) -> a.Adoption:
     found = await call.adopter.candidates(_home(call))
     answer = call.adopter.consent.answer
     question = (
-        f"Claude Code has {len(found):,} conversation{'s' * (len(found) != 1)} in this repository. "
+        f"Claude Code has {counted(len(found), 'conversation')} in this repository. "
         "Show these and later ones as cards? Weft only reads them."
     )
     listed = [

@@ -40,10 +40,10 @@ def export_board(store: Path, root: Path, masker: Masker, file: Path) -> Transfe
             ]
             draft.write("DELETE FROM events")
             _write(draft, root, file)
-            return counted(draft, file, notes)
+            return tally_of(draft, file, notes)
 
 
-def counted(draft: Store, file: Path, notes: list[str]) -> Transferred:
+def tally_of(draft: Store, file: Path, notes: list[str]) -> Transferred:
     def count(rows: str) -> int:
         return int(draft.value(f"SELECT count(*) FROM {rows}"))
 

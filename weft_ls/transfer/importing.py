@@ -17,7 +17,7 @@ from weft_ls.transfer import board_file
 from weft_ls.transfer.board_file import DamagedFile
 from weft_ls.transfer.disarming import CARRIED, disarm
 from weft_ls.transfer.drafts import columns_of, draft_beside, keep_whole_journals, unsound_rows
-from weft_ls.transfer.exporting import counted
+from weft_ls.transfer.exporting import tally_of
 from weft_ls.workspace.workspace import Workspace
 from weft_ls.workspace.worktrees import WorktreeRecord
 
@@ -84,7 +84,7 @@ def _prepare(file: Path, path: Path, root: Path, masker: Masker, sandbox: bool) 
             raise DamagedFile(file, str(error)) from error
         if sandbox:
             draft.write("UPDATE cards SET record = json_set(record, '$.sandbox', json('true'))")
-        return counted(draft, file, _notes(draft))
+        return tally_of(draft, file, _notes(draft))
 
 
 def _notes(draft: Store) -> list[str]:

@@ -18,8 +18,7 @@ def commands(app, prefix=""):
             continue
         if app[name].default_command:
             yield prefix + name, app[name].default_command
-        else:
-            yield from commands(app[name], f"{name} ")
+        yield from commands(app[name], f"{name} ")
 
 
 def test_every_client_operation_is_used_by_a_command():

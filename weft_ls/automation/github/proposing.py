@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from weft_ls.automation.github.pushing import Pusher
 from weft_ls.automation.github.reading import Pull, Reading
+from weft_ls.board.prose import counted
 from weft_ls.board.record import title_from
 from weft_ls.landing import Harbour
 from weft_ls.landing.branches import find_tip, plan_worktree
@@ -190,7 +191,7 @@ class Proposer:
     ) -> None:
         """A card's branch also holds the commits that the person has not pushed yet."""
         count = int(await pusher.main.line("rev-list", "--count", start, "--not", "--remotes"))
-        words = f"{count} commit{'s' * (count != 1)} of {base} that no remote has"
+        words = f"{counted(count, 'commit')} of {base} that no remote has"
         if count and not asked:
             raise Refused(f"A pull request would also publish {words}. `weft pr open {card}` does so.")
         if count:

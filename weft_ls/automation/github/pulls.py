@@ -115,9 +115,7 @@ class Pulls:
 
     def _call_person(self, card: int) -> None:
         with self._workspace.cards.changing(card) as record:
-            record.unread = True
-            if not record.active and record.rests_in == "review":
-                record.rests_in = "needs-you"
+            record.call_person()
 
     async def _pass_on_failures(self, reading: Reading, origin: Origin, link: PullLink, pull: Pull) -> None:
         failed = [c for c in pull.checks if c.state == "failed" and self._teller.is_new(link.card, c.id)]

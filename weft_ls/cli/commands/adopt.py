@@ -1,16 +1,12 @@
 """Commands about conversations outside Weft: adopting them, and continuing a card in a terminal."""
 
-import os
-import signal
-import sys
-from typing import NoReturn
-
+from weft_ls.board.prose import counted, one_line
 from weft_ls.cli.arguments import CardId, Json
 from weft_ls.cli.connection import call_host
-from weft_ls.cli.output import counted, one_line, print_json, say
+from weft_ls.cli.continuing import become
+from weft_ls.cli.output import can_prompt, print_json, say
 from weft_ls.protocol import adoption as a
 from weft_ls.protocol.errors import Misuse
-from weft_ls.system.environment import for_card
 
 _STANDINGS = {
     None: "`weft adopt` makes cards of them, and of later ones.",
@@ -71,19 +67,10 @@ def terminal(
     continuation = call_host(a.TERMINAL, a.TerminalParams(card=id, stop=stop))
     if json:
         print_json(continuation)
-    elif print or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+    elif print or not can_prompt():
         say(continuation.line, wrap=False)
     else:
-        _become(continuation)
-
-
-def _become(continuation: a.Continuation) -> NoReturn:
-    kept = {name: value for name, value in for_card(os.environ).items() if name not in continuation.unset}
-    os.chdir(continuation.folder)
-    # Python ignores it, and the agent's commands would inherit that.
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    environment = kept | continuation.environment | {"PWD": continuation.folder}
-    os.execvpe(continuation.command[0], continuation.command, environment)
+        become(continuation)
 
 
 def _list(json: bool) -> None:

@@ -1,8 +1,9 @@
 """Commands about the agents and their models."""
 
+from weft_ls.board.prose import one_line
 from weft_ls.cli.arguments import Json
 from weft_ls.cli.connection import call_host
-from weft_ls.cli.output import one_line, print_json, say
+from weft_ls.cli.output import print_json, say
 from weft_ls.cli.views.card import COMMAND_STYLE, ENFORCEMENTS
 from weft_ls.protocol import agents as a
 

@@ -10,7 +10,7 @@ from weft_ls.cli.connection import Connection, current_folder
 from weft_ls.cli.installing.units import Unit, unit_for
 from weft_ls.cli.output import print_json, say
 from weft_ls.cli.person import require_person
-from weft_ls.cli.views.card import print_commands
+from weft_ls.cli.views.prompts import print_commands
 from weft_ls.protocol import operations
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.errors import Refused

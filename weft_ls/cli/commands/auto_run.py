@@ -1,12 +1,12 @@
 """Commands that run a plan unattended, and say why a card does or does not run."""
 
-import re
-
-from weft_ls.cli.arguments import CardId, Json, read_budget
+from weft_ls.board.prose import one_line
+from weft_ls.cli.arguments import CardId, Json, id_in, read_budget
 from weft_ls.cli.commands.trust import ask_once
 from weft_ls.cli.connection import Connection, call_host
-from weft_ls.cli.output import agrees, can_prompt, one_line, print_json, say, styled
-from weft_ls.cli.views.card import clipped, heading, place
+from weft_ls.cli.output import agrees, can_prompt, print_json, say, styled
+from weft_ls.cli.views.card import heading, place
+from weft_ls.cli.views.long_text import clipped
 from weft_ls.protocol import operations, plans
 from weft_ls.protocol.errors import Misuse, Refused
 from weft_ls.protocol.messages import CardParams
@@ -92,8 +92,8 @@ def steps(which: str, /, *, all: bool = False, json: Json = False) -> None:
         which: A plan's file, or one of its cards.
         all: Print long prompts and reports in full.
     """
-    is_card = re.fullmatch(r"#?[0-9]{1,15}", which)
-    params = plans.StepsParams(card=int(which.lstrip("#"))) if is_card else plans.StepsParams(path=which)
+    card = id_in(which)
+    params = plans.StepsParams(path=which) if card is None else plans.StepsParams(card=card)
     result = call_host(plans.STEPS, params)
     if json:
         print_json(result)

@@ -2,10 +2,11 @@
 
 from weft_ls.cli.arguments import Json
 from weft_ls.cli.connection import Connection, call_host
-from weft_ls.cli.output import can_prompt, console, print_json, say
+from weft_ls.cli.output import can_prompt, console, print_json, say, tell
 from weft_ls.cli.views.board import print_board, print_claims
-from weft_ls.cli.views.card import COMMAND_STYLE, print_standing
+from weft_ls.cli.views.card import COMMAND_STYLE
 from weft_ls.cli.views.outside import print_outside
+from weft_ls.cli.views.prompts import print_standing
 from weft_ls.protocol import limits, operations
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.cards import Column
@@ -121,10 +122,7 @@ def pause(*, json: Json = False) -> None:
 def resume(*, json: Json = False) -> None:
     """End a pause, and let running cards write on the branch that is checked out."""
     overview = call_host(operations.RESUME, Empty())
-    if json:
-        print_json(overview)
-    else:
-        say("Resumed. Held edits are judged again on the files as they are now.")
+    tell(overview, json, "Resumed. Held edits are judged again on the files as they are now.")
 
 
 def _say_paused() -> None:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from weft_ls.board.prose import one_line
 from weft_ls.cli.arguments import (
     A_CARD,
     After,
@@ -15,7 +16,7 @@ from weft_ls.cli.arguments import (
     read_prerequisites,
 )
 from weft_ls.cli.connection import Connection, call_host
-from weft_ls.cli.output import agrees, can_prompt, one_line, print_json, say
+from weft_ls.cli.output import agrees, can_prompt, print_json, say
 from weft_ls.cli.views.card import report, settings_line
 from weft_ls.protocol import operations
 from weft_ls.protocol.cards import Column, Effort, Mode

@@ -8,9 +8,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from weft_ls.board.prose import one_line
 from weft_ls.cli.arguments import CardId, Json, read_text
 from weft_ls.cli.connection import Connection, call_host
-from weft_ls.cli.output import agrees, can_prompt, one_line, print_json, say
+from weft_ls.cli.output import agrees, can_prompt, print_json, say
 from weft_ls.cli.views.card import COMMAND_STYLE
 from weft_ls.cli.views.review import print_committed, print_file, print_hunk, print_notes
 from weft_ls.protocol import limits, operations

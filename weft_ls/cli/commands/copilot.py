@@ -2,11 +2,10 @@
 
 from weft_ls.cli import following
 from weft_ls.cli.arguments import Json, read_text
-from weft_ls.cli.commands.threads import print_thread
 from weft_ls.cli.commands.trust import ask_once
 from weft_ls.cli.connection import Connection, current_folder
 from weft_ls.cli.output import print_json, say
-from weft_ls.cli.views.card import print_standing
+from weft_ls.cli.views.prompts import print_standing
 from weft_ls.cli.views.thread import ThreadPrinter
 from weft_ls.protocol import copilot as p
 from weft_ls.protocol import messages, operations
@@ -46,7 +45,7 @@ def copilot(
         elif card.state == "new":
             say("The copilot has not been asked anything yet. Try `weft copilot 'what needs me?'`.")
         else:
-            print_thread(host, messages.ThreadParams(card=card.id), whole=False, follow=True)
+            following.print_thread(host, messages.ThreadParams(card=card.id), whole=False, to_its_end=True)
 
 
 def mcp(*, json: Json = False) -> None:

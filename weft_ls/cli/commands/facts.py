@@ -2,22 +2,18 @@
 
 import os
 import re
-from collections.abc import Sequence
 from typing import Annotated
 
-from cyclopts import App, Group, Parameter, Token
+from cyclopts import Parameter
 
-from weft_ls.cli.arguments import Json, read_text
+from weft_ls.cli.arguments import Json, id_parser, read_text
 from weft_ls.cli.connection import call_host
-from weft_ls.cli.output import complain, print_json, say
+from weft_ls.cli.family import Family
+from weft_ls.cli.output import complain, print_json, say, tell
 from weft_ls.cli.views.memory import print_facts, reach_of
 from weft_ls.protocol import memory as p
 
-
-def _parse_fact(_type: object, tokens: Sequence[Token]) -> int:
-    if re.fullmatch(r"[0-9]{1,15}", tokens[0].value):
-        return int(tokens[0].value)
-    raise ValueError("A fact's id is a number such as 3; `weft facts` lists them.")
+_parse_fact = id_parser("A fact's id is a number such as 3; `weft facts` lists them.")
 
 
 _Id = Annotated[int, Parameter(converter=_parse_fact, help="The fact's number, from `weft facts`.")]
@@ -43,7 +39,7 @@ def fact(
     added = call_host(
         p.ADD_FACT, p.AddFactParams(text=read_text(text), path=path, pinned=pin, supersedes=supersedes)
     )
-    _report(added, json, f"Recorded fact {added.id}. {reach_of(added)}")
+    tell(added, json, f"Recorded fact {added.id}. {reach_of(added)}")
     if path and not (json or os.path.lexists(path) or re.search(r"[*?\[{]", path)):
         complain(
             f"{path} does not exist yet. If it is misspelt, give the fact again with --supersedes {added.id}."
@@ -53,7 +49,7 @@ def fact(
 def forget(id: _Id, /, *, json: Json = False) -> None:
     """Stop telling agents a fact."""
     forgotten = call_host(p.FORGET_FACT, p.FactParams(fact=id))
-    _report(forgotten, json, f"Forgot fact {id}. `weft facts restore {id}` brings it back.")
+    tell(forgotten, json, f"Forgot fact {id}. `weft facts restore {id}` brings it back.")
 
 
 def list_(
@@ -78,31 +74,19 @@ def list_(
 def restore(id: _Id, /, *, json: Json = False) -> None:
     """Bring back a forgotten or superseded fact. The one that superseded it stays."""
     restored = call_host(p.RESTORE_FACT, p.FactParams(fact=id))
-    _report(restored, json, f"Restored fact {id}. {reach_of(restored)}")
+    tell(restored, json, f"Restored fact {id}. {reach_of(restored)}")
 
 
 def pin(id: _Id, /, *, json: Json = False) -> None:
     """Have every thread hear a fact at its start."""
     pinned = call_host(p.PIN_FACT, p.PinFactParams(fact=id))
-    _report(pinned, json, f"Pinned fact {id}. {reach_of(pinned)}")
+    tell(pinned, json, f"Pinned fact {id}. {reach_of(pinned)}")
 
 
 def unpin(id: _Id, /, *, json: Json = False) -> None:
     """Have a fact heard only at its path."""
     unpinned = call_host(p.PIN_FACT, p.PinFactParams(fact=id, pinned=False))
-    _report(unpinned, json, f"Unpinned fact {id}.")
+    tell(unpinned, json, f"Unpinned fact {id}.")
 
 
-def facts_app(group: Group) -> App:
-    app = App(name="facts", group=group, sort_key=0, version_flags=())
-    app.default(list_)
-    for position, command in enumerate((restore, pin, unpin)):
-        app.command(command, sort_key=position, version_flags=())
-    return app
-
-
-def _report(changed: p.Fact, json: bool, words: str) -> None:
-    if json:
-        print_json(changed)
-    else:
-        say(words)
+FAMILY = Family("facts", None, (restore, pin, unpin), default=list_)

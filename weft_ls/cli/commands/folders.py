@@ -4,9 +4,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from weft_ls.board.prose import one_line
 from weft_ls.cli.arguments import A_CARD, Json
 from weft_ls.cli.connection import call_host
-from weft_ls.cli.output import one_line, print_json, say
+from weft_ls.cli.output import print_json, say
 from weft_ls.protocol import guards as g
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.errors import Misuse

@@ -1,13 +1,12 @@
 """Commands for GitHub's issues and pull requests."""
 
-from collections.abc import Callable
 from datetime import datetime
 
-from cyclopts import App, Group
-
+from weft_ls.board.prose import one_line
 from weft_ls.cli.arguments import CardId, Json, read_text
 from weft_ls.cli.connection import call_host
-from weft_ls.cli.output import one_line, print_json, say
+from weft_ls.cli.family import Family
+from weft_ls.cli.output import print_json, say
 from weft_ls.cli.views.card import report
 from weft_ls.protocol import github as g
 from weft_ls.protocol.base import Empty
@@ -74,18 +73,10 @@ def unfollow(id: CardId, /, *, json: Json = False) -> None:
     report(call_host(g.UNFOLLOW_PULL_REQUEST, CardParams(card=id)), json, "No longer following with")
 
 
-def add_commands(app: App, group: Group) -> None:
-    github = App(name="github", help="See or refresh what comes from GitHub.", group=group)
-    github.default(status)
-    pr = App(name="pr", help="Open or follow a card's pull request.", group=group)
-    tables: list[tuple[App, list[Callable[..., int | None]]]] = [
-        (github, [status, sync]),
-        (pr, [open_, follow, push, unfollow]),
-    ]
-    for parent, commands in tables:
-        for position, command in enumerate(commands):
-            parent.command(command, sort_key=position, version_flags=())
-        app.command(parent)
+FAMILIES = (
+    Family("github", "See or refresh what comes from GitHub.", (status, sync), default=status),
+    Family("pr", "Open or follow a card's pull request.", (open_, follow, push, unfollow)),
+)
 
 
 def _print_status(shown: g.GitHubStatus, json: bool) -> int:

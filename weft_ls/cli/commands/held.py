@@ -1,10 +1,9 @@
 """Commands for messages from outside that wait for the person."""
 
-from cyclopts import App, Group
-
 from weft_ls.cli.arguments import CardId, Json
 from weft_ls.cli.connection import call_host
-from weft_ls.cli.output import print_json, say
+from weft_ls.cli.family import Family
+from weft_ls.cli.output import tell
 from weft_ls.cli.views.card import report
 from weft_ls.protocol import unattended as u
 
@@ -12,10 +11,7 @@ from weft_ls.protocol import unattended as u
 def show(id: CardId, /, *, json: Json = False) -> None:
     """Read them, as the agent would get them."""
     held = call_host(u.HELD, u.HeldParams(card=id))
-    if json:
-        print_json(held)
-    else:
-        say("\n\n".join(held.messages) or f"No message from outside waits on card {id}.")
+    tell(held, json, "\n\n".join(held.messages) or f"No message from outside waits on card {id}.")
 
 
 def send(id: CardId, /, *, json: Json = False) -> None:
@@ -28,8 +24,4 @@ def drop(id: CardId, /, *, json: Json = False) -> None:
     report(call_host(u.DROP_HELD, u.HeldParams(card=id)), json, "Dismissed on")
 
 
-def held_app(group: Group) -> App:
-    app = App(name="held", help="Read, send or dismiss outside messages that wait for you.", group=group)
-    for position, command in enumerate((show, send, drop)):
-        app.command(command, sort_key=position, version_flags=())
-    return app
+FAMILY = Family("held", "Read, send or dismiss outside messages that wait for you.", (show, send, drop))

@@ -1,10 +1,12 @@
-"""Commands about the host itself. None of them starts one."""
+"""Commands about the host itself. None of those here starts one."""
 
 from collections import deque
 
 from weft_ls.cli.arguments import Json
+from weft_ls.cli.commands import always_on
 from weft_ls.cli.connection import Connection, current_folder
-from weft_ls.cli.output import plain, print_json, say
+from weft_ls.cli.family import Family
+from weft_ls.cli.output import plain, print_json, say, tell
 from weft_ls.protocol import operations
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.errors import Misuse, Refused
@@ -51,7 +53,12 @@ def stop(*, json: Json = False) -> None:
     from weft_ls.cli.stopping import stop_host  # psutil and asyncio are slow to import.
 
     pid = stop_host(current_folder())
-    if json:
-        print_json({"stopped": False} if pid is None else {"stopped": True, "pid": pid})
+    if pid is None:
+        tell({"stopped": False}, json, "No host is running.")
     else:
-        say("No host is running." if pid is None else f"Stopped the host (pid {pid}).")
+        tell({"stopped": True, "pid": pid}, json, f"Stopped the host (pid {pid}).")
+
+
+FAMILY = Family(
+    "host", "Look at, stop or install this repository's host.", (status, logs, stop, *always_on.COMMANDS)
+)

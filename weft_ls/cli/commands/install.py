@@ -1,12 +1,11 @@
 """Commands that put Weft into other agents' files, and switch it off and on for those agents."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from weft_ls.cli.arguments import Json
 from weft_ls.cli.connection import Connection, current_folder
 from weft_ls.cli.installing import files
-from weft_ls.cli.output import print_json, say
+from weft_ls.cli.output import print_json, say, tell
 from weft_ls.cli.person import require_person
 from weft_ls.cli.views.card import COMMAND_STYLE
 from weft_ls.protocol import outside
@@ -58,23 +57,22 @@ def disable(*, json: Json = False) -> None:
     if host := Connection.to_running_host():
         with host:
             host.call(outside.DISMISS_ALL, Empty())
-    if json:
-        print_json({"enabled": False})
-    else:
-        say("Disabled. Agents outside Weft go unchecked until ", ("weft enable", COMMAND_STYLE))
+    tell(
+        {"enabled": False},
+        json,
+        "Disabled. Agents outside Weft go unchecked until ",
+        ("weft enable", COMMAND_STYLE),
+    )
 
 
 def enable(*, json: Json = False) -> None:
     """Undo `weft disable`."""
     require_person("enable Weft")
     disabled_file(find_repository(current_folder())).unlink(missing_ok=True)
-    if json:
-        print_json({"enabled": True})
-    else:
-        say("Enabled. Agents outside Weft meet the gate.")
+    tell({"enabled": True}, json, "Enabled. Agents outside Weft meet the gate.")
 
 
-COMMANDS: list[Callable[..., int | None]] = [init, deinit, disable, enable]
+COMMANDS = (init, deinit, disable, enable)
 
 
 def _scope(user: bool, local: bool) -> files.Scope:

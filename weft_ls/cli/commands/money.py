@@ -1,18 +1,13 @@
 """Commands about spend and logins."""
 
-import os
-import signal
-import subprocess
-
 from weft_ls.cli.arguments import Json
 from weft_ls.cli.connection import call_host
+from weft_ls.cli.continuing import run_to_its_end
 from weft_ls.cli.output import can_prompt, complain, print_json, say
 from weft_ls.cli.views.card import report
 from weft_ls.cli.views.stats import print_stats
 from weft_ls.protocol import money as p
-from weft_ls.protocol.adoption import Continuation
-from weft_ls.protocol.errors import Misuse, Refused
-from weft_ls.system.environment import for_card
+from weft_ls.protocol.errors import Misuse
 
 
 def stats(*, days: int = 14, everywhere: bool = False, json: Json = False) -> None:
@@ -48,7 +43,7 @@ def login(agent: str | None = None, /, *, done: bool = False, json: Json = False
                 f"A login needs a terminal. Run `{again}` in one, or this and then `{again} --done`:\n"
                 f"{command.line}"
             )
-        if code := _run(command):
+        if code := run_to_its_end(command):
             complain(
                 f"The login did not succeed (exit code {code}), so no card carries on. `{again}` tries again."
             )
@@ -62,18 +57,6 @@ def login(agent: str | None = None, /, *, done: bool = False, json: Json = False
     if not resumed.cards:
         say("No card was waiting for that login.")
     return 0
-
-
-def _run(command: Continuation) -> int:
-    kept = {name: value for name, value in for_card(os.environ).items() if name not in command.unset}
-    # Ctrl-C is the login's to answer. An ignored signal, unlike a handled one, would be inherited.
-    before = signal.signal(signal.SIGINT, lambda *_: None)
-    try:
-        return subprocess.call(command.command, cwd=command.folder, env=kept | command.environment)
-    except OSError as error:
-        raise Refused(f"{command.command[0]} cannot be run: {error.strerror}. See `weft doctor`.") from error
-    finally:
-        signal.signal(signal.SIGINT, before)
 
 
 COMMANDS = (login, stats)

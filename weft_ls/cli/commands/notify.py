@@ -1,11 +1,8 @@
 """Commands about being told that a card needs you, or has finished."""
 
-from collections.abc import Callable
-
-from cyclopts import App, Group
-
 from weft_ls.cli.arguments import Json
 from weft_ls.cli.connection import call_host
+from weft_ls.cli.family import Family
 from weft_ls.cli.output import print_json, say
 from weft_ls.protocol import webhooks as w
 from weft_ls.protocol.base import Empty
@@ -37,13 +34,7 @@ def test(name: str | None = None, /, *, json: Json = False) -> int:
     return int(any(target.problem for target in tried.targets))
 
 
-def notify_app(group: Group) -> App:
-    app = App(name="notify", help="List, mute or test notifications.", group=group)
-    app.default(list_)
-    commands: list[Callable[..., int | None]] = [list_, mute, unmute, test]
-    for position, command in enumerate(commands):
-        app.command(command, sort_key=position, version_flags=())
-    return app
+FAMILY = Family("notify", "List, mute or test notifications.", (list_, mute, unmute, test), default=list_)
 
 
 def _report(listed: w.NotifyTargets, json: bool) -> None:

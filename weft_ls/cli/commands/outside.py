@@ -2,14 +2,15 @@
 
 import os
 import re
-from collections.abc import Callable
 from typing import Annotated
 
 from cyclopts import Parameter
 
+from weft_ls.board.prose import one_line
 from weft_ls.cli.arguments import Json
 from weft_ls.cli.connection import Connection, current_folder
-from weft_ls.cli.output import one_line, print_json, say
+from weft_ls.cli.family import Family
+from weft_ls.cli.output import print_json, say, tell
 from weft_ls.cli.views.card import COMMAND_STYLE
 from weft_ls.cli.views.outside import place_of, print_activity, print_check, print_outside
 from weft_ls.protocol import outside
@@ -46,10 +47,7 @@ def start(
 def end(*, session: Session = None, json: Json = False) -> None:
     """Leave the board, and release all of the session's claims."""
     result = _call(outside.END_SESSION, outside.EndSessionParams(), session)
-    if json:
-        print_json(result)
-    else:
-        say("Ended the session, and released its claims.")
+    tell(result, json, "Ended the session, and released its claims.")
 
 
 def claim(
@@ -169,8 +167,8 @@ def activity(*, limit: int = 20, session: Session = None, json: Json = False) ->
     print_outside(result.outside)
 
 
-SESSION_COMMANDS: list[Callable[..., int | None]] = [start, end]
-COMMANDS: list[Callable[..., int | None]] = [claim, release, check, preflight, activity]
+FAMILY = Family("session", "Join or leave the board without a card.", (start, end))
+COMMANDS = (claim, release, check, preflight, activity)
 
 
 def _call(operation: Operation[Params, Result], params: Params, session: str | None) -> Result:

@@ -1,13 +1,13 @@
 """Commands about scratchpads."""
 
-from collections.abc import Callable
 from typing import Annotated
 
-from cyclopts import App, Group, Parameter
+from cyclopts import Parameter
 
 from weft_ls.cli.arguments import Json, read_text
 from weft_ls.cli.connection import call_host
-from weft_ls.cli.output import console, print_json, say, stream
+from weft_ls.cli.family import Family
+from weft_ls.cli.output import console, print_json, say, stream, tell
 from weft_ls.cli.pad_drafts import edit_in_editor, kept_if_refused, latest
 from weft_ls.cli.views.memory import print_history, print_pads
 from weft_ls.protocol import memory as p
@@ -125,25 +125,12 @@ def restore(name: _Name, /, *, json: Json = False) -> None:
     _report(call_host(p.ARCHIVE_PAD, p.ArchivePadParams(name=name, archived=False)), json, "is back")
 
 
-_COMMANDS: tuple[Callable[..., None], ...] = (
-    list_,
-    show,
-    write,
-    append,
-    edit,
-    history,
-    search,
-    archive,
-    restore,
+FAMILY = Family(
+    "pad",
+    "Share Markdown scratchpads with agents.",
+    (list_, show, write, append, edit, history, search, archive, restore),
+    default=list_,
 )
-
-
-def pad_app(group: Group) -> App:
-    app = App(name="pad", help="Share Markdown scratchpads with agents.", group=group, sort_key=9)
-    app.default(list_)
-    for position, command in enumerate(_COMMANDS):
-        app.command(command, sort_key=position, version_flags=())
-    return app
 
 
 def _list(found: p.Pads, json: bool, none: str) -> None:
@@ -156,7 +143,4 @@ def _list(found: p.Pads, json: bool, none: str) -> None:
 
 
 def _report(pad: p.Pad, json: bool, state: str | None = None) -> None:
-    if json:
-        print_json(pad)
-    else:
-        say((pad.name, "bold"), f" {state or f'is at revision {pad.revision}'}.")
+    tell(pad, json, (pad.name, "bold"), f" {state or f'is at revision {pad.revision}'}.")

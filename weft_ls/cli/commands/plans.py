@@ -1,17 +1,20 @@
 """Commands that write, check, import and draw plans."""
 
 from collections import Counter
-from collections.abc import Callable
 from shlex import quote
 from typing import Annotated
 
-from cyclopts import App, Group, Parameter
+from cyclopts import Parameter
 
+from weft_ls.board.prose import counted, one_line
 from weft_ls.cli.arguments import Json, read_text
+from weft_ls.cli.commands.auto_run import PLAN_COMMANDS
 from weft_ls.cli.commands.trust import ask_once
 from weft_ls.cli.connection import call_host
-from weft_ls.cli.output import counted, one_line, print_json, say
-from weft_ls.cli.views.card import print_commands, report
+from weft_ls.cli.family import Family
+from weft_ls.cli.output import print_json, say
+from weft_ls.cli.views.card import report
+from weft_ls.cli.views.prompts import print_commands
 from weft_ls.protocol import plans as p
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.cards import Mode
@@ -137,12 +140,7 @@ def graph(plan: str | None = None, /, *, json: Json = False) -> None:
         say("No card waits for another. `weft plans` lists the plans.")
 
 
-def plan_app(group: Group, *more: Callable[..., int | None]) -> App:
-    app = App(name="plan", help="Write, import and run plans.", group=group)
-    commands: tuple[Callable[..., int | None], ...] = (draft, validate, import_, graph, *more)
-    for position, command in enumerate(commands):
-        app.command(command, sort_key=position, version_flags=())
-    return app
+FAMILY = Family("plan", "Write, import and run plans.", (draft, validate, import_, graph, *PLAN_COMMANDS))
 
 
 def _print_plan(plan: p.Plan) -> None:

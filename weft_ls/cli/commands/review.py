@@ -7,15 +7,17 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from weft_ls.cli.arguments import CardId, Json, complete_card, read_text
+from weft_ls.board.prose import one_line
+from weft_ls.cli.arguments import CardId, Json, complete_card, id_in, read_text
 from weft_ls.cli.connection import Connection, call_host, current_folder
-from weft_ls.cli.output import can_prompt, one_line, print_json, say
+from weft_ls.cli.output import can_prompt, print_json, say, tell
 from weft_ls.cli.stepping import step_through
-from weft_ls.cli.views.card import diff_text, heading, report
+from weft_ls.cli.views.card import heading, report
+from weft_ls.cli.views.long_text import diff_text
 from weft_ls.cli.views.review import print_pile, print_review
 from weft_ls.protocol import operations
 from weft_ls.protocol import review as r
-from weft_ls.protocol.base import Empty, Model
+from weft_ls.protocol.base import Empty
 from weft_ls.protocol.errors import Misuse, Refused
 from weft_ls.protocol.messages import CardParams
 from weft_ls.protocol.operations import CARD
@@ -100,7 +102,7 @@ def keep(id: CardId, hunk: HunkId, /, *, reopen: bool = False, json: Json = Fals
     Args:
         reopen: Take that mark off again.
     """
-    _done(
+    tell(
         call_host(r.KEEP, r.KeepParams(card=id, hunk=hunk, kept=not reopen)),
         json,
         "Reopened." if reopen else "Kept.",
@@ -114,7 +116,7 @@ def reject(id: CardId, hunk: HunkId, /, *, reason: str | None = None, json: Json
         reason: What the agent is to know about it.
     """
     undone = call_host(r.REJECT, r.RejectParams(card=id, hunk=hunk, reason=reason))
-    _done(undone, json, f"Rejected, in {undone.paths[0]}. `weft redo {id}` puts it back.")
+    tell(undone, json, f"Rejected, in {undone.paths[0]}. `weft redo {id}` puts it back.")
 
 
 def assign(id: Author, hunk: HunkId, to: str, /, *, json: Json = False) -> None:
@@ -124,7 +126,7 @@ def assign(id: Author, hunk: HunkId, to: str, /, *, json: Json = False) -> None:
         to: A card, or person.
     """
     whose = _diff_params(id)
-    _done(
+    tell(
         call_host(r.ASSIGN, r.AssignParams(card=whose.card, author=whose.author, hunk=hunk, to=to)),
         json,
         "Assigned.",
@@ -142,7 +144,7 @@ def comment(id: CardId, place: str, text: str, /, *, json: Json = False) -> None
     added = call_host(
         r.COMMENT, r.CommentParams(card=id, path=path, line=line, end_line=end_line, text=read_text(text))
     )
-    _done(added, json, f"Added comment {added.id}. `weft send {id}` sends the review.")
+    tell(added, json, f"Added comment {added.id}. `weft send {id}` sends the review.")
 
 
 def uncomment(id: CardId, comment: int, /, *, json: Json = False) -> None:
@@ -151,7 +153,7 @@ def uncomment(id: CardId, comment: int, /, *, json: Json = False) -> None:
     Args:
         comment: Its number, as `weft review` shows it.
     """
-    _done(call_host(r.DROP_COMMENT, r.DropCommentParams(card=id, comment=comment)), json, "Removed.")
+    tell(call_host(r.DROP_COMMENT, r.DropCommentParams(card=id, comment=comment)), json, "Removed.")
 
 
 def send(id: CardId, text: str = "", /, *, failure: bool = False, json: Json = False) -> None:
@@ -184,7 +186,7 @@ def blame(place: str, /, *, json: Json = False) -> None:
     """
     path, line, _ = _place(place)
     found = call_host(r.BLAME, r.BlameParams(path=path, line=line))
-    _done(found, json, found.text)
+    tell(found, json, found.text)
 
 
 def changelog(*, json: Json = False) -> None:
@@ -194,16 +196,20 @@ def changelog(*, json: Json = False) -> None:
     for entry in found.entries:
         commit = entry.commit[:8] if entry.commit else "uncommitted"
         lines.append(f"{entry.kind.capitalize():8} {one_line(entry.text)}  (#{entry.card}, {commit})")
-    _done(found, json, "\n".join(lines) or "No thread has recorded an entry.")
+    tell(found, json, "\n".join(lines) or "No thread has recorded an entry.")
 
 
 def _diff_params(
     author: str, turn: int | None = None, unseen: bool = False, *, patch: bool = False
 ) -> r.DiffParams:
-    number = re.fullmatch(r"#?([0-9]{1,15})", author)
-    card = int(number[1]) if number else None
+    card = id_in(author)
     return r.DiffParams(
-        card=card, author=None if number else author, turn=turn, unseen=unseen, look=turn is None, patch=patch
+        card=card,
+        author=author if card is None else None,
+        turn=turn,
+        unseen=unseen,
+        look=turn is None,
+        patch=patch,
     )
 
 
@@ -212,10 +218,3 @@ def _place(place: str) -> tuple[str, int, int | None]:
     if found is None:
         raise Misuse(f"{place[:200]} names no line. Write FILE:LINE, as in shop/cart.py:12.")
     return str(current_folder() / found[1]), int(found[2]), int(found[3]) if found[3] else None
-
-
-def _done(result: Model, json: bool, words: str) -> None:
-    if json:
-        print_json(result)
-    else:
-        say(words)

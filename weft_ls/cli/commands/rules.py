@@ -1,13 +1,14 @@
 """Commands about rules, skills and personas."""
 
-from collections.abc import Callable
 from typing import Annotated
 
-from cyclopts import App, Group, Parameter
+from cyclopts import Parameter
 
+from weft_ls.board.prose import one_line
 from weft_ls.cli.arguments import A_CARD, CardId, Json, read_text
 from weft_ls.cli.connection import call_host
-from weft_ls.cli.output import complain, one_line, print_json, say
+from weft_ls.cli.family import Family
+from weft_ls.cli.output import complain, print_json, say
 from weft_ls.cli.views.card import report
 from weft_ls.protocol import rules as r
 from weft_ls.protocol.base import Empty
@@ -95,16 +96,9 @@ def off(name: str, /, *, card: _OfCard = None, json: Json = False) -> None:
     _switch(r.SwitchSkillParams(name=name, card=card, enabled=False), json)
 
 
-def add_commands(app: App, group: Group) -> None:
-    listings: list[Callable[..., int | None]] = [rules, personas]
-    for listing in listings:
-        app.command(listing, group=group, version_flags=())
-    skills = App(name="skills", help="List skills, run one on a card, or switch one off.", group=group)
-    skills.default(list_)
-    commands: list[Callable[..., int | None]] = [list_, run, on, off]
-    for position, command in enumerate(commands):
-        skills.command(command, sort_key=position, version_flags=())
-    app.command(skills)
+SKILLS = Family(
+    "skills", "List skills, run one on a card, or switch one off.", (list_, run, on, off), default=list_
+)
 
 
 def _switch(params: r.SwitchSkillParams, json: bool) -> None:

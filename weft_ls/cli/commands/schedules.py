@@ -1,14 +1,14 @@
 """Commands about schedules."""
 
-import re
-from collections.abc import Callable, Sequence
 from typing import Annotated
 
-from cyclopts import App, Group, Parameter, Token
+from cyclopts import Parameter
 
-from weft_ls.cli.arguments import A_CARD, Json, read_budget, read_text
+from weft_ls.board.prose import one_line
+from weft_ls.cli.arguments import A_CARD, Json, id_parser, read_budget, read_text
 from weft_ls.cli.connection import call_host
-from weft_ls.cli.output import one_line, print_json, say
+from weft_ls.cli.family import Family
+from weft_ls.cli.output import print_json, say, tell
 from weft_ls.protocol import schedules as p
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.cards import Mode
@@ -18,10 +18,7 @@ _STYLES = {"active": "green", "paused": "yellow", "ended": "dim"}
 _RUN_STYLES = {"failed": "red", "missed": "yellow", "skipped": "yellow", "held": "yellow"}
 
 
-def _parse_schedule(_type: object, tokens: Sequence[Token]) -> int:
-    if re.fullmatch(r"[0-9]{1,15}", tokens[0].value):
-        return int(tokens[0].value)
-    raise ValueError("A schedule's id is a number such as 3; `weft schedule list` lists them.")
+_parse_schedule = id_parser("A schedule's id is a number such as 3; `weft schedule list` lists them.")
 
 
 _ID = Parameter(converter=_parse_schedule, help="The schedule's number, from `weft schedule list`.")
@@ -54,7 +51,7 @@ def add(
         zone: A time zone such as Europe/Paris; by default yours.
         name: Also the title of its cards; by default from the prompt.
         card: Wake this card, instead of starting new ones.
-        agent: One that `weft agents` lists.
+        agent: As for `weft start`.
         model: One that `weft models` lists.
         mode: What the agent may do unasked.
         persona: One that `weft personas` lists, or none.
@@ -128,10 +125,7 @@ def runs(id: Annotated[int | None, _ID] = None, /, *, limit: int = 50, json: Jso
 def run(id: _Id, /, *, json: Json = False) -> None:
     """Run it now. Its set times stay as they are."""
     made = call_host(p.RUN_SCHEDULE, p.ScheduleParams(schedule=id))
-    if json:
-        print_json(made)
-    else:
-        say(_outcome(made))
+    tell(made, json, _outcome(made))
 
 
 def pause(id: _Id, /, *, json: Json = False) -> None:
@@ -147,19 +141,16 @@ def resume(id: _Id, /, *, json: Json = False) -> None:
 def remove(id: _Id, /, *, json: Json = False) -> None:
     """Remove it and its record of runs. Its cards stay."""
     call_host(p.REMOVE_SCHEDULE, p.ScheduleParams(schedule=id))
-    if json:
-        print_json({"removed": id})
-    else:
-        say(f"Removed schedule {id}.")
+    tell({"removed": id}, json, f"Removed schedule {id}.")
 
 
-def schedule_app(group: Group) -> App:
-    app = App(name="schedule", help="Run prompts at set times.", group=group, version_flags=())
-    app.default(list_)
-    commands: list[Callable[..., None]] = [add, list_, show, runs, run, pause, resume, remove]
-    for position, command in enumerate(commands):
-        app.command(command, alias=["rm"] * (command is remove), sort_key=position, version_flags=())
-    return app
+FAMILY = Family(
+    "schedule",
+    "Run prompts at set times.",
+    (add, list_, show, runs, run, pause, resume, remove),
+    default=list_,
+    aliases={remove: "rm"},
+)
 
 
 def _report(schedule: p.Schedule, json: bool, lead: str) -> None:

@@ -4,15 +4,17 @@ import contextlib
 import getpass
 import sys
 import termios
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
+from weft_ls.board.prose import one_line
 from weft_ls.cli.arguments import Json
 from weft_ls.cli.connection import call_host
-from weft_ls.cli.output import agrees, can_prompt, complain, one_line, print_json, say
+from weft_ls.cli.family import Family
+from weft_ls.cli.output import agrees, can_prompt, complain, print_json, say, tell
 from weft_ls.protocol import limits
 from weft_ls.protocol import secrets as p
 from weft_ls.protocol.errors import Misuse, Refused
@@ -90,10 +92,7 @@ def list_(*, env: Environment = None, json: Json = False) -> None:
 def rm(name: str, /, *, env: Environment = None, json: Json = False) -> None:
     """Delete a secret and its grants."""
     left = call_host(p.REMOVE_SECRET, p.SecretParams(name=name, environment=env))
-    if json:
-        print_json(left)
-    else:
-        say(f"Removed {name} from {env or left.environment}.")
+    tell(left, json, f"Removed {name} from {env or left.environment}.")
 
 
 def grant(
@@ -214,4 +213,4 @@ def _reach(secret: p.Secret) -> str:
     return f"It is granted to {', '.join(map(one_line, secret.grants))}."
 
 
-COMMANDS: tuple[Callable[..., None], ...] = (set_, list_, rm, import_, grant)
+FAMILY = Family("secret", "Keep keys and tokens in the vault.", (set_, list_, rm, import_, grant))

@@ -1,14 +1,14 @@
 """Commands about dev servers, and about every process that Weft started."""
 
 import time
-from collections.abc import Callable
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from weft_ls.cli.arguments import A_CARD, Json
 from weft_ls.cli.connection import Connection, call_host
-from weft_ls.cli.output import complain, print_json, say, stream
+from weft_ls.cli.family import Family
+from weft_ls.cli.output import complain, print_json, stream, tell
 from weft_ls.cli.views.services import print_processes, print_service, print_services
 from weft_ls.protocol import operations
 from weft_ls.protocol import services as p
@@ -122,10 +122,7 @@ def kill(pid: int, /, *, started: float | None = None, json: Json = False) -> No
         started: Its start time, from `weft ps --json`. A later process with that pid is then left alone.
     """
     left = call_host(p.END_PROCESS, p.EndProcessParams(pid=pid, started=started))
-    if json:
-        print_json(left)
-    else:
-        say(f"Ended process {pid}.")
+    tell(left, json, f"Ended process {pid}.")
 
 
 def _report(service: p.Service, json: bool) -> None:
@@ -136,4 +133,4 @@ def _report(service: p.Service, json: bool) -> None:
 
 
 COMMANDS = (ps, kill)
-SERVICE_COMMANDS: tuple[Callable[..., None], ...] = (list_, start, stop, restart, logs, open_)
+FAMILY = Family("service", "Run dev servers.", (list_, start, stop, restart, logs, open_))

@@ -3,9 +3,10 @@
 import fcntl
 from pathlib import Path
 
+from weft_ls.board.prose import counted
 from weft_ls.cli.arguments import Json
 from weft_ls.cli.connection import Connection, call_host, current_folder
-from weft_ls.cli.output import counted, print_json, say
+from weft_ls.cli.output import print_json, say
 from weft_ls.cli.person import require_person
 from weft_ls.protocol import transfer as t
 from weft_ls.protocol.errors import Refused

@@ -23,8 +23,8 @@ from weft_ls.cli.arguments import (
 from weft_ls.cli.commands.trust import ask_once
 from weft_ls.cli.connection import Connection, call_host
 from weft_ls.cli.output import complain, print_json, say, stream
-from weft_ls.cli.views.card import heading, print_prompt, print_standing, report, settings_line
-from weft_ls.cli.views.thread import ThreadPrinter
+from weft_ls.cli.views.card import report
+from weft_ls.cli.views.prompts import print_prompt, print_standing
 from weft_ls.protocol import messages, money, operations
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.cards import Card, Effort, Mode
@@ -99,7 +99,7 @@ def start(
     with Connection.open() as host:
         card = host.call(operations.CREATE_CARD, params)
         if follow and not json:
-            print_thread(host, messages.ThreadParams(card=card.id), whole=False, follow=True)
+            following.print_thread(host, messages.ThreadParams(card=card.id), whole=False, to_its_end=True)
             return
         if follow:
             card = host.call(operations.WAIT, messages.WaitParams(cards=[card.id])).cards[0]
@@ -131,7 +131,7 @@ def show(
     params = messages.ThreadParams(card=id, cursor=cursor, limit=50 if limit is None else limit)
     with Connection.open() as host:
         if not json:
-            print_thread(host, params, whole=all, follow=follow)
+            following.print_thread(host, params, whole=all, to_its_end=follow)
             return
         if follow:
             host.call(operations.WAIT, messages.WaitParams(cards=[id]))
@@ -280,22 +280,3 @@ def _report_reply(card: Card, text: str, json: bool) -> None:
     say("A reply answers no prompt, and the agent reads it only once this is answered:", indent=2)
     for prompt in card.pending:
         print_prompt(card, prompt, indent=2)
-
-
-def print_thread(host: Connection, params: messages.ThreadParams, whole: bool, follow: bool) -> None:
-    if follow:
-        following.watch(host, params.card)
-    page = following.read_back(host, params.card) if whole else host.call(operations.THREAD, params)
-    say(heading(page.card))
-    if page.next:
-        say((f"Earlier: weft show {params.card} --cursor {page.next}", "dim"), wrap=False)
-    say()
-    printer = ThreadPrinter(whole_output=whole)
-    for item in page.items:
-        printer.print_item(item)
-    card = following.follow(host, page.card, printer) if follow else page.card
-    printer.end_line()
-    say()
-    card = following.mark_read(host, card)
-    print_standing(card)
-    say(settings_line(card), indent=2)

@@ -1,15 +1,16 @@
 """Commands about the MCP servers that every agent is given."""
 
 import shlex
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-from cyclopts import App, Group, Parameter
+from cyclopts import Parameter
 
+from weft_ls.board.prose import one_line
 from weft_ls.cli.arguments import Json
 from weft_ls.cli.connection import call_host, current_folder
-from weft_ls.cli.output import one_line, print_json, say
+from weft_ls.cli.family import Family
+from weft_ls.cli.output import print_json, say
 from weft_ls.cli.person import require_person
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.errors import Misuse
@@ -93,15 +94,9 @@ def rm(name: str, /, *, project: bool = False, json: Json = False) -> None:
     _remind(project)
 
 
-def tools_app(group: Group) -> App:
-    app = App(
-        name="tools", help="List, add or remove the MCP servers that every agent is given.", group=group
-    )
-    app.default(list_)
-    commands: list[Callable[..., None]] = [list_, add, rm]
-    for position, command in enumerate(commands):
-        app.command(command, sort_key=position, version_flags=())
-    return app
+FAMILY = Family(
+    "tools", "List, add or remove the MCP servers that every agent is given.", (list_, add, rm), default=list_
+)
 
 
 def _print(server: McpServer) -> None:

@@ -1,13 +1,14 @@
 """Commands about webhooks that bring work in."""
 
-from collections.abc import Callable
 from typing import Annotated
 
-from cyclopts import App, Group, Parameter
+from cyclopts import Parameter
 
+from weft_ls.board.prose import one_line
 from weft_ls.cli.arguments import A_CARD, Json, read_budget, read_text
 from weft_ls.cli.connection import call_host
-from weft_ls.cli.output import complain, one_line, print_json, say
+from weft_ls.cli.family import Family
+from weft_ls.cli.output import complain, print_json, say, tell
 from weft_ls.protocol import webhooks as w
 from weft_ls.protocol.base import Empty
 from weft_ls.protocol.cards import Mode
@@ -23,6 +24,10 @@ _Card = Annotated[
     A_CARD,
     Parameter(metavar="ID", help="Feed this card. With 0, start one each time."),
 ]
+_Name = Annotated[str, Parameter(help="The webhook.")]
+_Agent = Annotated[str | None, Parameter(help="For each new card; by default, the model's.")]
+_Model = Annotated[str | None, Parameter(help="For each new card: one that `weft models` lists.")]
+_Mode = Annotated[Mode | None, Parameter(help="What a new card's agent may do unasked.")]
 _Budget = Annotated[str | None, Parameter(metavar="DOLLARS", help="For each new card.")]
 
 
@@ -41,9 +46,9 @@ def add(
     payload: _Payload = None,
     title: _Title = None,
     card: _Card = None,
-    agent: str | None = None,
-    model: str | None = None,
-    mode: Mode | None = None,
+    agent: _Agent = None,
+    model: _Model = None,
+    mode: _Mode = None,
     budget: _Budget = None,
     json: Json = False,
 ) -> None:
@@ -71,7 +76,7 @@ def add(
 
 
 def set_(
-    name: str,
+    name: _Name,
     /,
     *,
     prompt: str | None = None,
@@ -79,13 +84,17 @@ def set_(
     payload: _Payload = None,
     title: _Title = None,
     card: _Card = None,
-    agent: str | None = None,
-    model: str | None = None,
-    mode: Mode | None = None,
+    agent: _Agent = None,
+    model: _Model = None,
+    mode: _Mode = None,
     budget: _Budget = None,
     json: Json = False,
 ) -> None:
-    """Change a webhook. An empty expression takes that expression away."""
+    """Change a webhook. An empty expression takes that expression away.
+
+    Args:
+        prompt: What the agent is to do with each delivery, or - to read that from standard input.
+    """
     params = w.ChangeWebhookParams(
         name=name,
         prompt=prompt and _prompt(prompt),
@@ -101,32 +110,34 @@ def set_(
     _change(params, json)
 
 
-def off(name: str, /, *, json: Json = False) -> None:
+def off(name: _Name, /, *, json: Json = False) -> None:
     """Refuse its deliveries, and hold those that wait. Its token stays."""
     _change(w.ChangeWebhookParams(name=name, enabled=False), json)
 
 
-def on(name: str, /, *, json: Json = False) -> None:
+def on(name: _Name, /, *, json: Json = False) -> None:
     """Take its deliveries again."""
     _change(w.ChangeWebhookParams(name=name, enabled=True), json)
 
 
-def rotate(name: str, /, *, json: Json = False) -> None:
+def rotate(name: _Name, /, *, json: Json = False) -> None:
     """Print a new token. The old one stops working at once."""
     _report_token(call_host(w.ROTATE_WEBHOOK, w.WebhookParams(name=name)), json)
 
 
-def rm(name: str, /, *, json: Json = False) -> None:
+def rm(name: _Name, /, *, json: Json = False) -> None:
     """Remove a webhook and its runs. Its cards stay."""
     call_host(w.REMOVE_WEBHOOK, w.WebhookParams(name=name))
-    if json:
-        print_json({"name": name})
-    else:
-        say(f"Removed the webhook {name}.")
+    tell({"name": name}, json, f"Removed the webhook {name}.")
 
 
 def runs(name: str | None = None, /, *, limit: int = 20, json: Json = False) -> None:
-    """List the deliveries that were accepted, newest first, and what became of each."""
+    """List the deliveries that were accepted, newest first, and what became of each.
+
+    Args:
+        name: Only this webhook's.
+        limit: How many; by default, 20.
+    """
     found = call_host(w.WEBHOOK_RUNS, w.WebhookRunsParams(name=name, limit=limit))
     if json:
         print_json(found)
@@ -150,13 +161,13 @@ def listen(address: str, /, *, json: Json = False) -> None:
     _report(call_host(w.LISTEN, w.ListenParams(address=address)), json)
 
 
-def webhook_app(group: Group) -> App:
-    app = App(name="webhook", help="Start or feed cards over HTTP.", group=group)
-    app.default(list_)
-    commands: list[Callable[..., None]] = [list_, add, set_, off, on, rotate, rm, runs, listen]
-    for position, command in enumerate(commands):
-        app.command(command, alias=["remove"] * (command is rm), sort_key=position, version_flags=())
-    return app
+FAMILY = Family(
+    "webhook",
+    "Start or feed cards over HTTP.",
+    (list_, add, set_, off, on, rotate, rm, runs, listen),
+    default=list_,
+    aliases={rm: "remove"},
+)
 
 
 def _prompt(argument: str) -> str:

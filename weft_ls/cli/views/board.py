@@ -7,8 +7,10 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
-from weft_ls.cli.output import console, draw, one_line, say, say_each, styled
-from weft_ls.cli.views.card import COLUMN_COLOURS, heading, print_prompt, status_lines
+from weft_ls.board.prose import one_line
+from weft_ls.cli.output import console, draw, say, say_each, styled
+from weft_ls.cli.views.card import COLUMN_COLOURS, heading, status_lines
+from weft_ls.cli.views.prompts import print_prompt
 from weft_ls.protocol.cards import COLUMN_TITLES, Card, Column
 from weft_ls.protocol.claims import Claim
 

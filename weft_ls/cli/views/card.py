@@ -1,17 +1,16 @@
-"""One card: its heading, where it stands, and its prompts with the commands that answer them."""
+"""One card: its heading, where it stands, and its settings."""
 
-import shlex
 from collections.abc import Iterable
 from datetime import datetime
 
-from rich.cells import cell_len
 from rich.text import Text
 
 from weft_ls.board.copilot import standing as copilot_standing
 from weft_ls.board.money import amount
 from weft_ls.board.plan_standing import plan_standing
-from weft_ls.cli.output import console, counted, one_line, print_json, say, say_after, say_each, styled
-from weft_ls.protocol.cards import COLUMN_TITLES, Card, Column, Holder, Prompt, Tally, Worktree
+from weft_ls.board.prose import counted, one_line
+from weft_ls.cli.output import print_json, say, say_each, styled
+from weft_ls.protocol.cards import COLUMN_TITLES, Card, Column, Holder, Tally, Worktree
 
 COLUMN_COLOURS: dict[Column, str] = {
     "backlog": "default",
@@ -22,7 +21,7 @@ COLUMN_COLOURS: dict[Column, str] = {
 }
 COMMAND_STYLE = "bold cyan"
 ENFORCEMENTS = {"held": "edits are held", "detected": "edits are only detected"}
-_DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
+
 _PROBLEMS = {"budget": "Paused: budget spent", "logged-out": "Logged out"}
 _WAITING_FOR = {
     "claim": "a claim",
@@ -154,59 +153,6 @@ def spending(card: Card) -> str | None:
     return f"{cost} · {usage.input_tokens:,} in, {usage.output_tokens:,} out"
 
 
-def print_standing(card: Card) -> None:
-    """The card and all that it asks."""
-    report(card, json=False)
-    for prompt in card.pending:
-        print_prompt(card, prompt, indent=2)
-
-
-def print_prompt(card: Card, prompt: Prompt, indent: int, most_lines: int | None = None) -> None:
-    if not prompt.questions or prompt.text != "\n".join(question.text for question in prompt.questions):
-        say_after(("? ", "bold yellow"), (prompt.text, "bold"), indent=indent)
-    more = f"`weft show {card.id}` has all of it"
-    if prompt.diff:
-        say(clipped(diff_text(prompt.diff), most_lines, more), indent=indent + 2)
-    elif prompt.detail and prompt.detail.strip() not in prompt.text:
-        say(clipped(styled(prompt.detail.rstrip()), most_lines, more), indent=indent + 2)
-    for question in prompt.questions or []:
-        say_after(("? ", "bold yellow"), (question.text, "bold"), indent=indent)
-        for option in question.options:
-            notes = filter(None, [option.title if option.title != option.id else None, option.description])
-            say(f"- {option.id}", *((f"  {note}", "dim") for note in notes), indent=indent + 2)
-        if question.multiple:
-            say(("Several may be chosen: join them with a comma.", "dim"), indent=indent + 2)
-    print_commands(_answer_commands(card, prompt), indent + 2)
-
-
-def print_commands(commands: list[tuple[str, str]], indent: int) -> None:
-    """Each with its note as a shell comment, so that a whole line can be pasted."""
-    widest = max((cell_len(command) for command, _ in commands), default=0)
-    for command, note in commands:
-        comment = " " * (widest - cell_len(command)) + f"  # {one_line(note)}" if note else ""
-        line = styled((command, COMMAND_STYLE), (comment, "dim"))
-        if console().is_terminal:
-            line.truncate(max(console().width - indent, widest + 1), overflow="ellipsis")
-        say(line, indent=indent, wrap=False)
-
-
-def diff_text(diff: str, headed: bool = True) -> Text:
-    lines = diff.rstrip("\n").split("\n")
-    if headed and lines[0].startswith("--- ") and len(lines) > 2:
-        lines = lines[2:]
-    return Text("\n").join(
-        styled((line.removesuffix("\r"), _DIFF_STYLES.get(line[:1], ""))) for line in lines
-    )
-
-
-def clipped(text: Text, most_lines: int | None, advice: str) -> Text:
-    lines = list(text.split(allow_blank=True))
-    if most_lines is None or len(lines) <= most_lines + 1:
-        return text
-    note = styled((f"… {len(lines) - most_lines} more lines; {advice}", "dim italic"))
-    return Text("\n").join([*lines[:most_lines], note])
-
-
 def _about_worktree(worktree: Worktree, brief: bool) -> list[Text]:
     if worktree.notice:
         return [styled((f"Worktree {worktree.state}" if brief else worktree.notice, "red"))]
@@ -228,19 +174,6 @@ def _about_worktree(worktree: Worktree, brief: bool) -> list[Text]:
             )
         )
     return lines
-
-
-def _answer_commands(card: Card, prompt: Prompt) -> list[tuple[str, str]]:
-    # The prompt's id keeps a command that is pasted late from answering a newer prompt.
-    answers = [(shlex.quote(choice.id), choice.description or choice.title) for choice in prompt.choices]
-    if prompt.questions:
-        answers.insert(0, (" ".join(["ANSWER"] * len(prompt.questions)), "An option, or your own words"))
-    commands = [(f"weft answer {card.id} {answer} --prompt {prompt.id}", note) for answer, note in answers]
-    if wanted := prompt.secret:
-        commands.insert(
-            0, (f"weft secret set {wanted.name} --env {wanted.environment}", "At a hidden prompt")
-        )
-    return commands
 
 
 def _names(holders: Iterable[Holder], brief: bool) -> str:

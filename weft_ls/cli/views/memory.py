@@ -5,7 +5,8 @@ from datetime import datetime
 
 from rich.cells import cell_len, set_cell_size
 
-from weft_ls.cli.output import one_line, say, say_after
+from weft_ls.board.prose import one_line
+from weft_ls.cli.output import say, say_after
 from weft_ls.protocol.cards import Holder
 from weft_ls.protocol.memory import Fact, Facts, Pad
 

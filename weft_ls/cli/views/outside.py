@@ -3,7 +3,8 @@
 import shlex
 from datetime import datetime
 
-from weft_ls.cli.output import one_line, say
+from weft_ls.board.prose import one_line
+from weft_ls.cli.output import say
 from weft_ls.cli.views.card import COMMAND_STYLE
 from weft_ls.protocol.claims import Claim
 from weft_ls.protocol.outside import CheckResult, Happening, OutsideAgent

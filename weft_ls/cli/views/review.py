@@ -1,7 +1,9 @@
 """A card's hunks, the pile, and what a commit did."""
 
-from weft_ls.cli.output import one_line, say
-from weft_ls.cli.views.card import COMMAND_STYLE, counts, diff_text, tally
+from weft_ls.board.prose import one_line
+from weft_ls.cli.output import say
+from weft_ls.cli.views.card import COMMAND_STYLE, counts, tally
+from weft_ls.cli.views.long_text import diff_text
 from weft_ls.protocol.review import Committed, Diff, FileDiff, Hunk, Pile
 
 

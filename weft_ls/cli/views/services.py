@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
-from weft_ls.cli.output import console, one_line, say, styled
+from weft_ls.board.prose import one_line
+from weft_ls.cli.output import console, say, styled
 from weft_ls.protocol import limits
 from weft_ls.protocol.services import Process, Processes, Service
 

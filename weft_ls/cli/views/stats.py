@@ -7,7 +7,8 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from weft_ls.board.money import amount
-from weft_ls.cli.output import console, one_line, say, styled
+from weft_ls.board.prose import one_line
+from weft_ls.cli.output import console, say, styled
 from weft_ls.protocol.money import Spend, Stats
 
 _BAR_CELLS = 16

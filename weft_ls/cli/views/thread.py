@@ -1,7 +1,8 @@
 """A thread's items, printed downwards only, so that one printer serves a page and a live stream."""
 
-from weft_ls.cli.output import one_line, say, say_after, stream, styled
-from weft_ls.cli.views.card import clipped, diff_text
+from weft_ls.board.prose import one_line
+from weft_ls.cli.output import say, say_after, stream, styled
+from weft_ls.cli.views.long_text import clipped, diff_text
 from weft_ls.protocol.cards import Card
 from weft_ls.protocol.items import Call, Item
 

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from rich.filesize import decimal
 from rich.text import Text
 
-from weft_ls.cli.output import complain, one_line, say, styled
-from weft_ls.cli.views.card import COMMAND_STYLE, heading, place, print_commands, tally
+from weft_ls.board.prose import one_line
+from weft_ls.cli.output import complain, say, styled
+from weft_ls.cli.views.card import COMMAND_STYLE, heading, place, tally
+from weft_ls.cli.views.prompts import print_commands
 from weft_ls.protocol.cards import Card
 from weft_ls.protocol.messages import Cards
 from weft_ls.protocol.worktrees import Collected, Converged, Landings

@@ -1,5 +1,6 @@
 """The board's page."""
 
+from weft_ls.board.prose import one_line
 from weft_ls.lsp.pages import cards
 from weft_ls.lsp.pages.page import (
     OPEN_DRAFT,
@@ -9,7 +10,6 @@ from weft_ls.lsp.pages.page import (
     Page,
     action_command,
     command,
-    one_line,
 )
 from weft_ls.protocol.cards import COLUMN_TITLES, Card, Column
 from weft_ls.protocol.messages import BoardPage

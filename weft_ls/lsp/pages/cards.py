@@ -3,8 +3,9 @@
 from lsprotocol.types import Command
 
 from weft_ls.board.plan_standing import plan_standing
+from weft_ls.board.prose import one_line
 from weft_ls.board.wording import fenced
-from weft_ls.lsp.pages.page import OPEN_DRAFT, SHOW_CHANGES, action_command, command, one_line
+from weft_ls.lsp.pages.page import OPEN_DRAFT, SHOW_CHANGES, action_command, command
 from weft_ls.protocol.cards import Card, Prompt, Worktree
 
 

@@ -2,8 +2,9 @@
 
 from lsprotocol.types import Command
 
+from weft_ls.board.prose import one_line
 from weft_ls.lsp.pages import cards
-from weft_ls.lsp.pages.page import OPEN_DRAFT, SHOW_BOARD, SHOW_CHANGES, SHOW_THREAD, Page, command, one_line
+from weft_ls.lsp.pages.page import OPEN_DRAFT, SHOW_BOARD, SHOW_CHANGES, SHOW_THREAD, Page, command
 from weft_ls.protocol import review
 from weft_ls.protocol.cards import Card
 

@@ -2,8 +2,8 @@
 
 import re
 
+from weft_ls.board.prose import one_line
 from weft_ls.board.wording import fenced
-from weft_ls.lsp.pages.page import one_line
 from weft_ls.protocol.cards import Card, Prompt, Question
 from weft_ls.protocol.errors import Misuse
 from weft_ls.protocol.messages import Selection

@@ -6,6 +6,7 @@ from typing import Any
 
 from lsprotocol.types import Command
 
+from weft_ls.board.prose import one_line
 from weft_ls.protocol.cards import Action
 from weft_ls.protocol.operations import OPERATIONS
 
@@ -47,7 +48,3 @@ def command(title: str, name: str, /, **params: Any) -> Command:
 
 def action_command(action: Action) -> Command:
     return Command(action.title, OPERATIONS[action.method].command, arguments=[action.params])
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())

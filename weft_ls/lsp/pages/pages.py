@@ -12,6 +12,7 @@ from typing import Any
 
 from lsprotocol.types import Command
 
+from weft_ls.board.prose import one_line
 from weft_ls.lsp.calls import read_params
 from weft_ls.lsp.documents import Document
 from weft_ls.lsp.pages import cards, drafts, requests
@@ -28,7 +29,6 @@ from weft_ls.lsp.pages.page import (
     SHOW_THREAD,
     Page,
     command,
-    one_line,
 )
 from weft_ls.lsp.pages.services import LOG_LINES, services_page
 from weft_ls.lsp.pages.shelf import Shelf

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from weft_ls.board.prose import one_line
 from weft_ls.board.wording import fenced
-from weft_ls.lsp.pages.page import BROWSE, SHOW_BOARD, SHOW_SERVICES, Page, action_command, command, one_line
+from weft_ls.lsp.pages.page import BROWSE, SHOW_BOARD, SHOW_SERVICES, Page, action_command, command
 from weft_ls.protocol.services import ServiceLogs
 
 LOG_LINES = 30

@@ -3,9 +3,10 @@
 import re
 
 from weft_ls.board import copilot
+from weft_ls.board.prose import one_line
 from weft_ls.board.wording import fenced
 from weft_ls.lsp.pages import cards
-from weft_ls.lsp.pages.page import SHOW_BOARD, SHOW_THREAD, Page, command, one_line
+from weft_ls.lsp.pages.page import SHOW_BOARD, SHOW_THREAD, Page, command
 from weft_ls.protocol import limits
 from weft_ls.protocol.cards import COLUMN_TITLES
 from weft_ls.protocol.items import Call, Item
