@@ -28,7 +28,7 @@ CASES = range(max(6, int(os.environ.get("WEFT_FUZZ", "0")) // 10))
 KEY = "sk_live_51Hq8ZtVb3NwYx7RkPd2LmC9"
 STAY_BEHIND = {
     *("events", "prompts", "processes", "happenings", "intents", "firings", "heard_facts"),
-    *("secrets", "retired_secrets", "pull_requests", "issues", "webhook_runs", "notices"),
+    *("secrets", "retired_secrets", "pull_requests", "issues", "webhook_runs", "notices", "overwrites"),
 }
 
 

@@ -300,6 +300,18 @@ REPOSITORY = (
         notice TEXT NOT NULL
     );
     """,
+    """
+    CREATE TABLE overwrites (
+        id INTEGER PRIMARY KEY,
+        file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
+        base BLOB,
+        content BLOB,
+        author TEXT NOT NULL,
+        turn INTEGER,
+        lagged INTEGER NOT NULL,
+        guessed INTEGER NOT NULL
+    );
+    """,
 )
 
 WORDS = {

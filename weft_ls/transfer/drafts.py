@@ -143,7 +143,8 @@ def keep_whole_journals(store: Store, is_fit: Callable[[bytes], bool] = lambda _
 
 
 def drop_files(store: Store, files: list[int]) -> None:
-    for table, column in (("versions", "file"), ("intents", "file"), ("undos", "file"), ("files", "id")):
+    for table in ("versions", "intents", "overwrites", "undos", "files"):
+        column = "id" if table == "files" else "file"
         store.write(f"DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?))", str(files))
 
 
