@@ -8,15 +8,7 @@ _OPENING = """\
 `make generate` writes this page from `tests/conformance`. That suite runs each agent's real program through
 the real host, with a scripted model, and asserts every yes below. See also [Agents](agents.md).
 """
-_NOT_RUN = """\
-## What could not be run
-
-- **Real models.** Each agent's own tools were called as a script dictated. How well a model heeds a
-  refusal or a note is not measured.
-- **Real logins and limits.** A scripted 401 and 429 stand in for them.
-- **puku-cli** and other work-alikes of Claude Code, which could not be had.
-- **Other versions** of these agents, other ACP agents, and macOS.
-"""
+_NOT_RUN = "[What has been tested](tested.md) says what a scripted model cannot show.\n"
 
 
 def markdown() -> str:

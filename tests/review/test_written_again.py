@@ -5,14 +5,21 @@ import pytest
 FUNCTION = "def total(items):\n    spare = 0\n    result = 0\n    return result\n"
 
 
-@pytest.mark.parametrize("lines", ["    mark = 1\n", "    mark = 1\n    other = 2\n"])
-async def test_lines_that_a_program_deleted_leave_the_diff_with_their_copies(bench, lines):
+@pytest.mark.parametrize(
+    ("lines", "again_above"),
+    [
+        ("    mark = 1\n", "    below"),
+        ("    mark = 1\n    other = 2\n", "    below"),
+        ("    mark = 1\n", "    return"),
+    ],
+)
+async def test_lines_that_a_program_deleted_leave_the_diff_with_their_copies(bench, lines, again_above):
     bench.begin({"a.py": FUNCTION})
     await bench.edit(1, "a.py", "    return", lines + "    return")
     await bench.edit("person", "a.py", lines, f"    above = 1\n{lines}    below = 1\n")
     (bench.folder / "a.py").write_text(bench.read("a.py").replace(lines, ""))
     await bench.see("a.py")
-    await bench.edit(1, "a.py", "    below", lines + "    below", turn=2)
+    await bench.edit(1, "a.py", again_above, lines + again_above, turn=2)
     await bench.edit(2, "a.py", "    spare = 0\n", "")
     before = bench.read("a.py")
 

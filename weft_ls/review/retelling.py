@@ -31,7 +31,8 @@ async def keep_credits(
     if not is_wrong(now):
         return
     await retell(workspace, was, now, committed=committed, undone=undone)
-    # Told again, deleted lines stand beside their copies, and the wrong ones may be taken for deleted.
+    # A journal holds texts and no positions. Told again, a deleted line is written right beside its committed
+    # copy, so which of the two it is cannot be told. Leaving it out costs only the undoing of its deletion.
     if (twins := _written_again(was)) and is_wrong(await read_changed(workspace, now.file)):
         await retell(workspace, was, now, committed=committed, undone=undone, forgotten=twins)
 
