@@ -116,16 +116,23 @@ function Canvas:target()
   return line and line.target or {}
 end
 
----Move the cursor to the next line, or the previous one, that is in sight and passes the test.
+local function is_choice(line)
+  return line.target.press
+end
+
+---For a key: it moves the cursor to the next line, or the previous one, that is in sight and passes the test.
 ---@param step 1|-1
----@param test fun(line: weft.Line, above: weft.Line?): any
-function Canvas:jump(step, test)
-  local lines = lines_of(self.blocks)
-  for distance = 1, #lines do
-    local number = (vim.fn.line(".") - 1 + step * distance) % #lines + 1
-    if test(lines[number], lines[number - 1]) and vim.fn.foldclosed(number) == -1 then
-      vim.api.nvim_win_set_cursor(0, { number, #lines[number].text:match("^%s*") })
-      return
+---@param test? fun(line: weft.Line, above: weft.Line?): any By default, that it is a choice.
+---@return fun()
+function Canvas:jumping(step, test)
+  test = test or is_choice
+  return function()
+    local lines = lines_of(self.blocks)
+    for distance = 1, #lines do
+      local number = (vim.fn.line(".") - 1 + step * distance) % #lines + 1
+      if test(lines[number], lines[number - 1]) and vim.fn.foldclosed(number) == -1 then
+        return vim.api.nvim_win_set_cursor(0, { number, #lines[number].text:match("^%s*") })
+      end
     end
   end
 end

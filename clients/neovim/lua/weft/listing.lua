@@ -199,17 +199,10 @@ function Listing:keys()
       require("weft.windows").thread(self.repository, target.card)
     end
   end
-  local function to_choice(step)
-    return function()
-      self.canvas:jump(step, function(line)
-        return line.target.press
-      end)
-    end
-  end
   local all = {
     { "<CR>", "Press the choice, or open what is on the line", press },
-    { "<Tab>", "Next choice", to_choice(1) },
-    { "<S-Tab>", "Previous choice", to_choice(-1) },
+    { "<Tab>", "Next choice", self.canvas:jumping(1) },
+    { "<S-Tab>", "Previous choice", self.canvas:jumping(-1) },
   }
   for _, key in ipairs(self.options.keys) do
     local function run()

@@ -173,16 +173,8 @@ function Board:keys()
       method(self, argument)
     end
   end
-  local function jump(step, test)
-    return function()
-      self.canvas:jump(step, test)
-    end
-  end
   local function begins_card(line, above)
     return (line.target.card or line.target.actions) and line.anchor ~= (above and above.anchor)
-  end
-  local function is_choice(line)
-    return line.target.press
   end
   local function ask_for_filter()
     vim.ui.input(
@@ -194,10 +186,10 @@ function Board:keys()
   end
   return {
     { "<CR>", "Open the card, press the choice or fold the column", bound(self.press) },
-    { "]]", "Next card", jump(1, begins_card) },
-    { "[[", "Previous card", jump(-1, begins_card) },
-    { "<Tab>", "Next choice", jump(1, is_choice) },
-    { "<S-Tab>", "Previous choice", jump(-1, is_choice) },
+    { "]]", "Next card", self.canvas:jumping(1, begins_card) },
+    { "[[", "Previous card", self.canvas:jumping(-1, begins_card) },
+    { "<Tab>", "Next choice", self.canvas:jumping(1) },
+    { "<S-Tab>", "Previous choice", self.canvas:jumping(-1) },
     { "J", "Move down in Backlog", bound(self.shift, 1) },
     { "K", "Move up in Backlog", bound(self.shift, -1) },
     { "f", "Filter", ask_for_filter },

@@ -278,24 +278,16 @@ function Thread:keys()
       messages.say("There is no file under the cursor.")
     end
   end
-  local function jump(step, test)
-    return function()
-      self.canvas:jump(step, test)
-    end
-  end
-  local function is_choice(line)
-    return line.target.press
-  end
   local function is_yours(line)
     return line.text == "## You" and line.chunks[1][2] == "WeftUser"
   end
   return {
     { "<CR>", "Press the choice, or open or close the fold", press },
-    { "<Tab>", "Next choice", jump(1, is_choice) },
-    { "<S-Tab>", "Previous choice", jump(-1, is_choice) },
+    { "<Tab>", "Next choice", self.canvas:jumping(1) },
+    { "<S-Tab>", "Previous choice", self.canvas:jumping(-1) },
     { "gf", "Open the file, at its line", go_to_file },
-    { "]]", "Your next message", jump(1, is_yours) },
-    { "[[", "Your previous message", jump(-1, is_yours) },
+    { "]]", "Your next message", self.canvas:jumping(1, is_yours) },
+    { "[[", "Your previous message", self.canvas:jumping(-1, is_yours) },
     { "i", "Reply", "reply" },
     { "-", "The board", "board" },
   }

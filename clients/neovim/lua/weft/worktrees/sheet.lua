@@ -196,17 +196,10 @@ function Sheet:keys()
       require("weft.windows").thread(self.repository, target.card)
     end
   end
-  local function to_choice(step)
-    return function()
-      self.canvas:jump(step, function(line)
-        return line.target.press
-      end)
-    end
-  end
   return {
     { "<CR>", "Open the card, or press the choice", press },
-    { "<Tab>", "Next choice", to_choice(1) },
-    { "<S-Tab>", "Previous choice", to_choice(-1) },
+    { "<Tab>", "Next choice", self.canvas:jumping(1) },
+    { "<S-Tab>", "Previous choice", self.canvas:jumping(-1) },
   }
 end
 
