@@ -7,7 +7,7 @@ local M = {}
 local GATHER_MS = 100
 local NOTES_WIDTH = 100
 
----@type { message: string, level: integer }[]
+---@type { message: string, level: integer, is_stale?: fun(): boolean }[]
 local waiting = {}
 
 ---For what the user just asked for, so it may be long.
@@ -20,6 +20,9 @@ function M.fail(message)
 end
 
 local function flush()
+  waiting = vim.tbl_filter(function(each)
+    return not (each.is_stale and each.is_stale())
+  end, waiting)
   if #waiting == 0 then
     return
   elseif vim.api.nvim_get_mode().mode:match("^[cr]") then
@@ -41,12 +44,13 @@ end
 ---One short line at a time: a long one, or two at once, would stop the editor at "Press ENTER".
 ---@param message string
 ---@param level? integer
-function M.say(message, level)
+---@param is_stale? fun(): boolean News waits while a command or a picker is open, and may be old by then.
+function M.say(message, level, is_stale)
   -- Each work tree of a repository has a connection, and all hear the same news.
   if waiting[1] and waiting[#waiting].message == message then
     return
   end
-  table.insert(waiting, { message = message, level = level or vim.log.levels.INFO })
+  table.insert(waiting, { message = message, level = level or vim.log.levels.INFO, is_stale = is_stale })
   if #waiting == 1 then
     vim.defer_fn(flush, GATHER_MS)
   end

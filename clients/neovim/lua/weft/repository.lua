@@ -359,7 +359,9 @@ function Repository:announce(before, card)
     message = message or (card.state == "finished" and text.card(card) .. " has finished" or nil)
   end
   if message and settings.get("notify") and not self:is_in_sight(card.id) then
-    messages.say(message, level)
+    messages.say(message, level, function()
+      return self:is_in_sight(card.id)
+    end)
   end
 end
 
