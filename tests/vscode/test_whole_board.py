@@ -12,7 +12,7 @@ from weft_ls.demo.model import Say
 pytestmark = [pytest.mark.timeout(600), pytest.mark.slow]
 
 
-def test_an_empty_board_welcomes_and_a_first_card_outlives_a_restart_of_the_host(project, launch):
+def test_an_empty_board_welcomes_and_a_first_card_outlives_a_restart_and_an_export(project, launch):
     recording = tool("recordChange", kind="added", text="Totals include tax.")
     project.model.script("Add tax", project.mark("Cart.total", "tax"), recording, Say("Added tax."))
     code = launch()
@@ -39,5 +39,30 @@ def test_an_empty_board_welcomes_and_a_first_card_outlives_a_restart_of_the_host
     code.dialog.get_by_role("button", name="Restart").click()
     wait_until_gone(host)
     code.wait_until_connected()
+    assert project.host() != host
+
+    file = project.home / "project.weft"
+    file.write_text("An older export.")
+    code.run("Weft: Export the Board…")
+    expect(code.picker.locator("input").first).to_have_value(str(file))
+    code.keys.press("Enter")
+    expect(code.picker).to_contain_text("already exists")
+    code.photograph("export")
+    code.keys.press("Enter")
+    expect(code.toasts).to_contain_text(re.compile(r"Exported 1 card, \d+ thread items, 1 file history"))
+
+    def import_from_the_welcome():
+        code.sidebar.get_by_role("link", name="import its board").click()
+        expect(code.picker).to_contain_text("from someone you trust")
+        code.pick(file.name)
+
     code.choose_from_menu("#1 ", "Archive")
-    expect(welcome).to_be_visible()
+    import_from_the_welcome()
+    expect(code.toasts).to_contain_text("already has cards (archived ones")
+    project.call("delete", card=1)
+    import_from_the_welcome()
+    expect(code.dialog).to_contain_text(re.compile("Imported 1 card.*No card runs until", re.DOTALL))
+    code.photograph("imported")
+    code.dialog.get_by_role("button", name="OK").click()
+    expect(code.open_thread(1).get_by_text("Added tax.")).to_be_visible()
+    expect(code.row("Changes")).to_be_visible()

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from pathlib import Path
 
 from weft_ls.operations.call import Call, handles
 from weft_ls.protocol import transfer as t
@@ -14,7 +15,7 @@ from weft_ls.transfer.importing import import_board
 
 @handles(t.EXPORT_BOARD)
 async def export(call: Call, params: t.ExportParams) -> t.Transferred:
-    workspace, file = call.workspace, call.caller.folder / params.path
+    workspace, file = call.workspace, _named(call, params)
     if os.path.lexists(file):
         if not file.is_file() or any(
             file.resolve().is_relative_to(own.resolve()) for own in locations.own_folders()
@@ -34,6 +35,11 @@ async def export(call: Call, params: t.ExportParams) -> t.Transferred:
 
 @handles(t.IMPORT_BOARD)
 async def import_(call: Call, params: PathParams) -> t.Transferred:
-    imported = await import_board(call.workspace, call.caller.folder / params.path)
+    imported = await import_board(call.workspace, _named(call, params))
     await call.webhooks.listed()  # Gives them an address.
     return imported
+
+
+def _named(call: Call, params: PathParams) -> Path:
+    """An editor on another machine cannot know this one's home folder."""
+    return call.caller.folder / os.path.expanduser(params.path)  # noqa: PTH111 - Path's raises for `~nobody`.

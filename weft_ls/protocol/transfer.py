@@ -22,6 +22,8 @@ class Transferred(Model):
     pads: int
     schedules: int
     webhooks: int
+    contents: str
+    """The counts in words, such as `2 cards, 1 plan`."""
     notes: list[str]
     """What stayed behind, or is left for the person to do."""
 

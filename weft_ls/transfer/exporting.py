@@ -6,6 +6,7 @@ import sqlite3
 import tempfile
 from pathlib import Path
 
+from weft_ls.board.prose import counted
 from weft_ls.protocol.errors import Refused
 from weft_ls.protocol.transfer import Transferred
 from weft_ls.system import schema
@@ -15,6 +16,18 @@ from weft_ls.system.store_faults import fault_behind, reading
 from weft_ls.transfer import board_file
 from weft_ls.transfer.disarming import disarm
 from weft_ls.transfer.drafts import draft_beside, keep_whole_journals
+
+_COUNTED = (
+    ("cards", "cards WHERE lane >= 0", "card"),
+    ("items", "items", "thread item"),
+    ("files", "files", "file history"),
+    ("plans", "plans", "plan"),
+    ("facts", "known_facts", "fact"),
+    ("pads", "pads", "scratchpad"),
+    ("schedules", "schedules", "schedule"),
+    ("webhooks", "webhooks", "webhook"),
+)
+"""Each field of the result, its rows, and the word for one."""
 
 
 def export_board(store: Path, root: Path, masker: Masker, file: Path) -> Transferred:
@@ -44,21 +57,9 @@ def export_board(store: Path, root: Path, masker: Masker, file: Path) -> Transfe
 
 
 def tally_of(draft: Store, file: Path, notes: list[str]) -> Transferred:
-    def count(rows: str) -> int:
-        return int(draft.value(f"SELECT count(*) FROM {rows}"))
-
-    return Transferred(
-        path=str(file),
-        cards=count("cards WHERE lane >= 0"),
-        items=count("items"),
-        files=count("files"),
-        plans=count("plans"),
-        facts=count("known_facts"),
-        pads=count("pads"),
-        schedules=count("schedules"),
-        webhooks=count("webhooks"),
-        notes=notes,
-    )
+    counts = {name: int(draft.value(f"SELECT count(*) FROM {rows}")) for name, rows, _ in _COUNTED}
+    words = [counted(counts[name], noun) for name, _, noun in _COUNTED if counts[name]]
+    return Transferred(path=str(file), contents=", ".join(words) or "an empty board", notes=notes, **counts)
 
 
 def _worktree_notes(draft: Store) -> list[str]:

@@ -12,6 +12,7 @@ import { showBoard } from "./board/tree";
 import { boardCommands } from "./commands/board";
 import { cardCommands } from "./commands/cards";
 import { firstRunCommands } from "./commands/first-run";
+import { transferCommands } from "./commands/transfer";
 import { drawBadges } from "./editor/badges";
 import { drawGutter } from "./editor/gutter";
 import { offerThreadsOnCode } from "./editor/selection";
@@ -71,6 +72,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     drawBadges(boards),
     offerThreadsOnCode(boards, threads),
     boardCommands(boards, threads, pages),
+    transferCommands(boards),
     cardCommands(boards, threads, context.extension),
     firstRunCommands(boards, context),
   );

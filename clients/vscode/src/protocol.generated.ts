@@ -1730,6 +1730,8 @@ export interface Transferred {
   pads: number;
   schedules: number;
   webhooks: number;
+  /** The counts in words, such as `2 cards, 1 plan`. */
+  contents: string;
   /** What stayed behind, or is left for the person to do. */
   notes: string[];
 }

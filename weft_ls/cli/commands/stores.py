@@ -14,17 +14,6 @@ from weft_ls.protocol.messages import PathParams
 from weft_ls.system import locations
 from weft_ls.system.address import find_repository
 
-_NOUNS = {
-    "cards": "card",
-    "items": "thread item",
-    "files": "file history",
-    "plans": "plan",
-    "facts": "fact",
-    "pads": "scratchpad",
-    "schedules": "schedule",
-    "webhooks": "webhook",
-}
-
 
 def export(file: Path, /, *, replace: bool = False, json: Json = False) -> None:
     """Write the whole board to a file, without secrets. Cards go on running.
@@ -87,8 +76,7 @@ def _report(result: t.Transferred, json: bool, sentence: str) -> None:
     if json:
         print_json(result)
         return
-    counts = [counted(number, noun) for name, noun in _NOUNS.items() if (number := getattr(result, name))]
-    say(sentence.format(", ".join(counts) or "an empty board", result.path))
+    say(sentence.format(result.contents, result.path))
     for note in result.notes:
         say(note)
 

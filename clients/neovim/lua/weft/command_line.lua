@@ -15,6 +15,7 @@ local board_commands = vim.tbl_extend(
   "error",
   require("weft.board_commands"),
   require("weft.remote").on_board,
+  require("weft.transfer"),
   review_commands.on_board,
   worktree_commands.on_board,
   agent_commands.on_board,

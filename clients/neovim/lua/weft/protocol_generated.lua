@@ -1215,6 +1215,7 @@
 ---@field pads integer
 ---@field schedules integer
 ---@field webhooks integer
+---@field contents string # The counts in words, such as `2 cards, 1 plan`.
 ---@field notes string[] # What stayed behind, or is left for the person to do.
 
 ---Why the card's work was not committed, landed or pushed.

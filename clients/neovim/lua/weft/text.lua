@@ -24,6 +24,7 @@ local COMMANDS = {
   { "schedule %a+ ?%d*", "%0" },
   { "webhook %a+", "%0" },
   { "notify", "%0" },
+  { "export", "%0" },
 }
 
 local M = {}

@@ -83,9 +83,11 @@ local function head(repository, cards, filtered)
       { id = "resume", title = "Resume", method = protocol.requests.resume, params = {} },
       "  "
     )
+  elseif #cards == 0 and filtered then
+    block:add_text("No card matches. F clears the filter.", "WeftMuted")
   elseif #cards == 0 then
     block:add_text(
-      filtered and "No card matches. F clears the filter." or "No cards yet. cc starts a thread.",
+      "No cards yet. cc starts a thread.\n:Weft import brings in an exported board.",
       "WeftMuted"
     )
   end
