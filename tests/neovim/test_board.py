@@ -180,6 +180,13 @@ def test_it_reconnects_when_the_host_dies_and_not_when_told_to_stop_it(neovim, p
         nvim.command("Weft board")
         nvim.shows("Review 1", "Uncommitted changes by #1")
 
+        project.call("stopHost")
+        nvim.wait("vim.g.WeftConnected == 4")
+        nvim.command("Weft host")
+        nvim.shows(f"pid {project.host().pid}")
+        said = nvim.lua("vim.fn.execute('messages')")
+        assert "Restart the language server" not in said
+
 
 def test_a_server_that_cannot_start_is_named(neovim, project):
     with neovim("--cmd", "let g:weft = {'cmd': ['no-weft-ls'], 'sings': v:false}", CART) as nvim:

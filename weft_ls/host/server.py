@@ -176,7 +176,7 @@ class Host:
 
     async def _end_visits(self, reason: str) -> None:
         for connection in self._connections:
-            connection.end(reason)
+            connection.end(reason, is_routine=reason in (_STOPPED, _REPLACED))
         if self._connections:
             await asyncio.wait(self._visits, timeout=_LAST_REPLIES_SECONDS)
         for visit in self._visits:

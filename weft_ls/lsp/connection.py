@@ -56,9 +56,9 @@ class Connection:
             self._stop_work(self._farewell)
         await self._calls.finish()
 
-    def end(self, reason: str) -> None:
-        """End the connection from our side, telling an editor why."""
-        if self._server and not self._ending.is_set():
+    def end(self, reason: str, *, is_routine: bool = False) -> None:
+        """End it from our side, telling an editor why, unless it need only reconnect and will."""
+        if self._server and not self._ending.is_set() and not (is_routine and self._server.reconnects):
             self._wire.show(Level.WARNING, f"Weft: {reason}")
         self._farewell = reason
         self._ending.set()

@@ -57,6 +57,8 @@ class WeftLanguageServer(LanguageServer):
         )
         self.protocol.wire = wire
         self.is_initialized = False
+        self.reconnects = False
+        """Whether the editor starts the next host by itself."""
         self.own_commands: dict[str, Handler] = {}
         self.own_requests: dict[str, Handler] = {LOCATE: self._locate}
         self._pages: Pages | None = None
@@ -117,6 +119,7 @@ class WeftLanguageServer(LanguageServer):
         self._diagnostics = Diagnostics(
             self.protocol.wire, self._session, self._documents, self._placer, publish
         )
+        self.reconnects = member(params.initialization_options, "reconnects") is True
         if member(params.initialization_options, "savesBuffers") is True:
             self._session.buffers.save_through(self._ask_to_save)
         else:

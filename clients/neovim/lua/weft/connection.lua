@@ -146,7 +146,7 @@ function Connection:config()
   return {
     name = "weft",
     root_dir = not self.machine and self.root or nil,
-    init_options = { savesBuffers = not self.machine },
+    init_options = { savesBuffers = not self.machine, reconnects = true },
     handlers = handlers,
     cmd = function(dispatchers)
       return self:spawn(dispatchers)

@@ -39,7 +39,7 @@ export class WeftClient extends LanguageClient {
       {
         documentSelector: [{ scheme: "file" }],
         workspaceFolder: owner.folder,
-        initializationOptions: { savesBuffers: true },
+        initializationOptions: { savesBuffers: true, reconnects: true },
         outputChannel: log,
         traceOutputChannel: withoutSecrets(log),
         revealOutputChannelOn: RevealOutputChannelOn.Never,
