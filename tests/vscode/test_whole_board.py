@@ -40,6 +40,7 @@ def test_an_empty_board_welcomes_and_a_first_card_outlives_a_restart_and_an_expo
     wait_until_gone(host)
     code.wait_until_connected()
     assert project.host() != host
+    expect(code.toasts.get_by_text("Restart the language server")).to_have_count(0, timeout=1)
 
     file = project.home / "project.weft"
     file.write_text("An older export.")
@@ -52,7 +53,7 @@ def test_an_empty_board_welcomes_and_a_first_card_outlives_a_restart_and_an_expo
     expect(code.toasts).to_contain_text(re.compile(r"Exported 1 card, \d+ thread items, 1 file history"))
 
     def import_from_the_welcome():
-        code.sidebar.get_by_role("link", name="import its board").click()
+        code.sidebar.get_by_text("import its board").click()
         expect(code.picker).to_contain_text("from someone you trust")
         code.pick(file.name)
 
