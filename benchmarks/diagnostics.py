@@ -11,6 +11,7 @@ from benchmarks.ratios import compare
 from benchmarks.rig import folder_on_disk
 from weft_ls.demo.model import Pause, ScriptedModel, Use, bash, edit, read
 
+_RUN = 5
 _REACH = 2.0
 _FILE = "accounts.py"
 _THINKING_SECONDS = 0.2
@@ -26,6 +27,7 @@ def main() -> None:
         with site.host(), BoardEditor(site) as editor:
             scene = _Scene(site, model, editor)
             scene.measure("An agent's edit to its diagnostic, ast.parse", scene.edit, writes)
+            scene.measure("  the last of a run of edits", scene.run_of_edits, writes)
             scene.measure("  a command's write", scene.command, writes)
             scene.measure("  another program's write", scene.other_program, writes)
             scene.open()
@@ -61,9 +63,12 @@ class _Scene:
         compare(name, delays, parses, _REACH)
 
     def edit(self) -> None:
-        """A new function, whose claim has no place to stand until it is written."""
-        self._symbol = f"added_{self._writes}"
-        self._call(edit(self._file, "import math\n", f"import math\n\n\ndef {self._symbol}():\n    pass\n"))
+        self._call(self._addition())
+
+    def run_of_edits(self) -> None:
+        self._call(*(self._addition(f"_{number}") for number in range(_RUN)))
+        while f"def {self._symbol}(" not in self._file.read_text():
+            time.sleep(_POLL_SECONDS)
 
     def command(self) -> None:
         self._symbol = f"added_{self._writes}"
@@ -73,9 +78,14 @@ class _Scene:
         """It moves the claimed function down."""
         self._file.write_text(self._file.read_text().replace("import math\n", "import os\nimport math\n"))
 
-    def _call(self, step: Use) -> None:
+    def _addition(self, suffix: str = "") -> Use:
+        """A new function, whose claim has no place to stand until it is written."""
+        self._symbol = f"added_{self._writes}{suffix}"
+        return edit(self._file, "import math\n", f"import math\n\n\ndef {self._symbol}():\n    pass\n")
+
+    def _call(self, *steps: Use) -> None:
         pause, self._pause = self._pause, Pause()
-        self._script.add(step, self._pause)
+        self._script.add(*steps, self._pause)
         pause.release()
 
     def _delay(self, write: Callable[[], None]) -> float:

@@ -4,15 +4,19 @@ import asyncio
 import contextlib
 import random
 import shutil
+from types import SimpleNamespace
 
 import pytest
 import watchfiles
 
 from tests.support.bench import Bench
 from weft_ls.claims import File
+from weft_ls.system import schema
 from weft_ls.system.background import Background
+from weft_ls.system.store import Store
 from weft_ls.workspace import follower
 from weft_ls.workspace.dirt import DirtFinder
+from weft_ls.workspace.events import Events
 from weft_ls.workspace.lull import Lull
 
 _FOLDERS = ("a", "a/b", "a/b/c", "d", "d/e", "out", "out/deep", "d/out")
@@ -146,6 +150,37 @@ async def test_showing_does_not_wait_for_an_edit_that_never_ends():
     lull.edit_began()
     async with asyncio.timeout(30):
         await lull.wait()
+
+
+async def test_in_a_run_of_edits_readers_wake_once_for_many_changes_but_at_once_for_a_durable_one(tmp_path):
+    store, in_a_run = Store(tmp_path / "store", schema.REPOSITORY), [False]
+    events = Events(store, lambda: in_a_run[0])
+
+    async def wakes_at_once(*, durable):
+        reader = asyncio.create_task(events.next_ring())
+        await asyncio.sleep(0)
+        with store.transaction(durable=durable):
+            events.publish("card", 1)
+        woke = events._gathering is None
+        await reader
+        return woke
+
+    assert await wakes_at_once(durable=False)
+    in_a_run[0] = True
+    assert not await wakes_at_once(durable=False)
+    assert await wakes_at_once(durable=True)
+    store.close()
+
+
+def test_a_run_is_edits_that_follow_each_other_closely(monkeypatch):
+    lull, now = Lull(), [100.0]
+    monkeypatch.setattr("weft_ls.workspace.lull.time", SimpleNamespace(monotonic=lambda: now[0]))
+    in_a_run = []
+    for pause in (0, 2, 0.05, 0.05, 2):
+        now[0] += pause
+        lull.edit_began()
+        in_a_run.append(lull.is_in_a_run())
+    assert in_a_run == [False, False, True, True, False]
 
 
 def _contents(folder):

@@ -3,20 +3,21 @@
 import struct
 
 from weft_ls.authorship.differ import diff_lines
+from weft_ls.authorship.resplitting import window
 
 _STEP = struct.Struct("!III")
 """Bytes to copy from the base, bytes of it to skip, and new bytes that follow."""
 
 
 def delta(base: bytes, content: bytes) -> bytes:
-    old, new = base.splitlines(keepends=True), content.splitlines(keepends=True)
+    above, _, old, new = window(base, content)
     steps = []
     at = 0
     for change in diff_lines(old, new):
         kept, skipped = old[at : change.old_start], old[change.old_start : change.old_end]
         added = b"".join(new[change.new_start : change.new_end])
-        steps += [_STEP.pack(sum(map(len, kept)), sum(map(len, skipped)), len(added)), added]
-        at = change.old_end
+        steps += [_STEP.pack(above + sum(map(len, kept)), sum(map(len, skipped)), len(added)), added]
+        above, at = 0, change.old_end
     return b"".join(steps)
 
 

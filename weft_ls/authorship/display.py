@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from weft_ls.authorship.differ import Difference, diff_lines
-from weft_ls.authorship.model import is_single_unit, split_lines
+from weft_ls.authorship.model import is_single_unit
+from weft_ls.authorship.resplitting import window
 
 _CONTEXT_LINES = 3
 
@@ -18,13 +19,13 @@ def unified_diff(path: str, before: bytes | None, after: bytes | None) -> str:
         kind = "Binary" if any(b"\0" in (content or b"") for content in (before, after)) else "Large"
         outcome = "added" if before is None else "deleted" if after is None else "changed"
         return f"{kind} file {name} {outcome}\n"
-    old, new = split_lines(before), split_lines(after)
+    _, lines_above, old, new = window(before or b"", after or b"", _CONTEXT_LINES)
     output = [
         "--- /dev/null\n" if before is None else f"--- a/{name}\n",
         "+++ /dev/null\n" if after is None else f"+++ b/{name}\n",
     ]
     for section in _sections(diff_lines(old, new)):
-        output += _rendered(section, old, new)
+        output += _rendered(section, old, new, lines_above)
     return "".join(output)
 
 
@@ -37,12 +38,12 @@ def _sections(differences: list[Difference]) -> list[list[Difference]]:
     return sections
 
 
-def _rendered(section: list[Difference], old: list[bytes], new: list[bytes]) -> Iterator[str]:
+def _rendered(section: list[Difference], old: list[bytes], new: list[bytes], origin: int) -> Iterator[str]:
     first, last = section[0], section[-1]
     above = min(_CONTEXT_LINES, first.old_start)
     below = min(_CONTEXT_LINES, len(old) - last.old_end)
-    old_range = _range(first.old_start - above, last.old_end + below)
-    new_range = _range(first.new_start - above, last.new_end + below)
+    old_range = _range(origin + first.old_start - above, origin + last.old_end + below)
+    new_range = _range(origin + first.new_start - above, origin + last.new_end + below)
     yield f"@@ -{old_range} +{new_range} @@\n"
     shown = first.old_start - above
     for difference in section:

@@ -40,5 +40,7 @@ class BusyHolders:
     def changed_files(self, tree: str) -> set[File]:
         """Each in which anyone, busy or not, may have uncommitted work."""
         resting = {file for file, claims in self._workspace.resting.files.items() if claims.symbols}
-        files = resting.union(self._workspace.live.files(), *self._written.values())
+        files = resting.union(
+            self._workspace.resting.behind, self._workspace.live.files(), *self._written.values()
+        )
         return {file for file in files if file.tree == tree}

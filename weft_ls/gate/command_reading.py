@@ -62,7 +62,9 @@ def worth_claiming(workspace: Workspace, targets: Iterable[File]) -> list[File]:
 
 def _in_use(workspace: Workspace) -> set[File]:
     resting = {file for file, known in workspace.resting.files.items() if known.symbols}
-    return workspace.live.files() | resting | set(workspace.buffers.unsaved_files())
+    return (
+        workspace.live.files() | resting | workspace.resting.behind | set(workspace.buffers.unsaved_files())
+    )
 
 
 def _files_of_all(

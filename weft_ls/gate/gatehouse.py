@@ -36,6 +36,7 @@ class Gatehouse:
         self.desk.end_turn(holder)
         self.ripples.end_turn(holder)
         self.shell.lapses.end_turn(holder)
+        self.workspace.follower.hurry()
 
     async def _caught_up_on(self, files: Collection[File]) -> None:
         self.offers.withdraw_needless(files)

@@ -122,7 +122,7 @@ def _projects_beside(root: Path) -> list[Path]:
     return [root.parent] if len(root.parent.parts) > 2 else []
 
 
-def _linked_settings(tree: Path) -> list[Path]:
+def _linked_settings(tree: Path) -> list[str]:
     """What such a link leads to is the settings, whatever its name."""
-    named = (tree / name for name in (*SETTINGS_NAMES, ".claude/settings.json", ".git/hooks"))
+    named = (f"{tree}/{name}" for name in (*SETTINGS_NAMES, ".claude/settings.json", ".git/hooks"))
     return [path for path in named if os.path.islink(path)]  # noqa: PTH114 - it never raises

@@ -10,7 +10,7 @@ from weft_ls.protocol.agent_ports import Request
 from weft_ls.workspace import phrases
 from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.holds import Hold
-from weft_ls.workspace.journal import Change, Journal
+from weft_ls.workspace.journal import Change
 from weft_ls.workspace.resting import with_endings_of
 from weft_ls.workspace.workspace import Workspace
 
@@ -29,7 +29,7 @@ async def authors_taken_back(
     journal, mine = workspace.ledger.journal, (judged.before, judged.after)
     began_at = actor.turn().began_at
     changes = journal.changes_since(file, began_at, actor.key)
-    unplaced = _unplaced_since(journal, file, began_at)
+    unplaced = journal.unplaced_since(file, began_at)
     if not (changes or unplaced):
         return frozenset()
     _, history = await workspace.ledger.history(file)
@@ -85,16 +85,6 @@ async def person_s_lines_back(
         if not their_lines.isdisjoint(removed := old[change.old_start : change.old_end]):
             new[change.new_start : change.new_end] = removed
     return (victim, b"".join(new)) if victim and their_lines else None
-
-
-def _unplaced_since(journal: Journal, file: File, moment: float) -> list[Change]:
-    """Changes by unknown authors with nothing sure before them: a file's first, or one after HEAD moved."""
-    entries = journal.entries(file)
-    return [
-        Change(UNKNOWN, old.hash if old else None, new.hash)
-        for old, new in zip([None, *entries], entries, strict=False)
-        if new.at >= moment and new.author == UNKNOWN and (old is None or old.head != new.head)
-    ]
 
 
 async def _takes_back_uncommitted(

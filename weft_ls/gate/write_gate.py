@@ -9,7 +9,6 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from weft_ls.authorship import UNKNOWN
 from weft_ls.claims import File, Grant
 from weft_ls.gate.actor import Actor
 from weft_ls.gate.gatehouse import Gatehouse
@@ -239,7 +238,7 @@ class WriteGate:
         return write.judged
 
     async def _others_resting(self, file: File) -> Mapping[str, frozenset[str]]:
-        if self._workspace.ledger.journal.authors_after(file, 0) <= {self._holder, UNKNOWN}:
+        if await self._workspace.resting.is_only(self._holder, file):
             return {}
         await self._workspace.resting.refresh(file)
         return self._workspace.resting.standing(file)

@@ -104,7 +104,7 @@ def _innermost(path: str, zones: Sequence[Zone]) -> tuple[Kind, list[str]]:
     kind: Kind = "outside"
     rest = _parts(path)
     for zone in zones:
-        if is_within(path, zone.path):
+        if path.startswith(zone.path) and is_within(path, zone.path):
             parts, depth = _parts(path[len(zone.path) :]), len(zone.below)
             if 0 <= len(parts) - depth <= len(rest) and all(map(fnmatchcase, parts, zone.below)):
                 kind, rest = zone.kind, parts[depth:]

@@ -98,6 +98,8 @@ async def wait(call: Call, params: m.WaitParams) -> m.WaitResult:
             while now := running():
                 waited_for |= now
                 await call.workspace.events.next_ring()
+    if behind := list(call.workspace.resting.behind):
+        await call.workspace.follower.catch_up(behind)
     records = filter(None, map(cards.find, params.cards or sorted(waited_for)))
     return m.WaitResult(
         cards=card_views(call.workspace, records, call.caller.zone),

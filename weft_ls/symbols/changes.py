@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 
 from weft_ls.symbols.names import PART_MARK, WHOLE_FILE, definition_of
 from weft_ls.symbols.outlines import Outline
+from weft_ls.symbols.ownership import function_around
 from weft_ls.symbols.reading import is_outlined, outline
 from weft_ls.symbols.text import difference
 
@@ -30,6 +31,12 @@ def touched_without_parsing(path: str, before: str, after: str) -> frozenset[str
 def touched_between(before: Outline, after: Outline) -> frozenset[str]:
     if not (before.parsed and after.parsed):
         return frozenset({WHOLE_FILE})
+    if name := _function_edited(before, after):
+        return frozenset({name})
+    return touched_by_regions(before, after)
+
+
+def touched_by_regions(before: Outline, after: Outline) -> frozenset[str]:
     old, new = _contents(before), _contents(after)
     start, old_end, new_end = difference(old, new)
     old, new = old[start:old_end], new[start:new_end]
@@ -37,6 +44,19 @@ def touched_between(before: Outline, after: Outline) -> frozenset[str]:
     names = {name for name in old_texts.keys() | new_texts.keys() if old_texts[name] != new_texts[name]}
     names |= _moved(_order(old, without=names), _order(new, without=names))
     return frozenset(name for name in names if PART_MARK not in name or definition_of(name) not in names)
+
+
+def _function_edited(before: Outline, after: Outline) -> str | None:
+    """The common edit, which stays inside one function, is told with no pass over the file's symbols."""
+    if not (before.valid and after.valid and before.syntax and after.syntax):
+        return None
+    edit = difference(before.lines, after.lines)
+    old = function_around(before.syntax.statements, range(edit.start, edit.old_end)) if edit.size else None
+    if old is None:
+        return None
+    name, lines = old
+    new = function_around(after.syntax.statements, range(edit.start, edit.new_end))
+    return name if new == (name, range(lines.start, lines.stop + edit.growth)) else None
 
 
 def _contents(version: Outline) -> list[_Content]:

@@ -13,7 +13,7 @@ from weft_ls.symbols.grammars.grammar import (
     without_marker_macros,
     without_template_lines,
 )
-from weft_ls.symbols.ownership import Reading, assign_owners
+from weft_ls.symbols.ownership import Reading
 from weft_ls.symbols.python import parsers as python
 from weft_ls.symbols.syntax import Syntax, Version
 
@@ -46,11 +46,11 @@ def language_of(path: str, text: str) -> Language | None:
 
 
 def _from_statements(read: Callable[[list[str], Version | None], Syntax | None]) -> _Reader:
-    def read_owners(lines: list[str], earlier: Version | None) -> Reading | None:
+    def read_statements(lines: list[str], earlier: Version | None) -> Reading | None:
         syntax = read(lines, earlier)
-        return None if syntax is None else Reading(syntax, assign_owners(lines, syntax.statements, "#"))
+        return None if syntax is None else Reading(syntax)
 
-    return read_owners
+    return read_statements
 
 
 def _by(grammar: Grammar, reader: str = "code") -> Language:

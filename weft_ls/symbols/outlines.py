@@ -13,7 +13,7 @@ from weft_ls.symbols.names import (
     covers,
     definition_of,
 )
-from weft_ls.symbols.ownership import Region
+from weft_ls.symbols.ownership import Ownership, Region, assign_owners
 from weft_ls.symbols.syntax import Syntax
 
 _WORD = re.compile(r"\w+")
@@ -30,16 +30,31 @@ class Span(NamedTuple):
     name_end: int
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Outline:
     """Shared through a cache, so never altered. `Outline()` is a file that is not parsed."""
 
-    syntax: Syntax | None = field(default=None, compare=False)
+    syntax: Syntax | None = None
     lines: list[str] = field(default_factory=list)
-    regions: list[Region] = field(default_factory=list)
-    containers: list[Region] = field(default_factory=list)
-    imports: list[range] = field(default_factory=list)
+    given_ownership: Ownership | None = None
     has_byte_order_mark: bool = False
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Outline) and self._compared == other._compared
+
+    __hash__ = None  # type: ignore[assignment]
+
+    @property
+    def regions(self) -> list[Region]:
+        return self._ownership.regions
+
+    @property
+    def containers(self) -> list[Region]:
+        return self._ownership.containers
+
+    @property
+    def imports(self) -> list[range]:
+        return self._ownership.imports
 
     @property
     def parsed(self) -> bool:
@@ -79,6 +94,17 @@ class Outline:
                 if region.start <= line < region.end and region.name not in _NOT_DEFINITIONS:
                     return definition_of(region.name)
         return None
+
+    @functools.cached_property
+    def _ownership(self) -> Ownership:
+        """Most versions of a file are only passed through, and nobody asks."""
+        return self.given_ownership or assign_owners(
+            self.lines, self.syntax.statements if self.syntax else ()
+        )
+
+    @property
+    def _compared(self) -> object:
+        return self.lines, self._ownership, self.has_byte_order_mark
 
     @functools.cached_property
     def _by_definition(self) -> dict[str, list[Region]]:

@@ -1,14 +1,17 @@
 """Which symbol owns which lines: the rules of what counts as a symbol, for any tree of statements."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from hashlib import blake2b
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from weft_ls.symbols.names import MODULE_DOCSTRING, PART_MARK, TOP_LEVEL_CODE
 from weft_ls.symbols.syntax import LONG_FUNCTION_LINES, Block, Kind, Statement, Syntax
 from weft_ls.symbols.text import indentation_width
 
+_COMMENT_MARK = "#"
 _KINDS_IN_IMPORT_GUARD = {Kind.IMPORT, Kind.BINDING, Kind.PLACEHOLDER, Kind.BRANCH}
 
 
@@ -35,7 +38,8 @@ class Ownership(NamedTuple):
 
 class Reading(NamedTuple):
     syntax: Syntax
-    ownership: Ownership
+    ownership: Ownership | None = None
+    """None where it follows from the statements."""
 
 
 def part_name(function: str, content: bytes) -> str:
@@ -43,8 +47,8 @@ def part_name(function: str, content: bytes) -> str:
     return function + PART_MARK + blake2b(content, digest_size=5).hexdigest()
 
 
-def assign_owners(lines: list[str], statements: Block, comment_mark: str) -> Ownership:
-    walk = _Walk(lines, comment_mark)
+def assign_owners(lines: list[str], statements: Block) -> Ownership:
+    walk = _Walk(lines)
     if statements and statements[0].kind is Kind.STRING:
         walk.own(MODULE_DOCSTRING, statements[0].start, statements[0].end)
         statements = statements[1:]
@@ -52,12 +56,27 @@ def assign_owners(lines: list[str], statements: Block, comment_mark: str) -> Own
     return Ownership(walk.regions, walk.containers, walk.imports)
 
 
+def function_around(block: Block, lines: range, origin: int = 0) -> tuple[str, range] | None:
+    """The name and extent of the function that alone owns these lines, which are not its first or last."""
+    index = bisect_right(block, lines.start - origin - 1, key=attrgetter("start")) - 1
+    if index < 0 or lines.stop >= origin + block[index].end:
+        return None
+    statement = block[index]
+    start = origin + statement.start
+    if statement.kind is Kind.FUNCTION:
+        is_whole = statement.length <= LONG_FUNCTION_LINES
+        return (statement.names[0], range(start, start + statement.length)) if is_whole else None
+    for inner in statement.blocks if statement.kind in (Kind.CLASS, Kind.BRANCH) else ():
+        if found := function_around(inner, lines, start):
+            return (f"{statement.names[0]}.{found[0]}", found[1]) if statement.kind is Kind.CLASS else found
+    return None
+
+
 class _Walk:
     """Goes down the file once. `reached` is the first line that nothing has taken yet."""
 
-    def __init__(self, lines: list[str], comment_mark: str) -> None:
+    def __init__(self, lines: list[str]) -> None:
         self.lines = lines
-        self.comment_mark = comment_mark
         self.regions: list[Region] = []
         self.containers: list[Region] = []
         self.imports: list[range] = []
@@ -148,7 +167,7 @@ class _Walk:
         self.own(part_name(function, content), start, end)
 
     def _top_of_comments(self, start: int) -> int:
-        while start > self.reached and self.lines[start - 1].lstrip().startswith(self.comment_mark):
+        while start > self.reached and self.lines[start - 1].lstrip().startswith(_COMMENT_MARK):
             start -= 1
         return start
 
@@ -174,7 +193,7 @@ class _Walk:
 
     def _is_code(self, line: int) -> bool:
         text = self.lines[line].lstrip()
-        return bool(text) and not text.startswith(self.comment_mark)
+        return bool(text) and not text.startswith(_COMMENT_MARK)
 
 
 def _kinds_under(branch: Statement) -> Iterator[Kind]:

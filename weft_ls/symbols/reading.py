@@ -5,7 +5,7 @@ from weft_ls.symbols.languages import language_of
 from weft_ls.symbols.outlines import Outline
 from weft_ls.symbols.ownership import Reading
 from weft_ls.symbols.syntax import Version
-from weft_ls.symbols.text import BYTE_ORDER_MARK, difference, is_parseable, split_lines
+from weft_ls.symbols.text import BYTE_ORDER_MARK, is_parseable, split_lines
 
 recent_outlines = OutlineCache()
 
@@ -28,10 +28,10 @@ def quick_outline(path: str, text: str) -> Outline | None:
         return Outline()
     found = recent_outlines.get(path, text)
     if found is None:
-        lines = split_lines(text)
-        if earlier := recent_outlines.nearest(path, lines):
+        lines, earlier = split_lines(text), None
+        if nearest := recent_outlines.nearest(path, lines):
             # The lines are most of an outline's memory, so its versions share them.
-            start, old_end, new_end = difference(earlier.lines, lines)
+            earlier, (start, old_end, new_end) = nearest
             lines = earlier.lines[:start] + lines[start:new_end] + earlier.lines[old_end:]
         reading = language.read_quickly(lines, earlier)
         if reading is None:
@@ -52,7 +52,8 @@ def build_outline(path: str, text: str, earlier: Version | None = None) -> Outli
 
 
 def nearest_version(path: str, text: str) -> Version | None:
-    return recent_outlines.nearest(path, split_lines(text))
+    nearest = recent_outlines.nearest(path, split_lines(text))
+    return nearest[0] if nearest else None
 
 
 def is_outlined(path: str, text: str) -> bool:
@@ -60,5 +61,4 @@ def is_outlined(path: str, text: str) -> bool:
 
 
 def _assemble(text: str, lines: list[str], reading: Reading) -> Outline:
-    syntax, (regions, containers, imports) = reading
-    return Outline(syntax, lines, regions, containers, imports, text.startswith(BYTE_ORDER_MARK))
+    return Outline(reading.syntax, lines, reading.ownership, text.startswith(BYTE_ORDER_MARK))

@@ -1,6 +1,6 @@
 """Text as the rest of the package sees it: lines without their endings, and where two versions differ."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import compress, count
 from operator import ne
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from weft_ls.protocol.limits import PARSED_FILE_BYTES
 BYTE_ORDER_MARK = "\ufeff"
 
 _MOST_BYTES_PER_CHARACTER = 4
+_STRIDE = 64
 
 
 class Difference(NamedTuple):
@@ -61,12 +62,14 @@ def indentation_width(line: str) -> int:
 
 
 def difference(old: Sequence[object], new: Sequence[object]) -> Difference:
-    shorter = min(len(old), len(new))
-    start = _count_leading_equals(old, new, shorter)
-    trailing = min(_count_leading_equals(reversed(old), reversed(new), shorter), shorter - start)
+    start = _count_leading_equals(old, new)
+    trailing = _count_leading_equals(old[start:][::-1], new[start:][::-1])
     return Difference(start, len(old) - trailing, len(new) - trailing)
 
 
-def _count_leading_equals(old: Iterable[object], new: Iterable[object], shorter: int) -> int:
-    # Built from iterators so that the loop over every line of the file runs in C.
-    return next(compress(count(), map(ne, old, new)), shorter)
+def _count_leading_equals(old: Sequence[object], new: Sequence[object]) -> int:
+    # In slices and iterators, so that the loop over every line of the file runs in C.
+    at, shorter = 0, min(len(old), len(new))
+    while at < shorter and old[at : at + _STRIDE] == new[at : at + _STRIDE]:
+        at += _STRIDE
+    return next(compress(count(at), map(ne, old[at : at + _STRIDE], new[at : at + _STRIDE])), shorter)

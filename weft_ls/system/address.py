@@ -56,8 +56,13 @@ def find_repository(folder: Path) -> Repository:
 
 def work_tree(path: Path) -> Path | None:
     """The nearest folder with a `.git`, from `path` upwards. The path need not exist."""
-    path = _real(path)
-    return next((folder for folder in (path, *path.parents) if os.path.lexists(folder / ".git")), None)
+    # On strings, since every edit asks several times.
+    folder = os.path.realpath(path).rstrip("/")
+    while not os.path.lexists(f"{folder}/.git"):
+        if not folder:
+            return None
+        folder = folder.rpartition("/")[0]
+    return Path(folder or "/")
 
 
 def git_folder_of(tree: Path) -> Path | None:

@@ -42,11 +42,14 @@ class Parser:
             return evident
         return touched_between(await self.outline(path, before), await self.outline(path, after))
 
-    async def outline(self, path: str, text: str) -> Outline:
+    async def outline(self, path: str, text: str, *, is_base: bool = False) -> Outline:
+        """A base is the text that the path's changes are measured from, so it will be asked for again."""
         found = quick_outline(path, text)
-        if found is not None:
-            return found
-        return await self._to_the_end(self._outline_in_turn(path, text))
+        if found is None:
+            found = await self._to_the_end(self._outline_in_turn(path, text))
+        if is_base:
+            recent_outlines.mark_base(path, text)
+        return found
 
     async def merge(
         self, path: str, base: str, ours: str, theirs: str, *, adjacent: bool = False

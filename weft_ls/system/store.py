@@ -68,6 +68,11 @@ class Store:
             for callback in callbacks:
                 callback()
 
+    @property
+    def is_durable(self) -> bool:
+        """Of the transaction that is open."""
+        return bool(self._durable)
+
     def on_commit(self, callback: Callable[[], object]) -> None:
         self._on_commit.append(callback)
 

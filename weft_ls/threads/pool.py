@@ -11,8 +11,9 @@ from weft_ls.threads.servers.relay import Relay
 from weft_ls.workspace.spawned import Family
 from weft_ls.workspace.workspace import Workspace
 
-# The spare starts after the card that prompted it, so as not to slow that card's first token.
+# The spare starts after the card that prompted it, so as not to slow its first token or a run of edits.
 _SPARE_DELAY_SECONDS = 1.0
+_MOST_SPARE_DELAYS = 4
 
 _log = logging.getLogger(__name__)
 
@@ -103,7 +104,10 @@ class AgentPool:
     async def _keep_spare(self, kind: AgentKind, launch: Launch) -> None:
         if kind.surroundings and (self._spare is None or self._spare.launch != launch):
             self.drop_spare()
-            await asyncio.sleep(_SPARE_DELAY_SECONDS)
+            for _ in range(_MOST_SPARE_DELAYS):
+                await asyncio.sleep(_SPARE_DELAY_SECONDS)
+                if not self._workspace.lull.is_in_a_run():
+                    break
             self._spare_surroundings = await asyncio.to_thread(kind.surroundings, launch)
             try:
                 self._spare = await self._start(kind, launch)

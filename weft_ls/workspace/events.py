@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any, Literal
 
 from weft_ls.protocol.errors import Refused
@@ -12,11 +13,15 @@ Topic = Literal["card", "item", "file", "overview"]
 _KEPT = 50_000
 _PRUNE_EVERY = 1_000
 _FRAME_SECONDS = 1 / 30
+_GATHER_SECONDS = 0.08
 
 
 class Events:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, is_hectic: Callable[[], bool] = lambda: False) -> None:
+        """While it `is_hectic`, readers wake once for many changes, unless one was worth an fsync."""
         self._store = store
+        self._is_hectic = is_hectic
+        self._gathering: asyncio.TimerHandle | None = None
         self._rung = asyncio.Event()
         self._rung_for_text = asyncio.Event()
         self._frame: asyncio.TimerHandle | None = None
@@ -30,7 +35,7 @@ class Events:
             event = self._store.write("INSERT INTO events (topic, subject) VALUES (?, ?)", topic, subject)
             if event % _PRUNE_EVERY == 0:
                 self._store.write("DELETE FROM events WHERE id <= ?", event - _KEPT)
-            self._store.on_commit(self.ring)
+            self._store.on_commit(self.ring if self._store.is_durable else self._ring_soon)
 
     def since(self, cursor: int) -> tuple[int, dict[Topic, set[Any]]]:
         """The next cursor, and the subjects that changed under each topic."""
@@ -44,6 +49,9 @@ class Events:
 
     def ring(self) -> None:
         """Wake the readers."""
+        if self._gathering:
+            self._gathering.cancel()
+        self._gathering = None
         self._rung.set()
         self._rung = asyncio.Event()
         self._ring_for_text()
@@ -55,6 +63,12 @@ class Events:
 
     async def next_ring(self, *, or_text: bool = False) -> None:
         await (self._rung_for_text if or_text else self._rung).wait()
+
+    def _ring_soon(self) -> None:
+        if not self._is_hectic():
+            self.ring()
+        elif self._gathering is None:
+            self._gathering = asyncio.get_running_loop().call_later(_GATHER_SECONDS, self.ring)
 
     def _ring_for_text(self) -> None:
         if self._frame:

@@ -22,6 +22,8 @@ from weft_ls.workspace.trees import Trees
 
 # Long enough for a save to end, so that the ledger seldom takes in half a file.
 _GATHER_SECONDS = 0.1
+# During a run of edits, live claims draw the marks, and only the cards' counts of lines wait.
+_MOST_GATHERINGS = 5
 # The watcher wakes at this pace, whether or not anything happens.
 _BRISK_MILLISECONDS = 10
 _IDLE_MILLISECONDS = 200
@@ -60,12 +62,19 @@ class Follower:
         """The file that a change at each path is about. None where it may be about any."""
         self._has_warned = False
         self._hinted = asyncio.Event()
+        self._hurried = asyncio.Event()
         self._one_at_a_time = asyncio.Lock()
 
     def follow(self, file: File) -> None:
         """The ledger has something new about this file."""
         self._resting.files.setdefault(file, RestingFile())
+        self._resting.behind.add(file)
         self._hint(file)
+
+    def hurry(self) -> None:
+        """A turn's live claims are going, and resting ones must take their place."""
+        if self._resting.behind:
+            self._hurried.set()
 
     async def forget(self, tree: str) -> None:
         """A worktree is gone, and the ledger's part of it goes too."""
@@ -102,6 +111,7 @@ class Follower:
         async with asyncio.TaskGroup() as watchers:
             while True:
                 self._hinted.clear()
+                self._hurried.clear()
                 due, self._due = self._due, set()
                 await self.catch_up(due)
                 folders = watched
@@ -114,8 +124,16 @@ class Follower:
                     # Once more, for whatever happens before the new watch is in place.
                     self._hint(None)
                 await self._hinted.wait()
-                await asyncio.sleep(_GATHER_SECONDS)
-                await self._lull.wait()
+                await self._gather()
+
+    async def _gather(self) -> None:
+        for _ in range(_MOST_GATHERINGS):
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_GATHER_SECONDS):
+                    await self._hurried.wait()
+            if self._hurried.is_set() or not self._lull.is_in_a_run():
+                break
+        await self._lull.wait()
 
     @property
     def _pace(self) -> int:

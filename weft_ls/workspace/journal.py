@@ -169,6 +169,18 @@ class Journal:
         )
         return [Change(*row) for row in rows]
 
+    def unplaced_since(self, file: File, moment: float) -> list[Change]:
+        """Changes by unknown authors with nothing sure before them: a file's first, or one as HEAD moved."""
+        rows = self._store.rows(
+            f"SELECT new.author, old.hash, new.hash FROM {_CHANGES.replace('JOIN', 'LEFT JOIN')} "
+            "WHERE new.file = ? AND new.at >= ? AND new.author = ? "
+            "AND (old.id IS NULL OR new.head IS NOT old.head) ORDER BY new.id",
+            self._find(file),
+            moment,
+            UNKNOWN,
+        )
+        return [Change(*row) for row in rows]
+
     def authors_between(self, file: File, older: str | None, newer: str | None) -> list[str]:
         """Who wrote the versions after the one with the hash `older`, up to `newer`. The latest is last."""
         return self._store.values(

@@ -70,6 +70,8 @@ class RestingClaims:
         self._bases: OrderedDict[tuple[File, str], bytes] = OrderedDict()
         self.files: dict[File, RestingFile] = {}
         """Every file that is followed."""
+        self.behind: set[File] = set()
+        """Those that were written since their last refresh."""
         for tree, path, written_at, stored in store.rows("SELECT tree, path, written_at, resting FROM files"):
             resting = RestingFile.model_validate_json(stored) if stored else RestingFile()
             if resting.symbols or written_at > time.time() - _FOLLOWED_SECONDS:
@@ -97,6 +99,7 @@ class RestingClaims:
 
     def drop(self, file: File) -> None:
         """The ledger has forgotten the file."""
+        self.behind.discard(file)
         for author in self.files.pop(file, RestingFile()).shares:
             self._by_author[author].discard(file)
             self._cards.touch(card_of(author) or 0)
@@ -122,14 +125,26 @@ class RestingClaims:
         added, removed = map(sum, zip(*counts, strict=True))
         return Tally(files=len(counts), added=added, removed=removed)
 
+    async def is_only(self, author: str, file: File) -> bool:
+        """Whether it is plain, with no refresh, that nobody else has uncommitted work in the file."""
+        journal = self._ledger.journal
+        if journal.authors_after(file, 0) <= {author, UNKNOWN}:
+            return True
+        blob, known = await self._blob(file), self.files.get(file)
+        if known is None or not known.version or known.blob != blob:
+            return False
+        authors = {*known.shares, *journal.authors_after(file, known.version)}
+        # Such a version may bring back what others had stashed.
+        return authors <= {author, UNKNOWN} and not journal.uncertain_after(file, known.version)
+
     async def refresh(self, file: File) -> None:
         """Bring the file's claims up to the ledger and HEAD."""
         async with self._refreshing.of(file.location):
-            checkout = self._trees.checkout(file)
-            blob = (await checkout[0].blobs([checkout[1]]))[checkout[1]] if checkout else None
+            checkout, blob = self._trees.checkout(file), await self._blob(file)
             known = self.files.setdefault(file, RestingFile())
             latest = self._ledger.journal.latest(file)
             if latest is None or (known.version, known.blob) == (latest.version, blob):
+                self.behind.discard(file)
                 return
 
             version, history = await self._ledger.history(file)
@@ -153,6 +168,8 @@ class RestingClaims:
             # A correction to the journal meanwhile has asked for all this again.
             if self.files.get(file) is known:
                 self._keep(file, fresh)
+                if not self._ledger.journal.authors_after(file, version):
+                    self.behind.discard(file)
             if checkout and known.counts and known.blob != blob and known.committable:
                 # Git may have pruned the old blob, after an amend for one.
                 with contextlib.suppress(GitError):
@@ -190,6 +207,10 @@ class RestingClaims:
             heads = Heads(now, earlier)
         return await asyncio.to_thread(history.layers, base, heads)
 
+    async def _blob(self, file: File) -> str | None:
+        checkout = self._trees.checkout(file)
+        return (await checkout[0].blobs([checkout[1]]))[checkout[1]] if checkout else None
+
     async def _as_it_was(self, file: File, known: RestingFile) -> bytes | None:
         first = self._ledger.journal.first_content
         return await self._at_head(file, known.blob) if known.committable else first(file)
@@ -200,7 +221,7 @@ class RestingClaims:
         hunks = [hunk for hunk in every_hunk if hunk.author != UNKNOWN]
         if not hunks:
             return {}
-        old = await self._parser.outline(file.path, decode(base))
+        old = await self._parser.outline(file.path, decode(base), is_base=True)
         new = await self._parser.outline(file.path, decode(history.content))
         symbols: dict[str, frozenset[str]] = defaultdict(frozenset)
         for hunk in hunks:
@@ -256,6 +277,8 @@ def _counted(layering: Layering, authors: set[str]) -> dict[str, tuple[int, int]
 def with_endings_of(content: bytes | None, base: bytes | None) -> bytes | None:
     """Git may convert line endings on the way in or out, which is no change of anyone's."""
     if not content or not base or b"\0" in base:
+        return base
+    if b"\r" not in content and b"\r" not in base:
         return base
     crlf = content.count(b"\r\n")
     if crlf == 0:

@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from weft_ls.authorship import Difference, diff_lines, unified_diff
+from weft_ls.authorship import Difference, deltas, diff_lines, unified_diff
+from weft_ls.authorship.resplitting import Window
 
 
 def patched(old: list[bytes], new: list[bytes], differences: list[Difference]) -> list[bytes]:
@@ -98,3 +99,20 @@ def test_unified_diffs_of_edge_cases(before: bytes | None, after: bytes | None, 
 
 def test_a_unified_diff_is_valid_unicode_whatever_the_bytes() -> None:
     assert unified_diff("caf\udce9", None, b"caf\xe9\n").encode().endswith(b"+caf\\xe9\n")
+
+
+def test_looking_only_around_a_change_gives_the_diff_and_the_bytes_of_looking_at_all(monkeypatch) -> None:
+    chance, pieces = random.Random(0), [b"a\n", b"b\r\n", b"c\r", b"\n", b"d", b"e\n"]
+    for _ in range(1500):
+        parts = chance.choices(pieces, k=chance.randrange(30))
+        before = b"".join(parts)
+        for _ in range(chance.randint(1, 2)):
+            at = chance.randint(0, len(parts))
+            parts[at : at + chance.randrange(3)] = chance.choices(pieces, k=chance.randrange(3))
+        after = b"".join(parts)
+        assert deltas.patched(before, deltas.delta(before, after)) == after
+        whole = Window(0, 0, before.splitlines(keepends=True), after.splitlines(keepends=True))
+        windowed = unified_diff("f", before, after)
+        with monkeypatch.context() as patch:
+            patch.setattr("weft_ls.authorship.display.window", lambda *_, whole=whole: whole)
+            assert windowed == unified_diff("f", before, after)

@@ -194,3 +194,12 @@ async def test_the_common_edit_starts_no_worker_and_a_slow_look_holds_the_agent_
     while not bench.workspace.transcript.page(1, 10, None)[0]:
         await bench.workspace.events.next_ring()
     assert "syntax error" in await changer.hears()
+
+
+async def test_a_use_is_marked_though_its_claim_had_yet_to_come_to_rest(bench):
+    changer, user = await both(bench)
+    async with bench.workspace.follower._one_at_a_time:
+        await user.edit(*USE)
+        user.end_turn()
+        await changer.edit(*CHANGE)
+        await bench.until_marks(APP, MARKED)

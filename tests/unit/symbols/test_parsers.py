@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from weft_ls.symbols import outline, touched
+from weft_ls.symbols import changes, outline, touched
 from weft_ls.symbols.cache import OutlineCache
 from weft_ls.symbols.python import recovery, with_ast, with_libcst, with_tree_sitter
 from weft_ls.symbols.reading import build_outline, quick_outline, recent_outlines
@@ -136,7 +136,40 @@ def test_the_cache_is_bounded_and_keeps_a_valid_version_through_typing():
     for text in texts:
         cache.put("a.py", text, build_outline("a.py", text))
     assert cache.get("a.py", texts[1]) is None
-    assert cache.nearest("a.py", []).lines == split_lines(texts[0])
+    assert cache.nearest("a.py", [])[0].lines == split_lines(texts[0])
     for number in range(100):
         cache.put(f"{number}.py", "", build_outline("a.py", ""))
     assert cache.nearest("a.py", []) is None
+
+
+def test_a_base_outlasts_a_run_of_edits_until_another_takes_its_place():
+    cache = OutlineCache()
+
+    def put_many(name):
+        for text in (f"{name} = {number}" for number in range(20)):
+            cache.put("a.py", text, build_outline("a.py", text))
+            if text.endswith(" 0"):
+                cache.mark_base("a.py", text)
+
+    put_many("first")
+    assert cache.get("a.py", "first = 0")
+    assert cache.get("a.py", "first = 1") is None
+    put_many("second")
+    assert cache.get("a.py", "first = 0") is None
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 30))])
+def test_the_short_way_to_an_edited_function_agrees_with_the_long_way(seed):
+    chance = random.Random(seed)
+    bodies = "".join(f"{{0}}    step({number})\n{{0}}    # then\n" for number in range(4))
+    method = "{0}@mark\n{0}@more\n{0}def twin(a,\n{0}        b):\n" + bodies
+    scopes = ("", ""), ("class A:\n", "    "), ("    if b:\n", " " * 8), ("    else:\n", " " * 8), ("", "")
+    text = "".join(header + 2 * method.format(indent) for header, indent in scopes) + LONG_METHOD * (seed % 2)
+    before, short_ways = build_outline("a.py", text), 0
+    for _ in range(400):
+        edited = edit_at_random(text, chance)
+        if with_ast.parse(split_lines(edited)) is not None:
+            after = build_outline("a.py", edited)
+            assert changes.touched_between(before, after) == changes.touched_by_regions(before, after), edited
+            short_ways += changes._function_edited(before, after) is not None
+    assert short_ways > 10

@@ -39,7 +39,7 @@ class FileText:
     @property
     def text(self) -> str:
         """What the tools match against."""
-        return self.original.replace("\r\n", "\n")
+        return self.original.replace("\r\n", "\n") if "\r" in self.original else self.original
 
     def encode(self, text: str) -> bytes:
         mark = BOM if self.marked and not text.startswith(BOM) else ""
@@ -50,7 +50,7 @@ class FileText:
 
     def with_original_endings(self, text: str) -> str:
         """In a file with both endings, the lines that an edit leaves alone keep theirs."""
-        if self.original.count("\r\n") in (0, self.original.count("\n")):
+        if "\r" not in self.original or self.original.count("\r\n") in (0, self.original.count("\n")):
             return self.with_usual_endings(text)
         before, after = self.original.split("\n"), text.split("\n")
         bare = [line.removesuffix("\r") for line in before[:-1]]

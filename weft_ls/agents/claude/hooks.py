@@ -52,6 +52,7 @@ class Hooks:
 
     async def _judge(self, event: Frame) -> Verdict:
         tool, arguments = event["tool_name"], event["tool_input"]
+        await self._passages.let_settle(event.get("agent_id"))
         if tool == "EnterWorktree" or (tool == "Agent" and arguments.get("isolation") == "worktree"):
             return _OWN_WORKTREE
         path = calls.path_of(tool, arguments, Path(event["cwd"]), self._home)
@@ -73,10 +74,12 @@ class Hooks:
 
     async def _after_call(self, event: Frame, *_: Any) -> Frame:
         succeeded = event["hook_event_name"] == "PostToolUse"
-        if succeeded and event["tool_name"] in WRITING_TOOLS and await self._rivals.follow_writes():
+        if not (succeeded and event["tool_name"] in WRITING_TOOLS):
+            await self._passages.finish(event["tool_use_id"], succeeded, shell_calls.output_of(event))
+        elif await self._rivals.follow_writes():
             self._passages.await_hooks(event["tool_use_id"])
         else:
-            await self._passages.finish(event["tool_use_id"], succeeded, shell_calls.output_of(event))
+            self._passages.settle(event["tool_use_id"])
         return {}
 
     async def _after_batch(self, event: Frame, *_: Any) -> Frame:

@@ -90,6 +90,16 @@ class Passages:
             passage.quiet.set()
             passage.unlocking = asyncio.create_task(unlock_in_time())
 
+    def settle(self, call: str) -> None:
+        """Finish a write while the agent makes its result. Its next call waits in `let_settle`."""
+        if (passage := self._open.get(call)) and not passage.finishing:
+            passage.finishing = asyncio.create_task(self._finish(call, True, ""))
+
+    async def let_settle(self, agent: str | None) -> None:
+        await self._finish_where(
+            lambda passage: passage.agent == agent and bool(passage.path and passage.finishing)
+        )
+
     def is_open(self, call: str) -> bool:
         return call in self._open
 
