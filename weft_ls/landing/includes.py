@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from weft_ls.protocol.errors import Refused
 from weft_ls.review.scratch import run_program
-from weft_ls.system.git import WorkTree
+from weft_ls.system.git import WorkTree, in_batches
 from weft_ls.system.settings import file_stamp
 from weft_ls.workspace.workspace import Workspace
 
@@ -20,7 +20,7 @@ INCLUDE_FILE = ".worktreeinclude"
 
 _VIRTUAL_ENVIRONMENT = "pyvenv.cfg"
 _COPY = ("/bin/cp", "-RpH", "-c" if sys.platform == "darwin" else "--reflink=auto")
-_PATHS_PER_COMMAND = 500
+
 _FEW_FILES = 500
 
 
@@ -45,8 +45,8 @@ async def copy(workspace: Workspace, paths: Iterable[str], target: Path) -> None
         by_folder[(target / path).parent].append(str(root / path))
     for folder, sources in by_folder.items():
         folder.mkdir(parents=True, exist_ok=True)
-        for start in range(0, len(sources), _PATHS_PER_COMMAND):
-            command = [*_COPY, *sources[start : start + _PATHS_PER_COMMAND], str(folder)]
+        for batch in in_batches(sources):
+            command = [*_COPY, *batch, str(folder)]
             if not (ran := await run_program(workspace, command, root, {}, 0)).passed:
                 raise Refused(f"What {INCLUDE_FILE} lists could not be copied: {ran.output}")
 

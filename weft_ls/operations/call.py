@@ -70,6 +70,12 @@ class Call:
     notifier: Notifier
     host: HostControl
 
+    @property
+    def tree(self) -> Path:
+        """The work tree that the caller is in, or else the main one."""
+        trees = self.workspace.trees
+        return trees.tree_of(self.caller.folder) or trees.repository.root
+
     def deliver(self, card: int, *, interrupt: bool = False) -> None:
         """As `Threads.deliver`. A turn that an editor begins may ask whether the project is trusted."""
         if self.caller.is_editor and not self.workspace.cards.get(card).active:

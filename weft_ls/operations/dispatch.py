@@ -31,6 +31,7 @@ from weft_ls.operations import (  # noqa: F401 - importing these registers their
     plan_views,
     plan_writing,
     processes,
+    reading,
     reviewing,
     rules,
     schedules,

@@ -109,7 +109,7 @@ async def check(call: Call, params: o.CheckParams) -> o.CheckResult:
     existing = await explicit.files_to_compare(areas)
     await workspace.follower.catch_up()
     clashes = explicit.met(areas, me.key, existing)
-    here = str(workspace.trees.tree_of(call.caller.folder) or workspace.trees.repository.root)
+    here = str(call.tree)
     rules, paths = workspace.live.rules, set(params.files)
     trees = {file.tree for file in claimed_files(workspace)} | {one.area.tree for one in rules.reservations()}
 

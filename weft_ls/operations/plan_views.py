@@ -26,7 +26,7 @@ from weft_ls.workspace.workspace import Workspace
 @handles(p.PLANS)
 async def list_plans(call: Call, _: Empty) -> p.Plans:
     workspace, trees = call.workspace, call.workspace.trees
-    top = trees.tree_of(call.caller.folder) or trees.repository.root
+    top = call.tree
     stored = workspace.plans.all()
     plans = [await _imported(workspace, File(str(top), each.path), each) for each in stored]
     # Nothing is left of one whose file and cards are all gone.

@@ -63,11 +63,9 @@ def _named(call: Call, path: str) -> File:
 
 
 def _free_file(call: Call, subject: str) -> File:
-    trees = call.workspace.trees
-    top = trees.tree_of(call.caller.folder) or trees.repository.root
     name = "-".join(key_from(subject).split("-")[:_WORDS_IN_A_NAME]) or "plan"
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-    files = (call.file(str(top / FOLDER / f"{name}{ending}{SUFFIX}")) for ending in endings)
+    files = (call.file(str(call.tree / FOLDER / f"{name}{ending}{SUFFIX}")) for ending in endings)
     return next(
         file for file in files if not (os.path.lexists(file.location) or call.workspace.plans.at(file.path))
     )

@@ -148,8 +148,7 @@ async def send_review(call: Call, params: r.SendReviewParams) -> Card:
 
 @handles(r.PILE)
 async def count_pile(call: Call, _: Empty) -> r.Pile:
-    trees = call.workspace.trees
-    return await pile.pile(call.workspace, trees.tree_of(call.caller.folder) or trees.repository.root)
+    return await pile.pile(call.workspace, call.tree)
 
 
 @handles(r.BLAME)

@@ -185,7 +185,7 @@ def _title(params: m.CreateCardParams) -> str:
 def _folder(call: Call, named: str | None) -> Path:
     trees = call.workspace.trees
     if named is None:
-        return trees.tree_of(call.caller.folder) or trees.repository.root
+        return call.tree
     folder = call.caller.folder / named
     if "\0" in named or not folder.is_dir() or trees.tree_of(folder.resolve()) is None:
         raise Misuse(f"{named[:200]} is not a folder of the repository {trees.repository.root}.")

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from weft_ls.system import links, nested_git
-from weft_ls.system.git import GitError
+from weft_ls.system.git import GitError, in_batches
 
 _REGULAR, _EXECUTABLE = "100644", "100755"
-_PATHS_PER_COMMAND = 500
+
 _GIT_SECONDS = 600
 _LOCK_ATTEMPTS = 40
 _LOCK_SECONDS = 0.05
@@ -174,8 +174,8 @@ class Git:
 
     async def listed(self, command: list[str], paths: list[str]) -> list[tuple[list[str], str]]:
         records = []
-        for start in range(0, len(paths), _PATHS_PER_COMMAND):
-            listed = await self.run(*command, "--", *paths[start : start + _PATHS_PER_COMMAND])
+        for batch in in_batches(paths):
+            listed = await self.run(*command, "--", *batch)
             for record in filter(None, listed.split(b"\0")):
                 fields, _, path = record.partition(b"\t")
                 records.append((fields.decode().split(), os.fsdecode(path)))

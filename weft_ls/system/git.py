@@ -3,7 +3,7 @@
 import asyncio
 import os
 import stat
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -74,8 +74,7 @@ class WorkTree:
         known = self._blobs
         paths = list(paths)
         missing = [path for path in paths if path not in known]
-        for start in range(0, len(missing), _PATHS_PER_COMMAND):
-            batch = missing[start : start + _PATHS_PER_COMMAND]
+        for batch in in_batches(missing):
             found: dict[str, str | None] = dict.fromkeys(batch)
             listed = (
                 await self.run("--literal-pathspecs", "ls-tree", "-z", head, "--", *batch) if head else b""
@@ -116,8 +115,8 @@ class WorkTree:
 
     async def ignored_among(self, paths: list[str]) -> set[str]:
         ignored = set()
-        for start in range(0, len(paths), _PATHS_PER_COMMAND):
-            batch = {f"./{path}": path for path in paths[start : start + _PATHS_PER_COMMAND]}
+        for some in in_batches(paths):
+            batch = {f"./{path}": path for path in some}
             listed = await self.run("-c", "core.quotePath=false", "check-ignore", "--", *batch, allow=1)
             ignored |= {batch[line] for line in os.fsdecode(listed).split("\n") if line in batch}
         return ignored
@@ -214,3 +213,8 @@ class WorkTree:
         if status not in (0, allow):
             raise GitError(f"git {' '.join(arguments[:3])} failed in {self.folder}: {complaint}")
         return bytes(output)
+
+
+def in_batches(paths: Sequence[str]) -> Iterator[Sequence[str]]:
+    """Each is short enough for one command line."""
+    return (paths[start : start + _PATHS_PER_COMMAND] for start in range(0, len(paths), _PATHS_PER_COMMAND))

@@ -7,10 +7,10 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from weft_ls.system.git import GitError, WorkTree
+from weft_ls.system.git import GitError, WorkTree, in_batches
 
 _REFS = "refs/weft/snapshots"
-_PATHS_PER_COMMAND = 500
+
 _IDENTITY = {
     f"GIT_{role}_{part}": value
     for role in ("AUTHOR", "COMMITTER")
@@ -55,8 +55,8 @@ def staging_commands(top: Path, paths: Sequence[str]) -> Iterator[list[str]]:
         (["--add", "--remove", "--replace"], sorted({*paths} - behind)),
     )
     for options, group in groups:
-        for start in range(0, len(group), _PATHS_PER_COMMAND):
-            yield ["update-index", *options, "--", *group[start : start + _PATHS_PER_COMMAND]]
+        for batch in in_batches(group):
+            yield ["update-index", *options, "--", *batch]
 
 
 async def keep_commit(checkout: WorkTree, commit: str) -> str:
