@@ -14,6 +14,7 @@ from weft_ls.claims import File
 from weft_ls.system import schema
 from weft_ls.system.background import Background
 from weft_ls.system.store import Store
+from weft_ls.threads import pool
 from weft_ls.workspace import follower
 from weft_ls.workspace.dirt import DirtFinder
 from weft_ls.workspace.events import Events
@@ -186,3 +187,29 @@ def test_a_run_is_edits_that_follow_each_other_closely(monkeypatch):
 def _contents(folder):
     files = (path for path in folder.rglob("*.py") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+async def test_no_more_agents_start_at_once_than_there_are_cores_unless_one_hangs(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    monkeypatch.setattr(pool, "Planner", lambda _: None)
+    agents, began, done = pool.AgentPool(None), asyncio.Queue(), asyncio.Event()
+
+    async def start(number):
+        async with agents._turn_to_start():
+            began.put_nowait(number)
+            await done.wait()
+
+    starts = [asyncio.create_task(start(number)) for number in range(3)]
+    assert [await began.get(), await began.get()] == [0, 1]
+    assert began.empty()
+    done.set()
+    await asyncio.gather(*starts)
+    assert began.get_nowait() == 2
+
+    monkeypatch.setattr(pool, "_START_SECONDS", 0.01)
+    done.clear()
+    starts = [asyncio.create_task(start(number)) for number in range(5)]
+    assert [await began.get() for _ in starts] == [0, 1, 2, 3, 4]
+    done.set()
+    await asyncio.gather(*starts)
+    assert agents._cores._value == 2

@@ -15,6 +15,8 @@ from weft_ls.system.worker import Worker
 from weft_ls.workspace.workspace import Workspace
 
 _MOST_PLACES_NAMED = 10
+# Some 20,000 files.
+_LARGE_INDEX_BYTES = 2_000_000
 
 
 async def tell_of_broken_imports(
@@ -25,6 +27,7 @@ async def tell_of_broken_imports(
     file: File,
     removals: list[Change],
 ) -> None:
+    """If the holder's turn ends meanwhile, it hears of them in its next."""
     removals = [change for change in removals if _can_be_imported(change)]
     if not removals:
         return
@@ -36,11 +39,18 @@ async def tell_of_broken_imports(
         editing = busy.of(File(file.tree, use.path)) - {holder}
         whose = f" (which {workspace.holders.who(*editing)} is editing)" if editing else ""
         places[use.change].append(f"{use.path}:{use.place.line + 1}{whose}")
-    for change, found in places.items() if busy.is_busy(holder) else ():
+    for change, found in places.items():
         if len(found) > _MOST_PLACES_NAMED:
             found[_MOST_PLACES_NAMED:] = [f"and {len(found) - _MOST_PLACES_NAMED} more"]
         text = f"The edit {what_happened(change)}, which breaks the import at {', '.join(found)}."
-        notices.tell(holder, text, advice="Mend those imports, or keep the old name working.", again=True)
+        advice = "Mend those imports, or keep the old name working."
+        notices.tell(holder, text, advice=advice, again=True, lasting=not busy.is_busy(holder))
+
+
+async def is_slow_to_search(workspace: Workspace, file: File) -> bool:
+    checkout = workspace.trees.checkout(file)
+    index = (await checkout[0].git_folders())[0] / "index" if checkout else None
+    return index is not None and index.exists() and index.stat().st_size > _LARGE_INDEX_BYTES
 
 
 def _can_be_imported(change: Change) -> bool:

@@ -15,13 +15,14 @@ from weft_ls.authorship import PERSON, UNKNOWN
 from weft_ls.claims import File
 from weft_ls.gate.busy_holders import BusyHolders
 from weft_ls.gate.failing_runs import tell_whose_failures
-from weft_ls.gate.importers import tell_of_broken_imports
+from weft_ls.gate.importers import is_slow_to_search, tell_of_broken_imports
 from weft_ls.gate.interface_changes import InterfaceChanges
 from weft_ls.gate.notices import Notices
 from weft_ls.gate.unseen_writes import Save, UnseenWrites
 from weft_ls.gate.use_watch import UseWatch
 from weft_ls.protocol.claims import Mark
 from weft_ls.references.bodies import body_edited
+from weft_ls.references.changes import Change
 from weft_ls.references.checked import DATA_FORMATS, syntax_of
 from weft_ls.references.dialects import dialect_of
 from weft_ls.symbols import decode
@@ -57,6 +58,8 @@ class Ripples:
         self._unseen = UnseenWrites(workspace)
         self._writes: deque[_Write] = deque()
         self._current: _Write | None = None
+        self._searches: asyncio.Queue[tuple[File, list[Change]]] = asyncio.Queue()
+        """For the importers of removed names, where that is too slow for an agent to wait for."""
         self._last_sound: dict[File, bytes | None] = {}
         """What each file that is now broken held before it was."""
         self._overdue: set[str] = set()
@@ -109,6 +112,7 @@ class Ripples:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._unseen.follow(self._notice))
             tasks.create_task(self._work_through())
+            tasks.create_task(self._search_large_trees())
 
     def _owes(self, holder: str) -> bool:
         if any(write and write.holder == holder for write in (self._current, *self._writes)):
@@ -183,9 +187,17 @@ class Ripples:
             self._uses.disturb_around(file)
         removals = [change for change in fresh if change.new is None]
         if removals and self._busy.is_busy(holder):
-            await tell_of_broken_imports(
-                self._workspace, self._notices, self._busy, self._worker, file, removals
-            )
+            if await is_slow_to_search(self._workspace, file):
+                self._searches.put_nowait((file, removals))
+            else:
+                await self._search(file, removals)
+
+    async def _search(self, file: File, removals: list[Change]) -> None:
+        await tell_of_broken_imports(self._workspace, self._notices, self._busy, self._worker, file, removals)
+
+    async def _search_large_trees(self) -> None:
+        while True:
+            await self._logging_failure(self._search(*await self._searches.get()))
 
     async def _is_harmless(self, write: _Write) -> bool:
         """Whether the outlines that the gate has made show that syntax and interface are as they were."""

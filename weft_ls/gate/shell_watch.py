@@ -52,7 +52,7 @@ class ShellWatch:
         workspace.running.on_written = self._writes.take
 
     def expect_commands(self, folder: Path) -> None:
-        """The first look at a tree costs the most, so it is taken while the agent is still reading."""
+        """The first look at a tree costs the most, so it is taken while the agent starts or reads."""
         tree = None if str(folder) in self._surveys else self._workspace.trees.tree_of(folder)
         if tree and str(tree) not in self._surveys:
             self._expected.add(str(tree))

@@ -1,5 +1,7 @@
 """Holds a card's agent to its sandbox. Its shell confines its commands, and this gate its file tools."""
 
+from pathlib import Path
+
 from weft_ls.agents.claude.command import is_own_note
 from weft_ls.board import copilot
 from weft_ls.board.sandbox import sandbox_refusal
@@ -30,6 +32,7 @@ class ConfinedGate(AgentGate):
     def launched(self, launch: Launch) -> None:
         self._confined = launch if launch.sandbox else None
         self._card_guard.enter(launch.environment)
+        self._gatehouse.shell.expect_commands(Path(launch.folder))
 
     def waives(self, request: Request) -> bool:
         """Whether the agent asks about a call that the guard has settled."""

@@ -1,7 +1,10 @@
 """Starts and ends agent processes, and keeps one warm spare."""
 
 import asyncio
+import contextlib
 import logging
+import os
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 
 from weft_ls.protocol.agent_ports import Agent, AgentError, AgentKind, Launch
@@ -14,6 +17,8 @@ from weft_ls.workspace.workspace import Workspace
 # The spare starts after the card that prompted it, so as not to slow its first token or a run of edits.
 _SPARE_DELAY_SECONDS = 1.0
 _MOST_SPARE_DELAYS = 4
+# A start that takes longer is waiting for something else, and holds up no other.
+_START_SECONDS = 3.0
 
 _log = logging.getLogger(__name__)
 
@@ -34,6 +39,7 @@ class AgentPool:
         self._running: set[Running] = set()
         self._spare: Running | None = None
         self._spare_keeper: asyncio.Task[None] | None = None
+        self._cores = asyncio.Semaphore(os.cpu_count() or 1)
         self._keepers = Background()
         self._endings = Background()
 
@@ -88,13 +94,23 @@ class AgentPool:
         relay = Relay(self.planner, plans, launch.folder, self._workspace.secrets.masker, family.found)
         try:
             await relay.open()
-            agent = await kind.adapter(replace(launch, servers=relay.commands), family.found)
+            async with self._turn_to_start():
+                agent = await kind.adapter(replace(launch, servers=relay.commands), family.found)
             running = Running(agent, family, launch, relay)
         except BaseException:
             await asyncio.shield(self._endings.start(_end_unborn(relay, family)))
             raise
         self._running.add(running)
         return running
+
+    @contextlib.asynccontextmanager
+    async def _turn_to_start(self) -> AsyncIterator[None]:
+        """A start takes a whole core, so many at once would leave none for the board or the person."""
+        await self._cores.acquire()
+        with contextlib.ExitStack() as turn:
+            turn.callback(self._cores.release)
+            turn.callback(asyncio.get_running_loop().call_later(_START_SECONDS, turn.close).cancel)
+            yield
 
     async def _end(self, running: Running) -> None:
         await asyncio.gather(running.relay.close(), running.agent.close())

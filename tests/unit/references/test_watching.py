@@ -1,8 +1,11 @@
 """Who is told what, and when marks come and go."""
 
+import asyncio
+
 import pytest
 
 from weft_ls.authorship import PERSON, Version
+from weft_ls.gate import importers
 
 CART, APP = "shop/cart.py", "app.py"
 FILES = {
@@ -150,6 +153,25 @@ async def test_a_rename_names_the_imports_that_it_broke(bench, git):
     assert "app.py:1 (which #2 Report is editing), untracked.py:2." in heard
     assert "renamed total to sum_up" in await user.hears()
     assert "import at web/é.ts:1." in await changer.edit("web/cart.ts", "export ", "")
+
+
+async def test_in_a_large_tree_the_agent_goes_on_and_hears_of_broken_imports_later(bench, monkeypatch):
+    monkeypatch.setattr(importers, "_LARGE_INDEX_BYTES", 0)
+    may_search, search = asyncio.Event(), importers._files_mentioning
+
+    async def slow_search(*arguments):
+        await may_search.wait()
+        return await search(*arguments)
+
+    monkeypatch.setattr(importers, "_files_mentioning", slow_search)
+    changer, _ = await both(bench)
+    assert await changer.edit(CART, "def total", "def sum_up") == ""
+    changer.end_turn()
+    may_search.set()
+    while not bench.workspace.store.value("SELECT 1 FROM inbox"):
+        await bench.workspace.events.next_ring()
+    bench.workspace.inbox.end_turn(changer.key)
+    assert "which breaks the import at app.py:1." in await changer.hears()
 
 
 async def test_a_deleted_file_breaks_its_importers(bench):
