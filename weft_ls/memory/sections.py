@@ -4,12 +4,9 @@ import functools
 import re
 from dataclasses import dataclass, replace
 
-from markdown_it import MarkdownIt
-
 from weft_ls.memory.texts import folded
 from weft_ls.protocol.errors import Refused
 
-_PARSER = MarkdownIt("commonmark").disable("inline")
 _FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n)(?:.+\n)*?---$", re.MULTILINE)
 _NAME = re.compile(r"(?:(#{1,6})\s+)?(.*)", re.DOTALL)
 _MOST_NAMED = 30
@@ -50,7 +47,10 @@ def sections_of(text: str) -> tuple[Section, ...]:
     if front := _FRONT_MATTER.match(text):
         # Its closing line would make a heading of its keys.
         text = "\n" * front[0].count("\n") + text[front.end() :]
-    tokens, last = _PARSER.parse(text), text.count("\n") + 1
+    # Imported here, since most hosts never open a scratchpad.
+    from markdown_it import MarkdownIt
+
+    tokens, last = MarkdownIt("commonmark").disable("inline").parse(text), text.count("\n") + 1
     found: list[Section] = []
     around: list[int] = []
     for place, token in enumerate(tokens):

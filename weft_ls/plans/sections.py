@@ -2,13 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from typing import TYPE_CHECKING, NamedTuple
 
 from weft_ls.plans.faults import Faults, quoted
 from weft_ls.plans.fields import TASK_NAMES, Entry, plain_name, seems_a_setting
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
 
 _SETTING = re.compile(r"(?P<bullet>[-*+]\s+)?[*`]{0,2}(?P<name>[A-Za-z][\w -]{0,24})[*`]{0,2}:(?P<value>.*)")
 _ITEM = re.compile(r"[-*+]\s+(?!\[[ xX]\])(.*)")
@@ -41,6 +41,9 @@ class Section:
 def read_sections(lines: list[str], skip: int, faults: Faults) -> list[Section]:
     """The first `skip` lines are the front matter. Comments are left out."""
     source = "\n".join(["" if index < skip else line for index, line in enumerate(lines)]) + "\n"
+    # Imported here, since most hosts never read a plan.
+    from markdown_it import MarkdownIt
+
     tokens = MarkdownIt("commonmark").disable(["inline", "reference"]).parse(source)
     headings: dict[int, Section] = {}
     code: set[int] = set()
@@ -139,7 +142,7 @@ def _underlined(title: str) -> str:
     return f"This `---` makes a heading of {quoted(title)}. Write a task as `## Title`, or add a blank line."
 
 
-def _check_code(token: Token, start: int, end: int, faults: Faults) -> None:
+def _check_code(token: "Token", start: int, end: int, faults: Faults) -> None:
     if token.type == "fence" and token.level == 0 and token.content.count("\n") == end - start - 1:
         faults.error(start + 1, f"This code block is never closed, so it hides the rest. Add {token.markup}.")
     elif token.type == "code_block" and token.content.lstrip().startswith("## "):
