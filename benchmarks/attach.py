@@ -15,6 +15,7 @@ from weft_ls.demo.model import ScriptedModel
 from weft_ls.relay.connect import frame, receive
 
 _REACH = 0.25
+_SETTLING_SECONDS = 5.0
 _WEFT = [str(Path(sys.executable).with_name("weft-ls"))]
 _PLAIN = [
     sys.executable,
@@ -41,13 +42,17 @@ def main() -> None:
         site = Site.make(folder, model, {"cart.py": "TOTAL = 0\n"})
         site.fill(cards=100)
         with site.host():
+            at_once = _until_initialized(_WEFT, site)
+        with site.host():
+            time.sleep(_SETTLING_SECONDS)
             first = _until_initialized(_WEFT, site)
             pairs = [
                 (_until_initialized(_WEFT, site), _until_initialized(_PLAIN, site)) for _ in range(rounds)
             ]
     weft, plain = zip(*pairs, strict=True)
     compare("Editor attach, plain pygls", weft, plain, _REACH)
-    compare("  the first to a host that the CLI started", [first], plain)
+    compare("  the first to a host that the CLI started", [first], plain, _REACH)
+    compare("  the same, while that host is starting", [at_once], plain)
 
 
 def _until_initialized(command: list[str], site: Site) -> float:

@@ -12,7 +12,7 @@ import weft_ls
 from weft_ls.host.greeting import GOODBYE, HELLO, Hello
 from weft_ls.host.residence import BACKLOG, Residence
 from weft_ls.host.wiring import Workings, open_workings
-from weft_ls.lsp.connection import Connection
+from weft_ls.lsp.connection import Connection, load_language_server
 from weft_ls.lsp.wire import Code, RequestId, Wire
 from weft_ls.protocol.client_ports import Client
 from weft_ls.protocol.errors import WeftError
@@ -20,6 +20,8 @@ from weft_ls.system.peers import peer_pid
 from weft_ls.system.store_faults import StoreFault
 
 _CHECK_SECONDS = 1.0
+# By then, the command that started the host has been served.
+_READY_FOR_EDITORS_SECONDS = 3.0
 _HELLO_SECONDS = 10.0
 _LAST_REPLIES_SECONDS = 5.0
 
@@ -62,6 +64,7 @@ class Host:
     async def run(self, on_started: Callable[[], None]) -> None:
         """Raises `WeftError` if the board cannot be opened."""
         self._workings = await open_workings(self._residence.repository, self)
+        preparing = asyncio.create_task(_prepare_for_editors())
         try:
             server = await self._accept_clients()
             if not self._in_process:
@@ -85,6 +88,7 @@ class Host:
             if self._workings.fault:
                 await self._abandon()
         finally:
+            preparing.cancel()
             with contextlib.suppress(StoreFault):
                 await self._workings.close()
         if self._workings.fault:
@@ -182,6 +186,11 @@ class Host:
         for visit in self._visits:
             visit.cancel()
         await asyncio.gather(*self._visits, return_exceptions=True)
+
+
+async def _prepare_for_editors() -> None:
+    await asyncio.sleep(_READY_FOR_EDITORS_SECONDS)
+    await load_language_server()
 
 
 async def _read_hello(wire: Wire) -> tuple[RequestId, Hello] | None:

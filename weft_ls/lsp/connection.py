@@ -24,6 +24,11 @@ _EDITORS_THAT_SHOW_ERRORS = ("Neovim", "Visual Studio Code")
 logger = logging.getLogger(__name__)
 
 
+async def load_language_server() -> None:
+    """Importing pygls takes a third of a second, which neither the command line nor the loop should pay."""
+    await asyncio.to_thread(importlib.import_module, "weft_ls.lsp.language_server")
+
+
 class Connection:
     """Operations work from the first message. Only a client that initializes gets a language server."""
 
@@ -121,8 +126,7 @@ class Connection:
             text = "Weft started this process, so it cannot join as an editor. Start the editor yourself."
             self._wire.fail(request, Code.INVALID_REQUEST, text)
             return
-        # Importing pygls takes a third of a second, which neither the command line nor the loop should pay.
-        await asyncio.to_thread(importlib.import_module, "weft_ls.lsp.language_server")
+        await load_language_server()
         from weft_ls.lsp.language_server import WeftLanguageServer
 
         server = WeftLanguageServer(self._wire, self._session, self._parser)
