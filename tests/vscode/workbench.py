@@ -105,8 +105,15 @@ class Workbench:
         self.picker.get_by_role("button", name="OK").click()
 
     def reload(self):
+        def stay_and_try_again(warning):
+            """The browser warns until unsaved text is backed up. Playwright would leave anyway."""
+            warning.dismiss()
+            self.run("Developer: Reload Window")
+
+        self.page.on("dialog", stay_and_try_again)
         with self.page.expect_event("load"):
             self.run("Developer: Reload Window")
+        self.page.remove_listener("dialog", stay_and_try_again)
         self.wait_until_connected()
 
     def enter(self, text, title):
