@@ -142,10 +142,25 @@ def test_facts_and_skills_are_kept_from_their_views_and_a_rule_signs_its_message
     code.sidebar.get_by_role("heading", name="Board").click()
     code.press_inline("Card 1: 1 message", "Dismiss Held Messages")
     expect(code.thread.locator(".held")).to_be_hidden()
+    code.run("View: Close All Editors")
     post(made["webhook"]["url"], {}, bearer(made["token"], "second"))
+    expect(code.toasts).to_contain_text("#1 Add tax needs you: 1 message from outside waits")
+    code.toasts.get_by_role("button", name="Open").click()
     code.thread.get_by_role("button", name="Send held messages").click()
     expect(code.dialog).to_contain_text(re.compile("sent by.*Mend the build", re.DOTALL))
     code.photograph("send-held")
-    assert project.call("card", card=card)["held"] == 1
-    code.dialog.get_by_role("button", name="Send").click()
-    expect(code.thread.get_by_text("Mended.")).to_be_visible()
+    code.dialog.get_by_role("button", name="Cancel").click()
+
+    post(made["webhook"]["url"], {"log": "A long line. " * 200 + "The end."}, bearer(made["token"], "third"))
+    expect(code.thread.locator(".held")).to_contain_text("2 messages from outside")
+    code.thread.get_by_role("button", name="Send held messages").click()
+    expect(code.page.locator(".tab.active", has_text="Held for #1")).to_be_visible()
+    expect(code.picker).to_contain_text("Send this to the agent")
+    lines = code.editor.locator(".view-line")
+    expect(lines.filter(has_text="end.").locator("span").last).to_be_in_viewport(ratio=1)
+    question = code.picker.bounding_box()
+    assert lines.first.bounding_box()["y"] >= question["y"] + question["height"]
+    code.photograph("send-long")
+    assert project.call("card", card=card)["held"] == 2
+    code.pick("Send")
+    project.wait_for_item(card, lambda item: item.get("text") == "Mended.")

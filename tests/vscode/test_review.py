@@ -53,6 +53,7 @@ def test_hunks_are_kept_rejected_and_commented_on_then_committed_alone(project, 
     assert project.read().splitlines()[comment["line"] - 1] + "\n" == comment["quote"]
     assert "round(subtotal" in comment["quote"]
     expect(code.row(f"Card {card}: Comments")).to_be_visible()
+    expect(code.page.locator(".activitybar .progress-badge")).to_be_hidden()
     code.photograph("review")
 
     lens("receipt", "Reject").click()

@@ -134,7 +134,9 @@ export function Held({ card }: { card: Card }) {
   return (
     <div class="note waiting held">
       <Icon name="mail" /> <span class="plain">{heldLine(card)}</span>
-      <Buttons actions={card.actions.filter(({ id }) => ON_HELD.includes(id))} />
+      <div class="choices">
+        <Buttons actions={card.actions.filter(({ id }) => ON_HELD.includes(id))} />
+      </div>
     </div>
   );
 }

@@ -37,7 +37,11 @@ export async function confirmInFull(
     return confirm(question, text, button);
   const page = pages.address(title, key);
   pages.write(page, text);
-  await vscode.window.showTextDocument(page);
+  // Its lines wrap, and begin below the question, so that none is out of sight.
+  const document = await vscode.workspace.openTextDocument(page);
+  await vscode.window.showTextDocument(
+    await vscode.languages.setTextDocumentLanguage(document, "weft-consent"),
+  );
   const rows = ["Leave It as It Is", button];
   return (await vscode.window.showQuickPick(rows, { title: question, ignoreFocusOut: true })) === button;
 }
