@@ -97,10 +97,7 @@ def test_a_long_wait_asks_and_a_stale_save_is_merged_back_with_each_line_its_aut
     both = project.read().replace("TAX_RATE = 0.2", "TAX_RATE = 0.25  # mine")
 
     editor.save(CART, TYPED)
-    offer = project.wait_for_column(card, "needs-you")["pending"][0]
-    assert "+        # tax" in offer["diff"]
-    assert project.read() == TYPED
-    act(editor, warning(editor, "removed lines by #1 Add tax")["range"]["start"]["line"], "Merge them back")
+    editor.wait_for_notification("window/showMessage", lambda shown: "Merged your save" in shown["message"])
     assert project.read() == both
     assert project.call("card", card=card)["column"] == "review"
     assert project.claims() == {(card, "Cart.total", False), ("person", "TAX_RATE", False)}
@@ -112,7 +109,11 @@ def test_an_offer_outlives_the_host_and_keeps_both_sides_of_a_conflict(project, 
     mine = CART_TEXT.replace("return subtotal", "return subtotal + 1")
     type_in(editor, mine)
     editor.save(CART, mine)
-    assert "conflict markers" in project.wait_for_prompt(card)["text"]
+    offer = project.wait_for_prompt(card)
+    assert "conflict markers" in offer["text"] and "+        return subtotal * 2" in offer["diff"]
+    line = warning(editor, "removed lines by #1 Double")["range"]["start"]["line"]
+    assert any(each["title"].startswith("Merge them back") for each in editor.code_actions(CART, line))
+    assert project.read() == mine
     project.kill_host()
     project.weft("answer", card, "allow", check=True)
     assert (
@@ -260,7 +261,10 @@ def test_an_offer_a_branch_and_a_changed_signature_follow_a_moved_repository(pro
     project.wait_for_column(project.start("Report", uses)[0], "review")
     card, _ = project.start("Add tax", project.mark("Cart.total", "tax"))
     project.wait_for_column(card, "review")
-    type_in(editor)
+    # A buffer that opens dirty is asked about, since its base is a guess.
+    editor.close(CART)
+    editor.open(CART, TYPED)
+    editor.sync()
     editor.save(CART, TYPED)
     offer = project.wait_for_prompt(card)
     busy, _, pause = project.start_holding("Sign", edit(project.path(), "receipt(cart)", "receipt(cart, to)"))

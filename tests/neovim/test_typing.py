@@ -1,13 +1,12 @@
 """The person types and saves in the very files that eight cards are editing."""
 
-import contextlib
 import json
 from collections import Counter
 
 import pytest
 
 from tests.neovim.neovim import ESCAPE
-from tests.support.project import PATIENCE, HostError
+from tests.support.project import PATIENCE
 from weft_ls.demo.model import Pause, Say, edit
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
@@ -18,7 +17,6 @@ ROUNDS = range(3)
 MOST_LINES_TYPED = 1000
 OWNERS = [*(f"card_{card}" for card in CARDS), "shared", "person"]
 MODULE = "\n\n".join(f'def {name}():\n    return "{name}"\n' for name in OWNERS)
-MARKERS = ("<<<<<<< ", "=======", ">>>>>>> ")
 OVERWRITE = "Do you really want to write to it"
 
 
@@ -49,27 +47,23 @@ def steps_of(project, card):
 
 
 def type_and_save(nvim, name, function, line):
-    """Where Neovim warns that the file has changed, the person writes over it, which is the worst answer."""
+    """Returns whether Neovim warned that the file had changed. The person writes over it anyway."""
     nvim.command(f"buffer {name}")
     nvim.type(f'gg/return "{function}"\rO{line}{ESCAPE}')
     nvim.shows(line)
     nvim.command(f"write | echo 'saved' {json.dumps(line)}")
     nvim.until(lambda: (screen := nvim.screen()) and (OVERWRITE in screen or f"saved {line}" in screen))
-    if OVERWRITE in nvim.screen():
+    if was_warned := OVERWRITE in nvim.screen():
         nvim.type("y")
         nvim.shows(f"saved {line}")
     nvim.type("\r")
+    return was_warned
 
 
-def merge_back(project):
-    """Returns the cards, once what a stale save removed has been asked back."""
+def have_ended(project):
     cards = project.call("board")["cards"]
-    for prompt in (prompt for card in cards for prompt in card["pending"]):
-        assert "Merge them back?" in prompt["text"], prompt
-        # Refused while the host has yet to hear of the last keys. It is asked again after the next line.
-        with contextlib.suppress(HostError):
-            project.call("answer", prompt=prompt["id"], choice="allow")
-    return cards
+    assert not [prompt for card in cards for prompt in card["pending"]], "A save needed an answer."
+    return all(card["column"] == "review" for card in cards)
 
 
 def test_no_line_is_lost_while_eight_cards_edit_the_files_being_typed_in(project, neovim):
@@ -78,7 +72,7 @@ def test_no_line_is_lost_while_eight_cards_edit_the_files_being_typed_in(project
         project.write(name, MODULE)
     project.commit()
     gates = [Pause() for _ in CARDS]
-    typed, are_done = [], False
+    typed, warnings, are_done = [], 0, False
     with neovim("--cmd", "set shortmess+=sWF", *FILES) as nvim:
         nvim.connected()
         for card, gate in zip(CARDS, gates, strict=True):
@@ -90,23 +84,23 @@ def test_no_line_is_lost_while_eight_cards_edit_the_files_being_typed_in(project
             # Every third line goes into a function that a card is working on.
             function = "person" if number % 3 else f"card_{CARDS[number % len(CARDS)]}"
             typed.append((FILES[number // 2 % 2], function, f"# typed {number}."))
-            type_and_save(nvim, *typed[-1])
+            warnings += type_and_save(nvim, *typed[-1])
             # The host follows saves up in order, so the last line, typed alone, comes after any stale one.
-            were_done, are_done = are_done, all(card["column"] == "review" for card in merge_back(project))
+            were_done, are_done = are_done, have_ended(project)
             if were_done and are_done:
                 break
         else:
             pytest.fail(f"The cards never ended:\n{project.weft('board').stdout}")
         for name in FILES:
             nvim.until(lambda name=name: nvim.lines(name) == project.read(name).splitlines(), name)
+        merges = nvim.lua("vim.fn.execute('messages')").count("Merged your save")
 
+    print(f"{len(typed)} saves: Neovim warned of {warnings}, and the host merged {merges} afterwards")
     assert len(typed) > len(FILES), "The cards had ended before the person typed in both files."
     written = [*typed, *(line for card in CARDS for line in lines_of(card))]
     for name in FILES:
         wanted = [*MODULE.splitlines(), *(f"    {line}" for file, _, line in written if file == name)]
-        # A line that is merged back where another has been added since stands between conflict markers.
-        found = [line for line in project.read(name).splitlines() if not line.startswith(MARKERS)]
-        assert Counter(found) == Counter(wanted)
+        assert Counter(project.read(name).splitlines()) == Counter(wanted)
     for card in CARDS:
         added = [
             line[1:].strip() for line in project.weft("diff", card).stdout.splitlines() if line[:2] == "+ "

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from weft_ls.authorship.differ import Difference, diff_lines
+from weft_ls.authorship.formatting import has_words
 from weft_ls.authorship.model import is_single_unit, split_lines
 
 
@@ -13,9 +14,17 @@ class Merged(NamedTuple):
 
 
 def merge_lines(
-    base: bytes | None, ours: bytes | None, theirs: bytes | None, labels: tuple[str, str] | None
+    base: bytes | None,
+    ours: bytes | None,
+    theirs: bytes | None,
+    labels: tuple[str, str] | None,
+    *,
+    keep_both: bool = False,
 ) -> Merged | None:
-    """None where both changed a file that has no lines. With no labels, a conflict keeps ours alone."""
+    """None where both changed a file that has no lines. With no labels, a conflict keeps ours alone.
+
+    With `keep_both`, lines that both only added at one place of a file do not conflict.
+    """
     if base == ours or ours == theirs:
         return Merged(theirs, 0)
     if base == theirs:
@@ -34,6 +43,8 @@ def merge_lines(
             merged += mine
         elif not changes[0]:
             merged += other
+        elif keep_both and old and start == end and (both := _both(mine, other)):
+            merged += both
         elif labels is None:
             merged += mine
             conflicts += 1
@@ -44,6 +55,27 @@ def merge_lines(
     content = b"".join(merged + old[at:])
     deciding = theirs if _is_ended(ours) == _is_ended(base) else ours
     return Merged(content if _is_ended(deciding) else content.removesuffix(ending), conflicts)
+
+
+def with_endings_of(content: bytes | None, base: bytes | None) -> bytes | None:
+    """Git or an editor may convert line endings, which is no change of anyone's."""
+    if not content or not base or b"\0" in base:
+        return base
+    if b"\r" not in content and b"\r" not in base:
+        return base
+    crlf = content.count(b"\r\n")
+    if crlf == 0:
+        return base.replace(b"\r\n", b"\n") if base.count(b"\r\n") == base.count(b"\n") else base
+    return base.replace(b"\n", b"\r\n") if crlf == content.count(b"\n") and b"\r\n" not in base else base
+
+
+def _both(mine: list[bytes], other: list[bytes]) -> list[bytes] | None:
+    """Two additions at one place. None where they look like two versions of one thing."""
+    shorter, longer = sorted((mine, other), key=len)
+    rest = iter(longer)
+    if all(line in rest for line in shorter):
+        return longer
+    return None if any(map(has_words, {*mine} & {*other})) else mine + other
 
 
 def _regions(differences: list[list[Difference]]) -> list[tuple[int, int, list[list[Difference]]]]:

@@ -79,7 +79,10 @@ class Lapses:
         committed = as_recorded(file, await checkout[0].committed(checkout[1]))
         changed = await workspace.parser.touched(file.path, decode(committed), decode(version.content))
         is_offered = any(found.offer and found.offer.file == file for found in workspace.prompts.all())
-        if is_offered or workspace.buffers.is_saving(file) or workspace.ledger.journal.latest(file) != latest:
+        may_come_back = (
+            is_offered or workspace.buffers.is_saving(file) or file in workspace.overwrites.waiting
+        )
+        if may_come_back or workspace.ledger.journal.latest(file) != latest:
             return
         gone: dict[str, set[str]] = defaultdict(set)
         for holder, symbol in self._suspects(file):

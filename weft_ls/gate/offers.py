@@ -3,7 +3,8 @@
 import functools
 from collections.abc import Collection
 
-from weft_ls.authorship import PERSON, Version, merge_lines, unified_diff
+from weft_ls.authorship import PERSON, Version, unified_diff
+from weft_ls.authorship.replaying import merge_versions
 from weft_ls.claims import File
 from weft_ls.gate.notices import Notices
 from weft_ls.gate.staleness import shortened_diff
@@ -53,6 +54,8 @@ class Offers:
                 turn=turn,
                 symbols=symbols,
             )
+            if any(found.offer == offer for found in workspace.prompts.of(card)):
+                return
             workspace.prompts.open(
                 card,
                 blocking=False,
@@ -85,7 +88,7 @@ class Offers:
             latest = journal.latest(offer.file)
             hashes = offer.without, latest.hash if latest else None, offer.restored
             without, current, restored = map(journal.content, hashes)
-            if merge_lines(without, current, restored, None) == (current, 0):
+            if merge_versions(without, current, restored, None) == (current, 0):
                 with workspace.store.transaction():
                     workspace.prompts.close(found.prompt.id, "The lines are back")
                     workspace.events.publish("file", str(offer.file.location))
@@ -96,7 +99,7 @@ class Offers:
         if workspace.buffers.unsaved(file):
             raise Refused(f"{file.path} has unsaved text in an editor. Save it, then answer again.")
         without, restored = map(workspace.ledger.journal.content, (offer.without, offer.restored))
-        merged = merge_lines(without, current, restored, ("now", f"#{card}"))
+        merged = merge_versions(without, current, restored, ("now", f"#{card}"))
         if merged is None:
             raise Refused(
                 f"{file.path} has changed again and has no lines to merge. Ask the card to redo it."

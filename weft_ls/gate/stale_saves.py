@@ -1,69 +1,155 @@
-"""A save from a buffer that knows nothing of what was written since it was loaded, and so removes that."""
+"""Where a save and another write have replaced each other, puts both changes on disk."""
 
-from collections import Counter
+import errno
+from dataclasses import dataclass
 
-from weft_ls.authorship import PERSON, UNKNOWN, Version, merge_lines
+from weft_ls.authorship import PERSON, UNKNOWN
+from weft_ls.authorship.replaying import in_parts, replay
+from weft_ls.claims import File
+from weft_ls.gate.crossings import Crossings
 from weft_ls.gate.notices import Notices
 from weft_ls.gate.offers import Offers
-from weft_ls.workspace.buffers import Save
+from weft_ls.workspace.buffers import Buffer
 from weft_ls.workspace.cards import card_of
 from weft_ls.workspace.disk import is_secret
-from weft_ls.workspace.journal import Journal, content_hash
 from weft_ls.workspace.ledger import as_recorded
+from weft_ls.workspace.overwrites import Overwrite
 from weft_ls.workspace.workspace import Workspace
 
-_VERSIONS_COMPARED = 50
+_READ_AGAIN = "Read it again before you edit it, and keep the person's change."
 
 
-async def offer_to_merge(workspace: Workspace, notices: Notices, offers: Offers, save: Save) -> bool:
-    """Returns whether the save removed an agent's work unseen."""
-    file = save.file
-    base = save.base if save.knows_base else _likeliest_base(workspace.ledger.journal, save)
-    if base == save.previous or not (agents := await _agents_unseen(workspace, save, base)):
-        return False
-    who = workspace.holders.who(*agents)
-    merged = merge_lines(base, save.content, save.previous, ("your save", who))
-    if merged and merged.content == save.content:
-        return False
-    text = f"A save from an editor that had an older {file.path} removed lines by {who}."
-    cards = [card for card in map(card_of, agents) if card and workspace.cards.find(card)]
-    is_offered = bool(cards and merged) and not is_secret(file.path)
-    advice = "The person is asked whether to merge them back." if is_offered else "Read it, and redo them."
-    for agent in agents:
-        notices.tell(agent, text, advice=advice, lasting=not is_offered, again=True)
-    if merged and is_offered:
-        text += " Merge them back?"
-        if merged.conflicts:
+@dataclass(frozen=True)
+class _Outcome:
+    content: bytes | None
+    """With every change that merges, and the person's side of the rest."""
+    conflicts: int
+    both: bytes | None
+    """With the rest as well. The same as `content` for a file that has no lines to merge."""
+    is_marked: bool
+    authors: list[str]
+
+
+class StaleSaves:
+    def __init__(self, workspace: Workspace, notices: Notices, offers: Offers) -> None:
+        self._workspace = workspace
+        self._notices = notices
+        self._offers = offers
+
+    async def mend(self, file: File) -> bool:
+        """With the file locked. Safe to repeat, after a crash too. Returns whether any change was missing."""
+        workspace = self._workspace
+        if file not in workspace.overwrites.files():
+            workspace.overwrites.waiting.discard(file)
+            return False
+        current = as_recorded(file, await workspace.ledger.reconcile(file))
+        overwrites = workspace.overwrites.of(file)
+        for entry in Crossings(workspace.ledger.journal, file, overwrites).uncredited():
+            workspace.ledger.credit(file, entry.version, PERSON, None)
+        crossings = Crossings(workspace.ledger.journal, file, overwrites)
+        outcome = await self._outcome(file, crossings)
+        is_early = workspace.overwrites.awaits_late_write(file) and crossings.missed_the_unexplained()
+        if outcome is None or (outcome.content, outcome.conflicts) == (current, 0):
+            workspace.overwrites.waiting.discard(file)
+            if not is_early and workspace.overwrites.of(file) == overwrites:
+                workspace.overwrites.drop(file, len(overwrites), crossings.unplaced())
+            return False
+        if not is_early and await self._put_together(file, current, outcome, crossings):
+            workspace.overwrites.waiting.discard(file)
+            workspace.overwrites.drop(
+                file, len(overwrites), None if outcome.conflicts else crossings.unplaced()
+            )
+        else:
+            workspace.overwrites.waiting.add(file)
+        return True
+
+    async def caught_up(self, buffer: Buffer) -> tuple[bytes, bytes] | None:
+        """The file, and the buffer with what it lacks of the file. None unless that needs no answer."""
+        workspace, file = self._workspace, buffer.file
+        if is_secret(file.path) or not workspace.buffers.lags(buffer):
+            return None
+        async with workspace.locks.of(file.location):
+            current, text = await workspace.ledger.reconcile(file), buffer.as_saved()
+            if not (current and text and buffer.was_clean) or file in workspace.overwrites.files():
+                return None
+            crossings = Crossings(workspace.ledger.journal, file, [Overwrite(buffer.base, text)])
+            outcome = await self._outcome(file, crossings)
+        return (current, outcome.content) if outcome and outcome.content and not outcome.conflicts else None
+
+    async def _outcome(self, file: File, crossings: Crossings) -> _Outcome | None:
+        _, history = await self._workspace.ledger.history(file)
+        start, steps, authors = crossings.plan(history)
+        if not steps:
+            return None
+        content, conflicts = replay(start, steps, None)
+        both, marked = content, 0
+        if conflicts and not is_secret(file.path):
+            both, marked = replay(start, steps, ("your save", self._who(authors)))
+        return _Outcome(content, conflicts, both, bool(marked), authors)
+
+    async def _put_together(
+        self, file: File, current: bytes | None, outcome: _Outcome, crossings: Crossings
+    ) -> bool:
+        """False if it has to wait."""
+        workspace, who = self._workspace, self._who(outcome.authors)
+        cards = [card for card in map(card_of, outcome.authors) if card and workspace.cards.find(card)]
+        has_rest = outcome.both != outcome.content
+        # With no card to ask on, the file is the one place where both sides can be seen.
+        marks = has_rest and outcome.is_marked and not cards
+        content = outcome.both if marks else outcome.content
+        if content != current and workspace.buffers.unsaved(file):
+            return False
+        if has_rest and cards:
+            # Before the write, after which nothing else would know of those lines.
+            await self._offer(cards[-1], file, outcome)
+        if content != current and not await self._write(file, current, content, crossings):
+            return False
+        if not outcome.conflicts:
+            text, advice = f"Merged your save of {file.path} with lines by {who}.", _READ_AGAIN
+        elif marks:
+            text = f"Resolve the conflict markers in {file.path}: you and {who} changed the same lines."
+            advice = "Both versions now stand between conflict markers. Leave those to the person."
+        elif has_rest and cards:
+            text = f"Answer #{cards[-1]}: your save of {file.path} left out lines by {who}."
+            advice = "It removed some of yours, and the person is asked whether to merge them back."
+        else:
+            text = f"Your save of {file.path} replaced a change by {who}, who is asked to redo it."
+            advice = "It removed your lines. Read it, and redo them."
+        workspace.buffers.tell(file, text)
+        note = "was merged with" if not outcome.conflicts else "conflicts with"
+        note = f"The person's save of {file.path} {note} a change by {who} that their editor had not loaded."
+        for author in outcome.authors:
+            is_left_to_it = bool(outcome.conflicts) and not (marks or (has_rest and cards))
+            self._notices.tell(author, note, advice=advice, lasting=is_left_to_it, again=True)
+        return True
+
+    async def _offer(self, card: int, file: File, outcome: _Outcome) -> None:
+        who = self._who(outcome.authors)
+        text = f"A save from an editor that had an older {file.path} removed lines by {who}. Merge them back?"
+        if outcome.is_marked:
             text += " Where you changed the same lines, both versions go between conflict markers."
-        await offers.make(cards[-1], text, file, without=save.content, restored=merged.content, author=PERSON)
-    return True
+        await self._offers.make(
+            card, text, file, without=outcome.content, restored=outcome.both, author=PERSON
+        )
 
+    async def _write(
+        self, file: File, current: bytes | None, recorded: bytes | None, crossings: Crossings
+    ) -> bool:
+        workspace = self._workspace
+        if (content := workspace.overwrites.in_full(file, recorded)) is None:
+            return True
+        if workspace.buffers.unsaved(file):
+            return False
+        parts = in_parts(current, content, () if is_secret(file.path) else crossings.changes_by_others())
+        try:
+            await workspace.ledger.write(file, *parts, merges_save=True)
+        except OSError as error:
+            if error.errno != errno.EAGAIN and file not in workspace.overwrites.waiting:
+                text = f"{file.path} cannot be written: {error.strerror}. Mend that and save it again."
+                workspace.buffers.tell(file, f"{text} Until then it lacks a change, which Weft keeps.")
+            return False
+        return True
 
-async def _agents_unseen(workspace: Workspace, save: Save, base: bytes | None) -> list[str]:
-    """Those whose work was on disk and not in the buffer. The latest to write is last."""
-    base, previous = (as_recorded(save.file, content) for content in (base, save.previous))
-    writers = workspace.ledger.journal.authors_between(save.file, content_hash(base), content_hash(previous))
-    # An agent's lines also arrive in versions by others: a stash that is popped, or an earlier merge.
-    _, history = await workspace.ledger.history(save.file)
-    latest = workspace.ledger.journal.latest(save.file)
-    overwritten = history.then(Version(previous, UNKNOWN, head=latest.head if latest else None))
-    owners = {author for author, _ in overwritten.authors_of_lines_lost(base)}
-    return [author for author in (*sorted(owners - {*writers}), *writers) if author not in (PERSON, UNKNOWN)]
-
-
-def _likeliest_base(journal: Journal, save: Save) -> bytes | None:
-    """Of the versions that the buffer may have been loaded from, the closest, and of equals the latest."""
-    if is_secret(save.file.path):
-        return save.base
-    hashes = [entry.hash for entry in journal.entries(save.file)]
-    opened_on = content_hash(save.base)
-    while hashes and hashes.pop() != opened_on:
-        continue
-    words = Counter((save.content or b"").split())
-
-    def distance(content: bytes | None) -> int:
-        other = Counter((content or b"").split())
-        return (words - other).total() + (other - words).total()
-
-    earlier = map(journal.content, reversed(hashes[-_VERSIONS_COMPARED:]))
-    return min((save.base, *earlier), key=distance)
+    def _who(self, authors: list[str]) -> str:
+        agents = [author for author in authors if author not in (PERSON, UNKNOWN)]
+        return self._workspace.holders.who(*agents) if agents else "another save of yours"

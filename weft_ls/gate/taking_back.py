@@ -1,6 +1,15 @@
 """The clash of a write that would take back lines which someone else wrote during its turn."""
 
-from weft_ls.authorship import PERSON, UNKNOWN, Version, diff_lines, is_single_unit, split_lines, takes_back
+from weft_ls.authorship import (
+    PERSON,
+    UNKNOWN,
+    Version,
+    diff_lines,
+    is_single_unit,
+    split_lines,
+    takes_back,
+    with_endings_of,
+)
 from weft_ls.board.actions import OTHERS_FIRST, THIS_FIRST
 from weft_ls.claims import File
 from weft_ls.gate.actor import Actor
@@ -11,7 +20,6 @@ from weft_ls.workspace import phrases
 from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.holds import Hold
 from weft_ls.workspace.journal import Change
-from weft_ls.workspace.resting import with_endings_of
 from weft_ls.workspace.workspace import Workspace
 
 _CHOICES = (

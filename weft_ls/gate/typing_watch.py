@@ -2,24 +2,24 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable
 
 from weft_ls.authorship import PERSON, Version
 from weft_ls.claims import File
 from weft_ls.gate.notices import Notices
 from weft_ls.gate.offers import Offers
-from weft_ls.gate.stale_saves import offer_to_merge
+from weft_ls.gate.stale_saves import StaleSaves
 from weft_ls.protocol.errors import Refused
 from weft_ls.symbols import decode
+from weft_ls.system.background import Background
 from weft_ls.system.git import GitError
 from weft_ls.workspace import phrases
 from weft_ls.workspace.buffers import Buffer, Save
-from weft_ls.workspace.resting import with_endings_of
 from weft_ls.workspace.workspace import Workspace
 
 # Keystrokes that come within this time share one parse.
 _PAUSE_SECONDS = 0.05
 _SAVE_SECONDS = 10.0
-_BYTE_ORDER_MARK = "\ufeff"
 
 _log = logging.getLogger(__name__)
 
@@ -28,7 +28,8 @@ class TypingWatch:
     def __init__(self, workspace: Workspace, notices: Notices, offers: Offers) -> None:
         self._workspace = workspace
         self._notices = notices
-        self._offers = offers
+        self.mending = Background()
+        self.stale_saves = StaleSaves(workspace, notices, offers)
         self.typed: dict[File, frozenset[str]] = {}
         """The symbols that hold unsaved text, in files that had live claims as it was typed."""
         self.stirred = asyncio.Event()
@@ -39,17 +40,28 @@ class TypingWatch:
         self.stirred = asyncio.Event()
 
     async def run(self) -> None:
-        while True:
-            files, saves = await self._workspace.buffers.next_changes()
-            for work in (*map(self._saved, saves), *map(self._find_typing, files)):
-                try:
-                    await work
-                except (GitError, OSError) as error:
-                    _log.warning("An editor's change could not be followed: %s", error)
-                except Exception:  # noqa: BLE001 - later saves must still be entered
-                    _log.exception("An editor's change could not be followed")
-            self.wake()
-            await asyncio.sleep(_PAUSE_SECONDS)
+        buffers = self._workspace.buffers
+        for file in self._workspace.overwrites.files():
+            self.mend(file)
+        try:
+            while True:
+                files, saves = await buffers.next_changes()
+                # Each waits for its file's lock by itself, and ahead of the calls that are woken below.
+                for save in saves:
+                    self.mending.start(_logged(self._saved(save)))
+                for file in (files & self._workspace.overwrites.waiting) - {save.file for save in saves}:
+                    if not buffers.unsaved(file):
+                        self.mend(file)
+                for file in files:
+                    await _logged(self._find_typing(file))
+                self.wake()
+                await asyncio.sleep(_PAUSE_SECONDS)
+        finally:
+            await self.mending.cancel()
+
+    def mend(self, file: File) -> None:
+        """Soon, put back whatever a save and a write have taken from each other."""
+        self.mending.start(_logged(self._mend(file)))
 
     async def save(self, file: File) -> None:
         """Returns once the file has no unsaved text."""
@@ -74,30 +86,34 @@ class TypingWatch:
         workspace, file = self._workspace, buffer.file
         async with workspace.locks.of(file.location):
             try:
-                on_disk = await workspace.ledger.reconcile(file) or b""
+                await workspace.ledger.reconcile(file)
                 if buffer not in workspace.buffers.unsaved(file):
                     return
-                mark = _BYTE_ORDER_MARK if on_disk.decode().startswith(_BYTE_ORDER_MARK) else ""
-                content = (mark + buffer.text.removeprefix(_BYTE_ORDER_MARK)).encode()
-                ended = with_endings_of(on_disk, content) if b"\n" in on_disk else content
-                await workspace.ledger.write(file, Version(ended, PERSON))
+                if (content := buffer.as_saved()) is None:
+                    raise Refused(f"{file.path} is not UTF-8, so only its editor can save it.")
+                await workspace.ledger.write(file, Version(content, PERSON))
                 buffer.owes_announcement = False
-            except UnicodeError:
-                raise Refused(f"{file.path} is not UTF-8, so only its editor can save it.") from None
             except OSError as error:
                 raise Refused(f"{file.path} cannot be written: {error.strerror}.") from error
+
+    async def _mend(self, file: File, save: Save | None = None) -> bool:
+        workspace = self._workspace
+        try:
+            async with workspace.locks.of(file.location):
+                if save:
+                    await workspace.ledger.enter_save(save)
+                return await self.stale_saves.mend(file)
+        finally:
+            workspace.resting.forget(file)
+            workspace.follower.follow(file)
 
     async def _saved(self, save: Save) -> None:
         workspace, file = self._workspace, save.file
         try:
-            async with workspace.locks.of(file.location):
-                await workspace.ledger.enter_save(save)
-            workspace.resting.forget(file)
-            is_stale = await offer_to_merge(workspace, self._notices, self._offers, save)
+            is_stale = await self._mend(file, save)
         finally:
-            # Only now, since an offer keeps the claims on the lost lines alive.
+            # Only now, since this keeps the claims on the lost lines alive.
             workspace.buffers.followed_up(save)
-            workspace.follower.follow(file)
         if not is_stale and workspace.live.rules.live_in(file):
             symbols = await workspace.parser.touched(file.path, decode(save.previous), decode(save.content))
             for holder, met in workspace.live.rules.rivals(PERSON, file, symbols).items():
@@ -115,3 +131,12 @@ class TypingWatch:
             workspace.events.publish("file", str(file.location))
         if symbols:
             self.typed[file] = symbols
+
+
+async def _logged(work: Awaitable[object]) -> None:
+    try:
+        await work
+    except (GitError, OSError) as error:
+        _log.warning("An editor's change could not be followed: %s", error)
+    except Exception:  # noqa: BLE001 - later saves must still be entered
+        _log.exception("An editor's change could not be followed")

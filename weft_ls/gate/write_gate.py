@@ -13,6 +13,7 @@ from weft_ls.claims import File, Grant
 from weft_ls.gate.actor import Actor
 from weft_ls.gate.gatehouse import Gatehouse
 from weft_ls.gate.hook_writes import HookWrites
+from weft_ls.gate.late_writes import LateWrites
 from weft_ls.gate.masks import writes_mask_over_value
 from weft_ls.gate.staleness import Judged, Sight, shown_diff
 from weft_ls.gate.taking_back import ask_to_take_back, authors_taken_back
@@ -59,6 +60,7 @@ class WriteGate:
         self._sight = Sight(workspace.parser)
         self._writes: dict[str, _Write] = {}
         self._hook_writes = HookWrites(workspace, actor)
+        self._late_writes = LateWrites(gatehouse, actor, self._hook_writes)
         self._admitting = Background()
         self._settling = Background()
 
@@ -249,7 +251,8 @@ class WriteGate:
         try:
             await self._settle(write, succeeded)
         finally:
-            self._workspace.running.late_edits.pop(write, None)
+            if self._workspace.running.late_edits.pop(write, None):
+                self._gatehouse.typing.mend(write.file)
 
     def _close(self, write: _Write) -> None:
         self._writes.pop(write.intent.call, None)
@@ -292,20 +295,7 @@ class WriteGate:
         )
 
     async def _enter_late(self, write: _Write) -> Judged | None:
-        """A prompt that Weft cannot see outlasted the lock. Its write is the change that it explains."""
-        file, workspace = write.file, self._workspace
-        await workspace.ledger.reconcile(file)
-        journal = workspace.ledger.journal
-        for version, *hashes in journal.uncertain_after(file, write.version):
-            before, after = map(journal.content, hashes)
-            with contextlib.suppress(Inapplicable):
-                if write.intent.rewrite(before) == after and after is not None:
-                    workspace.ledger.credit(file, version, self._holder, self._actor.turn().number)
-                    workspace.resting.forget(file)
-                    workspace.follower.follow(file)
-                    symbols = await workspace.parser.touched(file.path, decode(before), decode(after))
-                    return Judged(before, after, symbols)
-        return await self._hook_writes.enter_overtaken(write.intent, file, write.version)
+        return await self._late_writes.enter(write.intent, write.file, write.version, write.judged)
 
     def _wrote(self, write: _Write, judged: Judged) -> None:
         file, holder = write.file, self._holder

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from weft_ls.authorship import Version
+from weft_ls.authorship import Version, with_endings_of
 from weft_ls.authorship.stack import Layer
 from weft_ls.board import wording
 from weft_ls.claims import File
@@ -24,7 +24,6 @@ from weft_ls.threads.grounds import Environment
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import holder_key
 from weft_ls.workspace.disk import is_secret
-from weft_ls.workspace.resting import with_endings_of
 from weft_ls.workspace.workspace import Workspace
 from weft_ls.workspace.worktrees import WorktreeRecord
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from weft_ls.authorship import PERSON
+from weft_ls.authorship import PERSON, with_endings_of
 from weft_ls.claims import File
 from weft_ls.landing.changes import SUBMODULE, Edit
 from weft_ls.landing.tree_merge import TreeMerger
@@ -18,7 +18,6 @@ from weft_ls.symbols import WHOLE_FILE, decode, overlap
 from weft_ls.system import links
 from weft_ls.workspace import phrases
 from weft_ls.workspace.disk import is_secret, read_entry
-from weft_ls.workspace.resting import with_endings_of
 from weft_ls.workspace.saving import save
 from weft_ls.workspace.workspace import Workspace
 

@@ -19,7 +19,7 @@ from weft_ls.lsp.pages import Pages
 from weft_ls.lsp.pages.shelf import Shelf
 from weft_ls.lsp.placement import Placer, locate
 from weft_ls.lsp.protocol import WireProtocol, is_request, shared_converter
-from weft_ls.lsp.wire import Message, Wire, member
+from weft_ls.lsp.wire import Level, Message, Wire, member
 from weft_ls.memory.telling import on_hover
 from weft_ls.protocol.base import Model
 from weft_ls.protocol.claims import Mark
@@ -32,6 +32,7 @@ from weft_ls.protocol.review import BLAME
 from weft_ls.system.parsing import Parser
 
 LOCATE = "_weft/locate"
+CATCH_UP = "_weft/catchUp"
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +44,10 @@ class _Symbol(Model):
 
 class _LocateParams(Model):
     symbols: list[_Symbol]
+
+
+class _CatchUpParams(Model):
+    uri: str
 
 
 class WeftLanguageServer(LanguageServer):
@@ -60,7 +65,7 @@ class WeftLanguageServer(LanguageServer):
         self.reconnects = False
         """Whether the editor starts the next host by itself."""
         self.own_commands: dict[str, Handler] = {}
-        self.own_requests: dict[str, Handler] = {LOCATE: self._locate}
+        self.own_requests: dict[str, Handler] = {LOCATE: self._locate, CATCH_UP: self._catch_up}
         self._pages: Pages | None = None
         self._paging: asyncio.Task[None] | None = None
         self._session = session
@@ -120,6 +125,7 @@ class WeftLanguageServer(LanguageServer):
             self.protocol.wire, self._session, self._documents, self._placer, publish
         )
         self.reconnects = member(params.initialization_options, "reconnects") is True
+        self._session.buffers.show_through(lambda text: self.protocol.wire.show(Level.INFO, f"Weft: {text}"))
         if member(params.initialization_options, "savesBuffers") is True:
             self._session.buffers.save_through(self._ask_to_save)
         else:
@@ -160,13 +166,18 @@ class WeftLanguageServer(LanguageServer):
             self._pages.changed(document)
 
     async def _before_save(self, params: types.WillSaveTextDocumentParams) -> list[types.TextEdit]:
-        """An agent that was let through before the typing began could write over the save, unseen.
+        """An agent that was let through before the typing began would write over the save, and need merging.
 
         None follows it, since by now the host has the unsaved text, however far it had lagged.
         """
         if document := await self._documents.find(params.text_document.uri):
             await self._session.writes_ended(document.path)
         return []
+
+    async def _catch_up(self, params: object) -> dict[str, str]:
+        """For an editor that can take in what its buffer lacks, and so save with no warning of its own."""
+        found = await self._session.caught_up(read_params(_CatchUpParams, CATCH_UP, params).uri)
+        return {"disk": found[0], "merged": found[1]} if found else {}
 
     def _on_save(self, params: types.DidSaveTextDocumentParams) -> None:
         self._session.buffers.saved(params.text_document.uri)

@@ -43,6 +43,14 @@ class ClientSession:
             async with asyncio.timeout(_SAVE_DELAY_SECONDS), self._workspace.locks.of(path):
                 return
 
+    async def caught_up(self, name: str) -> tuple[str, str] | None:
+        buffer = None if self.is_spawned else self.buffers.buffer(name)
+        with contextlib.suppress(TimeoutError, UnicodeError):
+            async with asyncio.timeout(_SAVE_DELAY_SECONDS):
+                if buffer and (found := await self._call.gatehouse.typing.stale_saves.caught_up(buffer)):
+                    return found[0].decode("utf-8-sig"), found[1].decode("utf-8-sig")
+        return None
+
     async def changes(self) -> Changes:
         return await self._feed.next()
 

@@ -46,6 +46,9 @@ class EditorBuffers(Protocol):
     def save_through(self, save: Callable[[Path], None]) -> None:
         """The editor can be asked to save a file. Otherwise Weft writes the buffer's text itself."""
 
+    def show_through(self, show: Callable[[str], None]) -> None:
+        """How the person is told what became of a save."""
+
     def holds(self, name: str, path: Path, text: str) -> None:
         """The buffer was opened or changed."""
 
@@ -69,6 +72,9 @@ class Session(Protocol):
 
     async def writes_ended(self, path: Path) -> None:
         """Returns once the writes to this real path that are under way have ended, or after a few seconds."""
+
+    async def caught_up(self, name: str) -> tuple[str, str] | None:
+        """The text on disk, and the buffer's with what it lacks of that. None unless they merge cleanly."""
 
     async def call(self, method: str, params: object) -> dict[str, Any]:
         """Run a `weft/…` operation on raw JSON params. Raises `WeftError`."""

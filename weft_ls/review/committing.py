@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from weft_ls.authorship import Version, contains_change, diff_lines, split_lines
+from weft_ls.authorship import Version, contains_change, diff_lines, split_lines, with_endings_of
 from weft_ls.board.changelog import CHANGELOG, with_entries
 from weft_ls.claims import File
 from weft_ls.protocol.cards import Trouble
@@ -29,7 +29,6 @@ from weft_ls.system.git import GitError, WorkTree
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import card_of, holder_key
 from weft_ls.workspace.disk import is_secret
-from weft_ls.workspace.resting import with_endings_of
 from weft_ls.workspace.workspace import Workspace
 
 _ATTEMPTS = 4

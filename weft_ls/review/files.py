@@ -7,14 +7,13 @@ from collections.abc import AsyncIterator, Iterable, Set
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from weft_ls.authorship import is_single_unit
+from weft_ls.authorship import is_single_unit, with_endings_of
 from weft_ls.authorship.stack import Layer, Stack
 from weft_ls.claims import File
 from weft_ls.system.git import WorkTree
 from weft_ls.workspace.contents import content_hash
 from weft_ls.workspace.disk import is_behind_link, is_secret
 from weft_ls.workspace.journal import Entry, Journal
-from weft_ls.workspace.resting import with_endings_of
 from weft_ls.workspace.workspace import Workspace
 
 _EXECUTABLE = b"100755"

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from weft_ls.authorship import diff_lines, merge_lines, split_lines
+from weft_ls.authorship import diff_lines, merge_lines, split_lines, with_endings_of
 from weft_ls.authorship.stack import Layer, oldest_first
 from weft_ls.review.files import ChangedFile
 from weft_ls.review.git_writing import Blob, Blobs, Git
@@ -15,7 +15,6 @@ from weft_ls.review.separating import Parted, alone, merge
 from weft_ls.review.storing import stored
 from weft_ls.system import links
 from weft_ls.system.git import GitError
-from weft_ls.workspace.resting import with_endings_of
 from weft_ls.workspace.workspace import Workspace
 
 

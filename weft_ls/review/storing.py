@@ -2,10 +2,10 @@
 
 from collections.abc import Set
 
+from weft_ls.authorship import with_endings_of
 from weft_ls.authorship.stack import Layer
 from weft_ls.review.files import ChangedFile
 from weft_ls.review.git_writing import Blob, Git
-from weft_ls.workspace.resting import with_endings_of
 
 
 async def stored(

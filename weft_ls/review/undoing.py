@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable
 from dataclasses import replace
 
-from weft_ls.authorship import PERSON, Version, contains_change
+from weft_ls.authorship import PERSON, Version, contains_change, with_endings_of
 from weft_ls.authorship.stack import Layer, oldest_first
 from weft_ls.claims import File
 from weft_ls.gate import Gatehouse
@@ -20,7 +20,6 @@ from weft_ls.symbols import decode
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import card_of
 from weft_ls.workspace.disk import is_behind_link, is_secret
-from weft_ls.workspace.resting import with_endings_of
 from weft_ls.workspace.undos import Step
 from weft_ls.workspace.workspace import Workspace
 

@@ -83,8 +83,13 @@ class Ledger:
         if read_disk(save.file.location) == save.content:
             self._enter_save(save, head)
 
-    async def write(self, file: File, *versions: Version, mode: int | None = None) -> None:
-        """Weft's own write, of the last version. The others say who wrote which part. Reconcile first."""
+    async def write(
+        self, file: File, *versions: Version, mode: int | None = None, merges_save: bool = False
+    ) -> None:
+        """Weft's own write, of the last version. The others say who wrote which part. Reconcile first.
+
+        A save is merged anew from the journal after a crash, so there no part goes in before it is on disk.
+        """
         head = await self._head(file)
         *parts, last = (replace(version, head=head) for version in versions)
         # No lock holds back an editor or a command.
@@ -92,10 +97,11 @@ class Ledger:
         is_unchanged = not self._differs(file, found)
         with self._store.transaction():
             # An intent has one author, who would be given the others' parts if the host died.
-            for part in parts if is_unchanged else ():
+            for part in parts if is_unchanged and not merges_save else ():
                 self._append(file, part, mode or _mode_and_time(file)[0], time.time())
             if last.content is not None:
-                self.intend(file, last.content, last.author, last.turn)
+                author, turn = (PERSON, None) if parts and merges_save else (last.author, last.turn)
+                self.intend(file, last.content, author, turn)
         try:
             if not is_unchanged or read_entry(file) != found:
                 raise OSError(errno.EAGAIN, "it changed just now")
@@ -104,7 +110,8 @@ class Ledger:
             self.journal.drop_intent(file)
             raise
         with self._store.transaction():
-            self._enter(file, last)
+            for version in (*parts, last) if merges_save else (last,):
+                self._enter(file, version)
             self.journal.drop_intent(file)
 
     def is_up_to_date(self, file: File) -> bool:
@@ -122,6 +129,7 @@ class Ledger:
         """Stored before the agent acts, so that its write is credited even if the host dies."""
         with self._store.transaction():
             self.journal.intend(file, as_recorded(file, content), author, turn)
+        self._buffers.expect(file, content)
 
     async def settle(
         self, file: File, intended: bytes | None, author: str, turn: int, *, succeeded: bool
@@ -186,12 +194,15 @@ class Ledger:
             self._histories.popitem(last=False)
         return last, history
 
-    def _begin(self, file: File, content: bytes | None, head: str | None, by: float | None = None) -> None:
+    def _begin(self, file: File, content: bytes | None, head: str | None) -> None:
         if self.journal.latest(file) is None:
-            self._enter(file, Version(content, UNKNOWN, head=head), by)
+            self._enter(file, Version(content, UNKNOWN, head=head))
 
     def _enter_save(self, save: Save, head: str | None) -> None:
-        self._begin(save.file, save.previous, head, save.noticed_at)
+        # What it replaced is not the person's doing, and the ledger may not have seen that.
+        is_new = not save.follows_save and self._differs(save.file, save.content)
+        if is_new or self.journal.latest(save.file) is None:
+            self._enter(save.file, Version(save.previous, UNKNOWN, head=head), save.noticed_at)
         if self._enter(save.file, Version(save.content, PERSON, head=head), save.noticed_at):
             return
         # The watcher was quicker than the editor's word.

@@ -7,7 +7,7 @@ from collections import Counter, OrderedDict, defaultdict
 
 from pydantic import BaseModel
 
-from weft_ls.authorship import UNKNOWN, History, Hunk, split_lines
+from weft_ls.authorship import UNKNOWN, History, Hunk, split_lines, with_endings_of
 from weft_ls.authorship.layering import Heads, Layering
 from weft_ls.claims import File
 from weft_ls.protocol.cards import Tally
@@ -272,15 +272,3 @@ def _counted(layering: Layering, authors: set[str]) -> dict[str, tuple[int, int]
             added[writer] += 1
             removed[remover] += 1
     return {author: (added[author], removed[author]) for author in authors if added[author]}
-
-
-def with_endings_of(content: bytes | None, base: bytes | None) -> bytes | None:
-    """Git may convert line endings on the way in or out, which is no change of anyone's."""
-    if not content or not base or b"\0" in base:
-        return base
-    if b"\r" not in content and b"\r" not in base:
-        return base
-    crlf = content.count(b"\r\n")
-    if crlf == 0:
-        return base.replace(b"\r\n", b"\n") if base.count(b"\r\n") == base.count(b"\n") else base
-    return base.replace(b"\n", b"\r\n") if crlf == content.count(b"\n") and b"\r\n" not in base else base

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol
 
 from weft_ls.authorship import UNKNOWN, Version
 from weft_ls.claims import File
@@ -82,10 +83,14 @@ class Written:
     candidates: list[Command]
 
 
+class LateEdit(Protocol):
+    file: File
+
+
 class RunningCommands:
     def __init__(self) -> None:
         self.all: list[Command] = []
-        self.late_edits: dict[object, Callable[[File], bool]] = {}
+        self.late_edits: dict[LateEdit, Callable[[File], bool]] = {}
         """For each edit that may yet come without its lock, whether a file's change on disk is that edit."""
         self.on_written: Callable[[Written], None] = lambda written: None
 

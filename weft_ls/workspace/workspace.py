@@ -24,6 +24,7 @@ from weft_ls.workspace.locks import FileLocks
 from weft_ls.workspace.lull import Lull
 from weft_ls.workspace.mail import Inbox, Outbox
 from weft_ls.workspace.outsiders import Outsiders
+from weft_ls.workspace.overwrites import Overwrites
 from weft_ls.workspace.pads import Pads
 from weft_ls.workspace.plans import StoredPlans
 from weft_ls.workspace.prerequisites import Prerequisites
@@ -98,6 +99,8 @@ class Workspace:
         self.buffers = Buffers(self.trees)
         self.running = RunningCommands()
         self.ledger = Ledger(store, self.events, self.trees, self.buffers, self.running)
+        self.overwrites = Overwrites(store, self.ledger.journal, self.locks, self.running)
+        self.buffers.is_contested, self.buffers.on_save = self.overwrites.is_contested, self.overwrites.take
         self.landed = Landed(store, self.ledger, self.holders)
         self.undos = Undos(store, self.ledger.journal)
         self.reviews = Reviews(store, self.cards)

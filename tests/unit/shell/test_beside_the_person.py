@@ -48,21 +48,21 @@ async def until(scene, condition):
             await scene.workspace.events.next_ring()
 
 
-async def test_a_buffer_that_is_still_stale_after_a_merge_is_offered_it_again(scene, person):
+async def test_a_buffer_that_is_still_stale_after_a_merge_is_merged_again(scene, person):
     agent = scene.agent("Tax")
     person.shows(CART_TEXT)
     await agent.edit(*TAXED)
     for text in (TYPED, TYPED + "# more\n"):
         person.saves(text)
-        # The watcher may be quicker than the offer.
+        # The watcher may be quicker than the merge.
         await scene.workspace.follower.catch_up()
-        await merge_back(scene, agent)
-        assert "left the work tree" not in agent.heard()
-        assert scene.read() == text.replace(*TAXED)
+        await until(scene, lambda text=text: scene.read() == text.replace(*TAXED))
         assert await scene.live(agent) == await scene.resting(agent) == {(CART, "Cart.total")}
+        assert "left the work tree" not in agent.heard()
+    assert scene.workspace.prompts.all() == []
 
 
-async def test_a_stale_save_over_a_popped_stash_is_offered_the_card_s_lines(scene, person):
+async def test_a_stale_save_over_a_popped_stash_keeps_the_card_s_lines(scene, person):
     agent = scene.agent("Tax")
     await agent.edit(*TAXED)
     scene.shell("git stash")
@@ -71,8 +71,8 @@ async def test_a_stale_save_over_a_popped_stash_is_offered_the_card_s_lines(scen
     scene.shell("git stash pop")
     await scene.resting(agent)
     person.saves(TYPED)
-    await merge_back(scene, agent)
-    assert scene.read() == TYPED.replace(*TAXED)
+    await until(scene, lambda: scene.read() == TYPED.replace(*TAXED))
+    assert await scene.resting(agent) == {(CART, "Cart.total")}
 
 
 async def test_a_buffer_that_opens_dirty_is_stale_only_if_it_comes_from_an_older_version(scene, person):
@@ -211,6 +211,9 @@ async def test_an_offer_ends_when_the_agent_has_redone_its_lines(scene, person):
     agent = scene.agent("Tax")
     person.shows(CART_TEXT)
     await agent.edit(*TAXED)
+    person.editor.leave()
+    # A buffer that opens dirty is asked about, since its base is a guess.
+    person.editor = scene.workspace.buffers.editor()
     person.saves(TYPED)
     await scene.prompt(agent)
     for change, offers in (("len(self.items)", "len(self.items) or 0"), 1), (TAXED, 0):

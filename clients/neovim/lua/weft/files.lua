@@ -1,5 +1,6 @@
 -- Ordinary file buffers: each is attached, since unsaved text holds agents off, and follows the disk while clean.
 
+local following = require("weft.following")
 local repositories = require("weft.repositories")
 local settings = require("weft.settings")
 
@@ -7,7 +8,6 @@ local M = {}
 
 -- JSON may make a text several times longer, and a message has a limit of 64 MiB.
 local LARGEST_BYTES = 16 * 1024 * 1024
-local SAVE_DELAY_MS = 5000
 
 ---@param buffer integer
 ---@return string? path Real, also for a file that is not written yet.
@@ -69,22 +69,13 @@ local function notice(buffer)
   end
 end
 
----An agent's write that is under way must end first, or it could land on top of the save.
----@param buffer integer
-local function before_save(buffer)
-  local params = { textDocument = { uri = vim.uri_from_bufnr(buffer) }, reason = 1 }
-  for _, client in ipairs(vim.lsp.get_clients({ bufnr = buffer, name = "weft" })) do
-    client:request_sync("textDocument/willSaveWaitUntil", params, SAVE_DELAY_MS, buffer)
-  end
-end
-
 ---@param group integer
 function M.watch(group)
   vim.api.nvim_create_autocmd("BufWritePre", {
     group = group,
     callback = function(event)
       if vim.b[event.buf].weft_root and M.path_of(event.buf) then
-        before_save(event.buf)
+        following.before_save(event.buf, event.match)
       end
     end,
   })
@@ -122,17 +113,11 @@ local function buffers_of(paths)
   end, vim.api.nvim_list_bufs())
 end
 
----@param buffer integer
----@return string
-local function content(buffer)
-  return table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, false), "\n") .. "\n"
-end
-
 ---@param path string
 ---@return string? text That of a modified buffer of the file.
 function M.unsaved_text(path)
   local buffer = buffers_of({ vim.uv.fs_realpath(path) or path })[1]
-  return buffer and vim.bo[buffer].modified and content(buffer) or nil
+  return buffer and vim.bo[buffer].modified and following.content(buffer) or nil
 end
 
 ---@param path string
@@ -141,54 +126,12 @@ function M.is_plan(path)
   return vim.endswith(path:lower(), ".plan.md")
 end
 
----Where a line stands after a change.
----@param line integer
----@param hunks integer[][]
----@return integer
-local function follow(line, hunks)
-  local moved = line
-  for _, hunk in ipairs(hunks) do
-    local start, removed, _, added = unpack(hunk)
-    if start + math.max(removed, 1) <= line then
-      moved = moved + added - removed
-    end
-  end
-  return moved
-end
-
----Neovim would keep each cursor on its line number, and so move it to other code.
----@param buffer integer
-local function reload(buffer)
-  local before, tick, views = content(buffer), vim.b[buffer].changedtick, {}
-  for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
-    views[window] = vim.api.nvim_win_call(window, vim.fn.winsaveview)
-  end
-  local autoread = vim.api.nvim_get_option_value("autoread", { buf = buffer, scope = "local" })
-  vim.bo[buffer].autoread = true
-  pcall(vim.api.nvim_command, "silent checktime " .. buffer)
-  vim.api.nvim_buf_call(buffer, function()
-    vim.cmd(autoread == nil and "set autoread<" or autoread and "setlocal autoread" or "setlocal noautoread")
-  end)
-  if vim.b[buffer].changedtick == tick then
-    return
-  end
-  ---@diagnostic disable-next-line: deprecated
-  local diff = vim.text.diff or vim.diff
-  local hunks = diff(before, content(buffer), { result_type = "indices" }) --[[@as integer[][] ]]
-  for window, view in pairs(views) do
-    view.lnum, view.topline = follow(view.lnum, hunks), view.topline == 1 and 1 or follow(view.topline, hunks)
-    vim.api.nvim_win_call(window, function()
-      vim.fn.winrestview(view)
-    end)
-  end
-end
-
 ---A modified buffer is never touched, nor is one whose file has gone.
 ---@param paths string[]
 function M.reload(paths)
   for _, buffer in ipairs(buffers_of(paths)) do
     if not vim.bo[buffer].modified and vim.uv.fs_stat(vim.api.nvim_buf_get_name(buffer)) then
-      reload(buffer)
+      following.reload(buffer)
     end
   end
 end
