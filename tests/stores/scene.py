@@ -5,6 +5,7 @@ import time
 
 from tests.e2e.test_adoption import talk
 from tests.e2e.test_github import put
+from tests.support.editor import Editor
 from tests.support.keyring_service import keyring_service
 from tests.support.posting import Receiver, bearer, post
 from tests.support.project import CART, PATIENCE, HostError
@@ -120,8 +121,13 @@ def _under_way(project, end_keyring, receiver):
     project.call("trust")
     project.call("trust", decline=True)
     session = HookSession(project, "terminal")
-    session.send("PreToolUse", **session.call(unreported))
-    yield
+    with Editor(project.folder, project.environment) as editor:
+        editor.open(CART)
+        session.send("PreToolUse", **session.call(unreported))
+        editor.change(CART, saved := f"{project.read()}# saved meanwhile\n")
+        editor.save(CART, saved)
+        editor.sync()
+        yield
 
 
 def _finished(project, cue, *steps, **params):

@@ -90,7 +90,13 @@ local function become(buffer, text)
   for at = #hunks, 1, -1 do
     local start, removed, from, added = unpack(hunks[at])
     start = removed == 0 and start or start - 1
-    vim.api.nvim_buf_set_lines(buffer, start, start + removed, true, vim.list_slice(lines, from, from + added - 1))
+    vim.api.nvim_buf_set_lines(
+      buffer,
+      start,
+      start + removed,
+      true,
+      vim.list_slice(lines, from, from + added - 1)
+    )
   end
 end
 
@@ -134,7 +140,9 @@ function M.before_save(buffer, target)
       local has_ended = ask("textDocument/willSaveWaitUntil", { textDocument = { uri = uri }, reason = 1 })
       local tick = vim.b[buffer].changedtick
       local found = has_ended and left > 0 and ask("_weft/catchUp", { uri = uri })
-      if not (found and found.merged and vim.b[buffer].changedtick == tick and take_in(buffer, client, found)) then
+      if
+        not (found and found.merged and vim.b[buffer].changedtick == tick and take_in(buffer, client, found))
+      then
         break
       end
     end
