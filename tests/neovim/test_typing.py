@@ -75,6 +75,9 @@ def test_no_line_is_lost_while_eight_cards_edit_the_files_being_typed_in(project
     typed, warnings, are_done = [], 0, False
     with neovim("--cmd", "set shortmess+=sWF", *FILES) as nvim:
         nvim.connected()
+        # These keys would come before the buffer is attached, which no person is quick enough for.
+        nvim.command(f"buffer {FILES[1]}")
+        nvim.wait(f"vim.fn.bufname() == '{FILES[1]}' and #vim.lsp.get_clients({{ bufnr = 0 }}) == 1")
         for card, gate in zip(CARDS, gates, strict=True):
             project.start(f"Work of card {card}", gate, *steps_of(project, card))
         assert all(gate.reached.wait(PATIENCE * 3) for gate in gates)

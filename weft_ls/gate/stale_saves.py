@@ -64,16 +64,15 @@ class StaleSaves:
         return True
 
     async def caught_up(self, buffer: Buffer) -> tuple[bytes, bytes] | None:
-        """The file, and the buffer with what it lacks of the file. None unless that needs no answer."""
+        """With the file locked: the file, and the buffer with all that it lacks, if that is clean."""
         workspace, file = self._workspace, buffer.file
-        if is_secret(file.path) or not workspace.buffers.lags(buffer):
+        if is_secret(file.path) or not (buffer.was_clean and workspace.buffers.lags(buffer)):
             return None
-        async with workspace.locks.of(file.location):
-            current, text = await workspace.ledger.reconcile(file), buffer.as_saved()
-            if not (current and text and buffer.was_clean) or file in workspace.overwrites.files():
-                return None
-            crossings = Crossings(workspace.ledger.journal, file, [Overwrite(buffer.base, text)])
-            outcome = await self._outcome(file, crossings)
+        current, text = await workspace.ledger.reconcile(file), buffer.as_saved()
+        if not (current and text):
+            return None
+        overwrites = [*workspace.overwrites.of(file), Overwrite(buffer.base, text)]
+        outcome = await self._outcome(file, Crossings(workspace.ledger.journal, file, overwrites))
         return (current, outcome.content) if outcome and outcome.content and not outcome.conflicts else None
 
     async def _outcome(self, file: File, crossings: Crossings) -> _Outcome | None:

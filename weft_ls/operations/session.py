@@ -19,6 +19,7 @@ from weft_ls.protocol.client_ports import Changes, PlanMarks
 
 _SUBJECT_LENGTH = 80
 _SAVE_DELAY_SECONDS = 5
+_CATCH_UP_SECONDS = 2
 
 
 class ClientSession:
@@ -28,6 +29,7 @@ class ClientSession:
         self._workspace = call.workspace
         self.is_spawned = call.caller.process is not None
         self.buffers = call.workspace.buffers.editor()
+        self._catching_up = contextlib.ExitStack()
 
     def join_as_editor(self) -> None:
         self._call = replace(self._call, caller=replace(self._call.caller, is_editor=True))
@@ -39,16 +41,28 @@ class ClientSession:
         return masked_result(self._workspace.secrets.masker, method, result)
 
     async def writes_ended(self, path: Path) -> None:
+        self._catching_up.close()
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_SAVE_DELAY_SECONDS), self._workspace.locks.of(path):
                 return
 
     async def caught_up(self, name: str) -> tuple[str, str] | None:
         buffer = None if self.is_spawned else self.buffers.buffer(name)
-        with contextlib.suppress(TimeoutError, UnicodeError):
+        if buffer is None:
+            return None
+        lock = self._workspace.locks.of(buffer.file.location)
+        with contextlib.suppress(TimeoutError, UnicodeError), contextlib.ExitStack() as locked:
             async with asyncio.timeout(_SAVE_DELAY_SECONDS):
-                if buffer and (found := await self._call.gatehouse.typing.stale_saves.caught_up(buffer)):
-                    return found[0].decode("utf-8-sig"), found[1].decode("utf-8-sig")
+                await lock.acquire()
+                locked.callback(lock.release)
+                found = await self._call.gatehouse.typing.stale_saves.caught_up(buffer)
+            if found:
+                texts = found[0].decode("utf-8-sig"), found[1].decode("utf-8-sig")
+                # The buffer is clean for a moment as it loads the file, and no held write may slip in then.
+                lapse = asyncio.get_running_loop().call_later(_CATCH_UP_SECONDS, self._catching_up.close)
+                self._catching_up.callback(lapse.cancel)
+                self._catching_up.enter_context(locked.pop_all())
+                return texts
         return None
 
     async def changes(self) -> Changes:
@@ -90,4 +104,5 @@ class ClientSession:
 
     def close(self) -> None:
         self._call.notifier.editors.discard(self)
+        self._catching_up.close()
         self.buffers.leave()

@@ -74,7 +74,10 @@ class Session(Protocol):
         """Returns once the writes to this real path that are under way have ended, or after a few seconds."""
 
     async def caught_up(self, name: str) -> tuple[str, str] | None:
-        """The text on disk, and the buffer's with what it lacks of that. None unless they merge cleanly."""
+        """The text on disk, and the buffer's with what it lacks of that. None unless they merge cleanly.
+
+        The file then stays locked until the next `writes_ended`, or for a moment.
+        """
 
     async def call(self, method: str, params: object) -> dict[str, Any]:
         """Run a `weft/…` operation on raw JSON params. Raises `WeftError`."""

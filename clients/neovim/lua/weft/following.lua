@@ -3,8 +3,6 @@
 local M = {}
 
 local SAVE_DELAY_MS = 5000
--- An agent may slip in while the buffer is briefly clean. Past these tries, the host merges after the save.
-local CATCH_UPS = 3
 
 ---@param buffer integer
 ---@return string
@@ -104,10 +102,8 @@ end
 ---@param buffer integer
 ---@param client vim.lsp.Client
 ---@param found { disk: string, merged: string }
----@return boolean is_done
 local function take_in(buffer, client, found)
   local own, tick, was_modified = M.content(buffer), vim.b[buffer].changedtick, vim.bo[buffer].modified
-  local is_done = false
   keeping_views(buffer, function()
     vim.bo[buffer].modified = false
     read_if_changed(buffer)
@@ -115,7 +111,6 @@ local function take_in(buffer, client, found)
       vim.bo[buffer].modified = was_modified
     elseif M.content(buffer) == as_loaded(found.disk, buffer) then
       become(buffer, as_loaded(found.merged, buffer))
-      is_done = true
     else
       -- The file has moved on again. The host must not think that the person has seen that and removed it.
       vim.lsp.buf_detach_client(buffer, client.id)
@@ -123,7 +118,6 @@ local function take_in(buffer, client, found)
       vim.lsp.buf_attach_client(buffer, client.id)
     end
   end)
-  return is_done
 end
 
 ---An agent's write that is under way must end first, or it would land on top of the save.
@@ -136,15 +130,13 @@ function M.before_save(buffer, target)
     local function ask(method, params)
       return (client:request_sync(method, params, SAVE_DELAY_MS, buffer) or {}).result
     end
-    for left = is_own and CATCH_UPS or 0, 0, -1 do
-      local has_ended = ask("textDocument/willSaveWaitUntil", { textDocument = { uri = uri }, reason = 1 })
-      local tick = vim.b[buffer].changedtick
-      local found = has_ended and left > 0 and ask("_weft/catchUp", { uri = uri })
-      if
-        not (found and found.merged and vim.b[buffer].changedtick == tick and take_in(buffer, client, found))
-      then
-        break
-      end
+    local saving = { textDocument = { uri = uri }, reason = 1 }
+    local has_ended, tick = ask("textDocument/willSaveWaitUntil", saving), vim.b[buffer].changedtick
+    local found = has_ended and is_own and ask("_weft/catchUp", { uri = uri })
+    if found and found.merged and vim.b[buffer].changedtick == tick then
+      take_in(buffer, client, found)
+      -- The host keeps agents off until this, which brings it the new text.
+      ask("textDocument/willSaveWaitUntil", saving)
     end
   end
 end
