@@ -82,7 +82,9 @@ def _calls(site: Site, model: ScriptedModel, editor: BoardEditor, count: int) ->
     for name in _COMMANDS:
         added = statistics.median(weft[name]) - statistics.median(bare[name])
         compare(f"  one that {name}", [added], statuses, _REACH)
-    compare("  a host's first, which builds the watch", [weft["first"][0] - bare["first"][0]], statuses)
+    compare(
+        "  a host's first, which builds the watch", [weft["first"][0] - bare["first"][0]], statuses, _REACH
+    )
 
 
 def _turn(model: ScriptedModel, run: Callable[[str], object], number: int, times: _Times) -> None:

@@ -20,6 +20,7 @@ from weft_ls.system.peers import peer_pid
 from weft_ls.system.store_faults import StoreFault
 
 _CHECK_SECONDS = 1.0
+_RESTING_CHECK_SECONDS = 5.0
 # By then, the command that started the host has been served.
 _READY_FOR_EDITORS_SECONDS = 3.0
 _HELLO_SECONDS = 10.0
@@ -78,7 +79,7 @@ class Host:
                     server = await self._accept_clients()
                 self._wake.clear()
                 with contextlib.suppress(TimeoutError):
-                    await asyncio.wait_for(self._wake.wait(), _CHECK_SECONDS)
+                    await asyncio.wait_for(self._wake.wait(), self._seconds_to_next_check())
             # No await lies between the decision and this, so no client is welcomed and then dropped.
             self.request_stop(reason)
             logger.info("Stopping. %s", reason)
@@ -124,6 +125,11 @@ class Host:
         linger = 0 if self._in_process else self._workings.idle_seconds
         return "Nothing keeps the host." if now - self._idle_since >= linger else None
 
+    def _seconds_to_next_check(self) -> float:
+        """Waking is most of what an idle host costs."""
+        is_kept = self._idle_since is None and not (self._outdated or self._first_client_due)
+        return _RESTING_CHECK_SECONDS if is_kept and not self._workings.busy else _CHECK_SECONDS
+
     def _can_make_way(self) -> bool:
         in_a_call = any(connection.busy for connection in self._connections)
         return not (self._has_own_editor or self._workings.busy or in_a_call)
@@ -154,6 +160,8 @@ class Host:
         client = Client(hello.folder, hello.environment)
         owner = self._workings.owner_of(pid, client)
         self._outdated |= owner is None and hello.can_start and hello.is_newer_than(weft_ls.__version__)
+        if self._outdated:
+            self._wake.set()
         if fault := self._workings.fault:
             wire.fail(request, fault.code, str(fault))
             return

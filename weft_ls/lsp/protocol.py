@@ -122,3 +122,8 @@ def _require_string(value: object, _: type) -> str:
     if not isinstance(value, str):
         raise TypeError("expected a string")
     return value
+
+
+# Compiled with the import, which happens off the loop and mostly before any editor has come.
+shared_converter().get_structure_hook(types.InitializeRequest)
+shared_converter().get_unstructure_hook(types.InitializeResponse)
