@@ -40,7 +40,7 @@ def test_an_empty_board_welcomes_and_a_first_card_outlives_a_restart_and_an_expo
     wait_until_gone(host)
     code.wait_until_connected()
     assert project.host() != host
-    expect(code.toasts.get_by_text("Restart the language server")).to_have_count(0, timeout=1)
+    assert code.toasts.get_by_text("Restart the language server").count() == 0
 
     file = project.home / "project.weft"
     file.write_text("An older export.")
