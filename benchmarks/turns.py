@@ -30,7 +30,7 @@ _QUIET_SECONDS = 0.2
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--greetings", type=int, default=7)
-    parser.add_argument("--turns", type=int, default=5)
+    parser.add_argument("--turns", type=int, default=11)
     options = parser.parse_args()
     with folder_on_disk() as folder, ScriptedModel() as model:
         site = Site.make(folder, model, {_FILE: sample.python_file()}, _SETTINGS)
