@@ -36,6 +36,8 @@ class Meter:
         self._model: str | None = None
         self._total: float | None = 0.0 if is_new else None
         """The session's cost, as far as it is reported. A resumed one does not begin at zero."""
+        self._is_behind = False
+        """A response has been seen whose cost Claude Code has yet to name."""
         self._results = 0
 
     def observe(self, frame: Frame) -> bool:
@@ -53,13 +55,13 @@ class Meter:
                     self._count(key, self._responses[key][0], usage)
                 return bool(delta.get("stop_reason") == "tool_use")
             case {"type": "user"}:
-                return self._model is not None
+                return self._is_behind
             case {"type": "result"}:
                 self._settle(frame)
         return False
 
     async def read(self) -> None:
-        results = self._results
+        results, total_before, seen = self._results, self._total, len(self._responses)
         found = _COST.search(await self._ask_cost()) if self._is_priced else None
         if results != self._results:
             return
@@ -68,6 +70,8 @@ class Meter:
             if self._total is not None and self._model and not found["guess"]:
                 self._unreported[self._model]["cost"] += round(max(total - self._total, 0) * _BILLIONTHS)
             self._total = max(total, self._total or 0)
+        if self._total != total_before and seen == len(self._responses):
+            self._is_behind = False
         unreported, self._unreported = self._unreported, defaultdict(Counter)
         for model, tally in unreported.items():
             if not found or found["guess"]:
@@ -86,6 +90,7 @@ class Meter:
         _, counted = self._responses.get(response, (model, Counter()))
         self._unreported[model].update(tally - counted)
         self._responses[response], self._model = (model, tally | counted), model
+        self._is_behind = True
 
     def _settle(self, result: Frame) -> None:
         self._results += 1
@@ -98,7 +103,7 @@ class Meter:
             owed[model].subtract(tally)
         for each in (self._advanced, self._unreported, self._responses):
             each.clear()
-        self._model = None
+        self._model, self._is_behind = None, False
         # What is taken back goes first, so that no budget seems spent in between.
         for spent in sorted(_as_spent(owed), key=lambda spent: spent.usage.cost_usd):
             self._link.report(spent)
