@@ -23,7 +23,7 @@ from weft_ls.workspace.trees import Trees
 # Long enough for a save to end, so that the ledger seldom takes in half a file.
 _GATHER_SECONDS = 0.1
 # During a run of edits, live claims draw the marks, and only the cards' counts of lines wait.
-_MOST_GATHERINGS = 5
+_MOST_GATHERINGS = 10
 # The watcher wakes at this pace, whether or not anything happens.
 _BRISK_MILLISECONDS = 10
 _IDLE_MILLISECONDS = 200
