@@ -59,7 +59,7 @@ class Crossings:
         return replace(next(known, saves[0]), content=saves[-1].content)
 
     def missed_the_unexplained(self) -> bool:
-        """Whether any of them met a version that may yet turn out to be an agent's."""
+        """Whether any of them met a version that may yet turn out to be a save, or an agent's."""
         first = min((found.missed.start for found in self._found), default=len(self._entries))
         return not all(map(is_certain, self._entries[first:]))
 
@@ -185,8 +185,13 @@ class Crossings:
     def _first_built_on(self, save: Overwrite, ceiling: int) -> int | None:
         """An agent or a formatter may read a save and write again before the ledger has looked."""
         floor = max(self._last(content_hash(save.base), ceiling) or 0, ceiling - _ENTRIES_SEARCHED)
-        later = (at for at in range(floor + 1, ceiling) if not _is_agents(self._entries[at]))
-        return next((at for at in later if contains(self._content(at), save.base, save.content)), None)
+        for at in range(floor + 1, ceiling):
+            entry = self._entries[at]
+            if not _is_agents(entry) and self._adds_only(save, at):
+                return at
+            if not is_certain(entry) and contains(self._content(at), save.base, save.content):
+                return at
+        return None
 
     def _adds_only(self, save: Overwrite, at: int) -> bool:
         """Whether all that is new in the entry is the save's. An agent's write enters what it meant first."""

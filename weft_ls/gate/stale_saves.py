@@ -36,8 +36,11 @@ class StaleSaves:
         self._notices = notices
         self._offers = offers
 
-    async def mend(self, file: File) -> bool:
-        """With the file locked. Safe to repeat, after a crash too. Returns whether any change was missing."""
+    async def mend(self, file: File, *, patient: bool) -> bool:
+        """With the file locked. Safe to repeat, after a crash too. Returns whether any change was missing.
+
+        While `patient`, a version that nothing explains may be a newer save that has yet to be announced.
+        """
         workspace = self._workspace
         if file not in workspace.overwrites.files():
             workspace.overwrites.waiting.discard(file)
@@ -48,7 +51,8 @@ class StaleSaves:
             workspace.ledger.credit(file, entry.version, PERSON, None)
         crossings = Crossings(workspace.ledger.journal, file, overwrites)
         outcome = await self._outcome(file, crossings)
-        is_early = workspace.overwrites.awaits_late_write(file) and crossings.missed_the_unexplained()
+        may_hear_more = patient or workspace.overwrites.awaits_late_write(file)
+        is_early = may_hear_more and crossings.missed_the_unexplained()
         if outcome is None or (outcome.content, outcome.conflicts) == (current, 0):
             workspace.overwrites.waiting.discard(file)
             if not is_early and workspace.overwrites.of(file) == overwrites:

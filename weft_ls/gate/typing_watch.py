@@ -20,6 +20,8 @@ from weft_ls.workspace.workspace import Workspace
 # Keystrokes that come within this time share one parse.
 _PAUSE_SECONDS = 0.05
 _SAVE_SECONDS = 10.0
+# An editor has announced a save by then.
+_ANNOUNCEMENT_SECONDS = 0.5
 
 _log = logging.getLogger(__name__)
 
@@ -29,6 +31,7 @@ class TypingWatch:
         self._workspace = workspace
         self._notices = notices
         self.mending = Background()
+        self._retrying = Background()
         self.stale_saves = StaleSaves(workspace, notices, offers)
         self.typed: dict[File, frozenset[str]] = {}
         """The symbols that hold unsaved text, in files that had live claims as it was typed."""
@@ -58,6 +61,7 @@ class TypingWatch:
                 await asyncio.sleep(_PAUSE_SECONDS)
         finally:
             await self.mending.cancel()
+            await self._retrying.cancel()
 
     def mend(self, file: File) -> None:
         """Soon, put back whatever a save and a write have taken from each other."""
@@ -96,16 +100,24 @@ class TypingWatch:
             except OSError as error:
                 raise Refused(f"{file.path} cannot be written: {error.strerror}.") from error
 
-    async def _mend(self, file: File, save: Save | None = None) -> bool:
+    async def _mend(self, file: File, save: Save | None = None, *, patient: bool = True) -> bool:
         workspace = self._workspace
         try:
             async with workspace.locks.of(file.location):
                 if save:
                     await workspace.ledger.enter_save(save)
-                return await self.stale_saves.mend(file)
+                was_missing = await self.stale_saves.mend(file, patient=patient)
+            if patient and file in workspace.overwrites.files():
+                self._retrying.start(_logged(self._mend_again(file)))
+            return was_missing
         finally:
             workspace.resting.forget(file)
             workspace.follower.follow(file)
+
+    async def _mend_again(self, file: File) -> None:
+        await asyncio.sleep(_ANNOUNCEMENT_SECONDS)
+        if file in self._workspace.overwrites.files():
+            await self._mend(file, patient=False)
 
     async def _saved(self, save: Save) -> None:
         workspace, file = self._workspace, save.file

@@ -2,11 +2,12 @@
 
 import asyncio
 import contextlib
+import functools
 import itertools
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from weft_ls.authorship import contains_change, with_endings_of
@@ -37,7 +38,21 @@ class Save:
     """False if it opened dirty, or loaded a long outdated text. `base` is then only what was on disk."""
     follows_save: bool = False
     """`previous` was a save too."""
+    is_replaced: bool = False
+    """The disk had moved on by the time that the editor announced it."""
     noticed_at: float = field(default_factory=time.time, compare=False)
+
+
+@dataclass
+class _Expected:
+    """A write that an editor may load before the host has seen it on disk."""
+
+    before: bytes | None
+    after: bytes | None
+
+    @functools.cached_property
+    def readings(self) -> dict[int, bytes | None]:
+        return _readings(self.after)
 
 
 @dataclass(eq=False)
@@ -63,8 +78,8 @@ class Buffer:
     typed: deque[int] = field(default_factory=lambda: deque(maxlen=_KEYS_DURING_A_SAVE))
     """The fingerprints of its latest unsaved texts."""
 
-    expected: tuple[bytes | None, bytes | None] | None = None
-    """The file before and after an agent's latest write. An editor may load that before the host sees it."""
+    expected: list[_Expected] = field(default_factory=list)
+    """The latest of those that it has yet to load."""
 
     @property
     def unsaved(self) -> bool:
@@ -117,7 +132,7 @@ class Buffers:
         """The file is about to be written."""
         if disk := self._disks.get(file):
             for buffer in disk.buffers:
-                buffer.expected = disk.content, content
+                buffer.expected = [*buffer.expected[-1:], _Expected(disk.content, content)]
 
     def unsaved(self, file: File) -> list[Buffer]:
         disk = self._look(file)
@@ -169,9 +184,10 @@ class Buffers:
     def change(self, buffer: Buffer, text: str) -> None:
         self._look(buffer.file)
         buffer.text, buffer.fingerprint = text, _fingerprint(text)
-        if buffer.unsaved and buffer.expected and buffer.fingerprint in _readings(buffer.expected[1]):
-            _rebase(buffer, buffer.expected[1])
-            buffer.arrival = buffer.caught_up = None
+        for write in buffer.expected:
+            if buffer.unsaved and buffer.fingerprint in write.readings:
+                _rebase(buffer, write.after)
+                buffer.arrival = buffer.caught_up = None
         _compare(buffer, self._disks[buffer.file])
         if buffer.unsaved:
             buffer.typed.append(buffer.fingerprint)
@@ -222,7 +238,7 @@ class Buffers:
         """Returns whether the editor announces a text that another write has since replaced."""
         if buffer.fingerprint == _fingerprint(buffer.base_text):
             if arrival := buffer.arrival:
-                self._take(buffer, arrival)
+                self._take(buffer, replace(arrival, is_replaced=True))
             return bool(arrival) or self.is_contested(buffer.file, buffer.base)
         content = buffer.as_saved()
         if (
@@ -233,7 +249,7 @@ class Buffers:
             return False
         if not (_is_encoded_alike(content, disk.content) and self.is_contested(buffer.file, buffer.base)):
             return False
-        save = Save(buffer.file, content, disk.content, buffer.base, buffer.was_clean)
+        save = Save(buffer.file, content, disk.content, buffer.base, buffer.was_clean, is_replaced=True)
         _rebase(buffer, content)
         self._take(buffer, save)
         return True
@@ -275,6 +291,7 @@ class Editor:
             # Neovim reloads by closing and opening, and the disk may have moved on by the time that is heard.
             if opened and self._last_closed and self._last_closed.file == opened.file:
                 opened.versions = self._last_closed.versions | opened.versions
+                opened.expected = self._last_closed.expected
             self._last_closed = None
         if buffer := self._open[name]:
             self._buffers.change(buffer, text)
@@ -300,14 +317,20 @@ def _add_versions(buffer: Buffer, readings: dict[int, bytes | None]) -> None:
     for fingerprint in [key for key, version in others.items() if version not in latest]:
         del buffer.versions[fingerprint]
         buffer.older.add(fingerprint)
-    buffer.versions = {key: kept for key, kept in buffer.versions.items() if key not in readings} | readings
+    buffer.versions = {key: one for key, one in buffer.versions.items() if key not in readings} | readings
 
 
 def _rebase(buffer: Buffer, content: bytes | None) -> None:
     """Its text has been on disk as this, though the host never saw it there."""
     later = {key: buffer.versions[key] for key in _since_base(buffer) if buffer.versions[key] != buffer.base}
     buffer.versions = {buffer.fingerprint: content} | later
+    _stop_expecting(buffer, content)
     buffer.base, buffer.base_text, buffer.was_clean = content, buffer.text, True
+
+
+def _stop_expecting(buffer: Buffer, base: bytes | None) -> None:
+    """Once it has a write's lines, it comes by that write's text only through typing."""
+    buffer.expected = [one for one in buffer.expected if not contains_change(one.before, one.after, base)]
 
 
 def _since_base(buffer: Buffer) -> list[int]:
@@ -324,9 +347,8 @@ def _compare(buffer: Buffer, disk: _Disk) -> None:
         buffer.caught_up = buffer.caught_up or save
         buffer.versions, buffer.older = dict(disk.readings), set()
     if buffer.fingerprint in buffer.versions and buffer.fingerprint in _since_base(buffer):
-        if buffer.expected and contains_change(*buffer.expected, buffer.versions[buffer.fingerprint]):
-            buffer.expected = None
         if (version := buffer.versions[buffer.fingerprint]) != buffer.base:
+            _stop_expecting(buffer, version)
             earlier = [
                 disk.previous,
                 *itertools.takewhile(lambda each: each != version, buffer.versions.values()),

@@ -64,7 +64,7 @@ class Overwrites:
         file, earlier = save.file, self._unplaced.pop(save.file, None)
         base = save.base if save.knows_base else self._likeliest_base(save)
         lagged = base != save.previous
-        if not (lagged or earlier or self.is_contested(file, base)):
+        if not (lagged or earlier or save.is_replaced or self.is_contested(file, base)):
             return
         base, content = as_recorded(file, base), as_recorded(file, save.content)
         if earlier and earlier.content == base:

@@ -102,10 +102,10 @@ class Stage:
                 await asyncio.sleep(0)
 
     async def merged(self):
-        self.hear()
+        await self.rest()
         async with asyncio.timeout(PATIENCE):
             while self.scene.workspace.overwrites.files():
-                await asyncio.sleep(0)
+                await asyncio.sleep(0.001)
 
     async def owners(self):
         _, history = await self.scene.workspace.ledger.history(self.file)
@@ -157,7 +157,24 @@ async def play(scene, seed):
             stage.hear()
         await stage.finish(agent)
 
+    def retype():
+        """More keys in a line that the person has saved before."""
+        own = [line for line, author in lines.items() if author == PERSON and f"{line}\n" in stage.text]
+        if own:
+            lines[f"{own[-1]} + 1"] = lines.pop(own[-1])
+            stage.type(f"{own[-1]}\n", f"{own[-1]} + 1\n")
+
+    async def another():
+        """A card that is let through as soon as the host knows of no unsaved text."""
+        await agent.end_turn()
+        if not scene.workspace.buffers.unsaved(stage.file):
+            lines["NEXT = 1"] = (other := scene.agent(f"Next {seed}")).key
+            await stage.edit(other, "END = 1", "NEXT = 1\nEND = 1")
+            await other.end_turn()
+
     moves = {
+        "retype": retype,
+        "another": another,
         "read": lambda: held.update(
             written=rewrite(stage.path.read_bytes()), known=scene.workspace.ledger.is_up_to_date(stage.file)
         ),
@@ -171,24 +188,28 @@ async def play(scene, seed):
         "pause": lambda: asyncio.sleep(0),
     }
     scene.workspace.follower.follow(stage.file)
-    saves = [move for _ in range(chance.randint(1, 3)) for move in ("reload", "type", "save")]
-    saves = [move for move in saves if move != "reload" or chance.random() < 0.4]
+    saves = [move for _ in range(chance.randint(1, 3)) for move in ("reload", "retype", "type", "save")]
+    saves = [move for move in saves if move in ("type", "save") or chance.random() < 0.4]
     if is_late:
         # With no lock held, the watcher sees the file while the person types between two saves.
         saves = [each for move in saves for each in (["watch", move] if move == "save" else [move])]
     noise = chance.choices(["hear", "hear", "watch", "pause", "pause"], k=chance.randint(0, 24))
-    players = [deque(["read", "write", "post"]), deque(saves), deque(noise)]
+    players = [
+        deque(["read", "write", "post", "another"][: chance.randint(3, 4)]),
+        deque(saves),
+        deque(noise),
+    ]
     while any(players):
         move = chance.choices(players, [len(player) for player in players])[0].popleft()
         story.append(move)
         if doing := moves[move]():
             await doing
-    await stage.rest()
+    await stage.merged()
 
-    wanted = [*TEXT.splitlines(), *(f"    {line}" for line in lines)]
-    assert Counter(stage.on_disk().splitlines()) == Counter(wanted), " ".join(story)
+    wanted = map(str.strip, [*TEXT.splitlines(), *lines])
+    assert Counter(map(str.strip, stage.on_disk().splitlines())) == Counter(wanted), " ".join(story)
     assert stage.path.read_bytes() == stage.encode(stage.on_disk()), " ".join(story)
-    assert (scene.workspace.prompts.all(), scene.workspace.overwrites.files()) == ([], set()), " ".join(story)
+    assert scene.workspace.prompts.all() == [], " ".join(story)
     # UTF-16 is owned whole. So is a write with no lock, if it built on a save that the ledger never saw.
     if form != "utf-16" and (held["known"] or not is_late):
         assert await stage.owners() == lines, " ".join(story)
@@ -331,7 +352,7 @@ async def test_a_save_that_rescues_text_from_a_command_is_not_merged_with_it(sce
     await agent.run("sed -i /END/d a.py")
     stage.type(*MINE)
     stage.save()
-    await stage.rest()
+    await stage.merged()
     assert stage.on_disk() == TEXT.replace(*MINE)
     assert "-END = 1" in (await scene.prompt(agent)).prompt.diff
 
@@ -344,7 +365,7 @@ async def test_a_save_over_what_git_or_a_program_wrote_is_left_alone(scene, watc
     stage.type(*MINE)
     stage.hear()
     stage.save()
-    await stage.rest()
+    await stage.merged()
     assert (stage.on_disk(), stage.shown) == (BOTH, [])
 
 
