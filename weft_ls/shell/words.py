@@ -104,8 +104,15 @@ def _without_braces(word: str) -> list[str]:
             return [UNKNOWN]
         word = pending.pop()
         if braces := _BRACES.search(word):
-            choices = braces[1].split(",") if braces[1] else range(int(braces[2]), int(braces[3]) + 1)
+            choices = braces[1].split(",") if braces[1] else _counted(braces[2], braces[3])
             pending += [f"{word[: braces.start()]}{one}{word[braces.end() :]}" for one in reversed(choices)]
         else:
             done.append(word)
     return done
+
+
+def _counted(first: str, last: str) -> list[str]:
+    """`{3..1}` counts down, and `{08..10}` keeps its zeros."""
+    is_padded = any(end != str(int(end)) for end in (first, last))
+    width, step = max(len(first), len(last)) * is_padded, 1 if int(first) <= int(last) else -1
+    return [str(number).zfill(width) for number in range(int(first), int(last) + step, step)]
