@@ -6,6 +6,7 @@ says how to take it back.
 
 import asyncio
 import contextlib
+import json
 import os
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from weft_ls.review.git_writing import Blob, Blobs, Git
 from weft_ls.review.index import Restaging
 from weft_ls.review.separating import merge
 from weft_ls.system.git import GitError
+from weft_ls.workspace.dirt import is_nameable
 from weft_ls.workspace.disk import read_entry
 from weft_ls.workspace.saving import discard_draft
 from weft_ls.workspace.workspace import Workspace
@@ -63,7 +65,7 @@ class Carrier:
                 await locks.enter_async_context(workspace.locks.of(file.location))
             if await Branch.read(git) != wanted:
                 return False
-            for file in filter(workspace.ledger.journal.latest, touched):
+            for file in self._in_the_ledger(touched):
                 await workspace.ledger.reconcile(file)
             flags = await self._flags(git, old, new)
             writes = await self._writes(git, old, files or new, flags)
@@ -86,7 +88,7 @@ class Carrier:
     async def recover(self) -> None:
         """Take back a move that a dead host left half done."""
         if stored := self._workspace.store.fact(_FACT):
-            journal = _Journal.model_validate_json(stored)
+            journal = _Journal.model_validate(json.loads(stored))
             git = Git(Path(journal.folder), os.environ)
             if git.folder.is_dir():
                 is_moved = await git.succeeds("merge-base", "--is-ancestor", journal.new, journal.ref)
@@ -94,6 +96,11 @@ class Carrier:
                 if not is_moved or (is_backwards and await git.line("rev-parse", journal.ref) == journal.old):
                     await self._take_back(git, journal)
             self._workspace.store.set_fact(_FACT, "")
+
+    def _in_the_ledger(self, files: list[File]) -> list[File]:
+        return [
+            file for file in files if is_nameable(file.path) and self._workspace.ledger.journal.latest(file)
+        ]
 
     async def _flags(self, git: Git, old: str, new: str) -> dict[str, list[str]]:
         edits = (await self._merger.changes(old, new)).edits
@@ -129,7 +136,8 @@ class Carrier:
         self, branch: Branch, journal: _Journal, writes: list[Write], touched: list[File]
     ) -> bool:
         workspace, git = self._workspace, branch.git
-        workspace.store.set_fact(_FACT, journal.model_dump_json())
+        # Not pydantic's JSON, which refuses a file name that is not UTF-8.
+        workspace.store.set_fact(_FACT, json.dumps(journal.model_dump()))
         try:
             await asyncio.to_thread(write_all, git.folder, writes)
             for path, blob in (await git.staged(journal.staged)).items():
@@ -160,7 +168,7 @@ class Carrier:
         """A move of HEAD is nobody's write."""
         workspace = self._workspace
         workspace.store.set_fact(_FACT, "")
-        for file in filter(workspace.ledger.journal.latest, touched):
+        for file in self._in_the_ledger(touched):
             await workspace.ledger.enter_disk(file, UNKNOWN, None)
             workspace.follower.follow(file)
         with workspace.store.transaction(durable=False):

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import stat
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
@@ -12,6 +13,7 @@ from weft_ls.system.settings import file_stamp
 
 _PATHS_PER_COMMAND = 500
 _LINK = "link:"
+_ESCAPED = re.compile(r'["\\\x00-\x1f\x7f]')
 _GITLINK = "160000"
 _OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
@@ -51,8 +53,9 @@ class WorkTree:
         """None where HEAD is detached."""
         stamp = [file_stamp(path) for path in await self.head_files()]
         if stamp != self._branch[0]:
-            found = await self.run("symbolic-ref", "--quiet", "--short", "HEAD", allow=1)
-            self._branch = stamp, found.decode(errors="replace").strip() or None
+            found = await self.run("symbolic-ref", "--quiet", "HEAD", allow=1)
+            # Not `--short`, which says `heads/v2` where there is also a tag `v2`.
+            self._branch = stamp, found.decode(errors="replace").strip().removeprefix("refs/heads/") or None
         return self._branch[1]
 
     async def head_files(self) -> list[Path]:
@@ -114,7 +117,8 @@ class WorkTree:
         return paths - {f"{folder}/" for path in paths for folder in PurePosixPath(path).parents}
 
     async def ignored_among(self, paths: list[str]) -> set[str]:
-        ignored = set()
+        # Git prints these escaped, and takes `-z` here only for paths on its standard input.
+        ignored = {path for path in paths if _ESCAPED.search(path) and await self.ignores(path)}
         for some in in_batches(paths):
             batch = {f"./{path}": path for path in some}
             listed = await self.run("-c", "core.quotePath=false", "check-ignore", "--", *batch, allow=1)
