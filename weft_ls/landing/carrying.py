@@ -14,14 +14,13 @@ from pydantic import BaseModel
 
 from weft_ls.authorship import UNKNOWN
 from weft_ls.claims import File
-from weft_ls.landing.changes import SUBMODULE
 from weft_ls.landing.steps import Blocked, Step, Write, contents_of, filter_anew, plan_writes, put, write_all
 from weft_ls.landing.tree_merge import TreeMerger
 from weft_ls.review.branch import Branch
 from weft_ls.review.git_writing import Blob, Blobs, Git
 from weft_ls.review.index import Restaging
 from weft_ls.review.separating import merge
-from weft_ls.system.git import GitError
+from weft_ls.system.git import SUBMODULE, GitError
 from weft_ls.workspace.dirt import is_nameable
 from weft_ls.workspace.disk import read_entry
 from weft_ls.workspace.saving import discard_draft
@@ -91,8 +90,8 @@ class Carrier:
             journal = _Journal.model_validate(json.loads(stored))
             git = Git(Path(journal.folder), os.environ)
             if git.folder.is_dir():
-                is_moved = await git.succeeds("merge-base", "--is-ancestor", journal.new, journal.ref)
-                is_backwards = await git.succeeds("merge-base", "--is-ancestor", journal.new, journal.old)
+                is_moved = await git.is_ancestor(journal.new, journal.ref)
+                is_backwards = await git.is_ancestor(journal.new, journal.old)
                 if not is_moved or (is_backwards and await git.line("rev-parse", journal.ref) == journal.old):
                     await self._take_back(git, journal)
             self._workspace.store.set_fact(_FACT, "")

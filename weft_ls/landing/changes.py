@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 from weft_ls.review.git_writing import Blob, Git
 
-SUBMODULE = "160000"
-
 
 class Edit(NamedTuple):
     old: Blob | None

@@ -9,7 +9,7 @@ from itertools import combinations
 from pathlib import Path
 
 from weft_ls.authorship import is_single_unit
-from weft_ls.landing.changes import SUBMODULE, Edit
+from weft_ls.landing.changes import Edit
 from weft_ls.landing.keeper import Keeper, guests
 from weft_ls.landing.memo import Memo
 from weft_ls.landing.queue import CHECKING, SETTING_UP, WAITING
@@ -20,7 +20,7 @@ from weft_ls.landing.work import Work, against_base, line_counts, read_work, tal
 from weft_ls.protocol.cards import Conflict, Convergence, Tally
 from weft_ls.protocol.errors import WeftError
 from weft_ls.symbols import WHOLE_FILE, decode, label
-from weft_ls.system.git import GitError
+from weft_ls.system.git import SUBMODULE, GitError
 from weft_ls.system.settings import file_stamp
 from weft_ls.threads import Threads
 from weft_ls.workspace.cards import holder_key

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from weft_ls.landing import submodules
 from weft_ls.landing.branches import checkout_of, find_tip
 from weft_ls.landing.carrying import Carrier
-from weft_ls.landing.changes import SUBMODULE, Edit
+from weft_ls.landing.changes import Edit
 from weft_ls.landing.keeper import SAVED_REFS, Keeper
 from weft_ls.landing.leftovers import commit_leftovers
 from weft_ls.landing.queue import CHECKING, SETTING_UP, WAITING, LandingQueue
@@ -27,7 +27,7 @@ from weft_ls.review.git_writing import Git
 from weft_ls.review.hooks import Troubled
 from weft_ls.review.planning import draft_message
 from weft_ls.review.scratch import run_check
-from weft_ls.system.git import GitError
+from weft_ls.system.git import SUBMODULE, GitError
 from weft_ls.workspace import phrases
 from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.workspace import Workspace
@@ -89,9 +89,7 @@ class Lander:
         if cut_off is None or worktree is None:
             return
         card, commit = cut_off.card, cut_off.commit
-        has_landed = commit and await git.succeeds(
-            "merge-base", "--is-ancestor", commit, f"refs/heads/{worktree.base}"
-        )
+        has_landed = commit and await git.is_ancestor(commit, f"refs/heads/{worktree.base}")
         if cut_off.leftovers and worktree.exists and not has_landed:
             own = Git(Path(worktree.folder), os.environ)
             with contextlib.suppress(GitError):

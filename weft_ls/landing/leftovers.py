@@ -57,7 +57,7 @@ async def _commit(
         await git.run("reset", "--quiet")
         text = f"Git or one of the repository's hooks refused the commit, so {otherwise}."
         raise Troubled(Trouble(kind="hook", text=text, output=ran.output or None))
-    if confined and await git.line("config", "--type=bool", "commit.gpgSign", allow=1) == "true":
+    if confined and await git.signs_commits():
         await git.run(
             "-c", f"core.hooksPath={os.devnull}", "commit", "--amend", "--no-edit", "--cleanup=verbatim"
         )

@@ -6,11 +6,10 @@ import os
 from pathlib import Path, PurePosixPath
 
 from weft_ls.authorship import UNKNOWN, is_single_unit
-from weft_ls.landing.changes import SUBMODULE
 from weft_ls.landing.includes import few_files
 from weft_ls.landing.work import copies_among
 from weft_ls.protocol import limits
-from weft_ls.system.git import Status, WorkTree
+from weft_ls.system.git import SUBMODULE, Status, WorkTree
 from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.workspace import Workspace
 from weft_ls.workspace.worktrees import WorktreeRecord

@@ -9,19 +9,18 @@ from typing import NamedTuple
 
 from weft_ls.authorship import PERSON, with_endings_of
 from weft_ls.claims import File
-from weft_ls.landing.changes import SUBMODULE, Edit
+from weft_ls.landing.changes import Edit
 from weft_ls.landing.tree_merge import TreeMerger
 from weft_ls.protocol.errors import Refused
 from weft_ls.review.git_writing import Blob, Git
 from weft_ls.review.separating import merge
 from weft_ls.symbols import WHOLE_FILE, decode, overlap
 from weft_ls.system import links
+from weft_ls.system.git import EXECUTABLE, REGULAR, SUBMODULE
 from weft_ls.workspace import phrases
 from weft_ls.workspace.disk import is_secret, read_entry
 from weft_ls.workspace.saving import save
 from weft_ls.workspace.workspace import Workspace
-
-_REGULAR, _EXECUTABLE = "100644", "100755"
 
 
 class Blocked(Refused):
@@ -95,7 +94,7 @@ def put(file: File, content: bytes | None, was: Blob | None, blob: Blob | None) 
                 (file.tree / Path(folder)).rmdir()
     elif blob and blob.mode != links.GIT_MODE and (was is None or was.mode != blob.mode):
         mode = stat.S_IMODE(file.location.stat().st_mode)
-        file.location.chmod(mode | (mode & 0o444) >> 2 if blob.mode == _EXECUTABLE else mode & ~0o111)
+        file.location.chmod(mode | (mode & 0o444) >> 2 if blob.mode == EXECUTABLE else mode & ~0o111)
 
 
 async def _plan(
@@ -125,7 +124,9 @@ async def _plan(
         by = f" by {workspace.holders.who(*authors)}" if authors else ""
         return f"There are uncommitted changes{by} to {phrases.where(file, shared)}."
     before, after = [
-        None if content is None else Blob(blob.mode if blob else _REGULAR, await merger.store(content))
+        None
+        if content is None
+        else Blob(blob.mode if blob else REGULAR, await merger.git.store_unfiltered(content))
         for content, blob in ((current, old), (merged.content, new))
     ]
     return Write(Step(path, before, after, True), current, merged.content)

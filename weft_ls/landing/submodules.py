@@ -4,10 +4,9 @@ import os
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from weft_ls.landing.changes import SUBMODULE
 from weft_ls.protocol.errors import Refused
 from weft_ls.review.git_writing import Git
-from weft_ls.system.git import GitError, WorkTree
+from weft_ls.system.git import SUBMODULE, GitError, WorkTree
 from weft_ls.system.snapshots import snapshot_commit
 
 

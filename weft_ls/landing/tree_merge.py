@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from weft_ls.authorship import is_single_unit
 from weft_ls.claims import File
-from weft_ls.landing.changes import SUBMODULE, Changes, read_changes
+from weft_ls.landing.changes import Changes, read_changes
 from weft_ls.landing.memo import Memo
 from weft_ls.review.git_writing import Blob, Git
 from weft_ls.symbols import WHOLE_FILE, decode
 from weft_ls.symbols.merging import Clash
 from weft_ls.symbols.merging import Merged as Pieces
 from weft_ls.symbols.merging.markers import with_markers
+from weft_ls.system.git import SUBMODULE
 from weft_ls.system.settings import file_stamp
 from weft_ls.workspace import phrases
 from weft_ls.workspace.workspace import Workspace
@@ -97,9 +98,6 @@ class TreeMerger:
                 conflicts[path] = found
         return conflicts
 
-    async def store(self, content: bytes) -> str:
-        return await self.git.line("hash-object", "-w", "--no-filters", "--stdin", text=content)
-
     async def _sort(
         self, base: str, ours: str, theirs: str
     ) -> tuple[dict[str, Blob | None], dict[str, Sides], dict[str, Unmerged]]:
@@ -126,7 +124,7 @@ class TreeMerger:
         text = await self._merge_contents(path, sides)
         if text is None:
             return _OF_THE_FILE
-        blob = Blob(text.mode, await self.store(text.content))
+        blob = Blob(text.mode, await self.git.store_unfiltered(text.content))
         return blob if text.conflicts is None else Unmerged(text.conflicts, blob)
 
     async def _foresee(self, path: str, sides: Sides) -> Unmerged | None:

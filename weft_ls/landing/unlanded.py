@@ -3,10 +3,10 @@
 import base64
 
 from weft_ls.authorship import is_single_unit
-from weft_ls.landing.changes import SUBMODULE
 from weft_ls.landing.tree_merge import TreeMerger
 from weft_ls.landing.work import line_counts, read_work
 from weft_ls.protocol.review import Diff, FileDiff
+from weft_ls.system.git import SUBMODULE
 from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.worktrees import WorktreeRecord
 

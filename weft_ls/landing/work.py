@@ -9,7 +9,7 @@ from weft_ls.landing.branches import tip_of
 from weft_ls.landing.tree_merge import TreeMerger
 from weft_ls.protocol.cards import Tally
 from weft_ls.review.git_writing import Git
-from weft_ls.system.git import Status, WorkTree
+from weft_ls.system.git import Status, WorkTree, read_numstat
 from weft_ls.system.snapshots import snapshot_commit
 from weft_ls.workspace.worktrees import WorktreeRecord
 
@@ -77,19 +77,14 @@ async def fork_point(git: Git, start: str, tip: str, head: str) -> str:
     common = await git.line("merge-base", tip, head, allow=1)
     if not common or common == start:
         return start
-    is_between = await git.succeeds("merge-base", "--is-ancestor", common, start) and await git.succeeds(
-        "merge-base", "--is-ancestor", start, head
-    )
+    is_between = await git.is_ancestor(common, start) and await git.is_ancestor(start, head)
     return start if is_between else common
 
 
 async def line_counts(git: Git, work: Work) -> dict[str, tuple[int, int]]:
     """The lines added to and removed from each file."""
     listed = await git.run("diff-tree", "-r", "-z", "--numstat", "--no-renames", work.fork, work.tree)
-    records = (record.split("\t", 2) for record in os.fsdecode(listed).split("\0") if record)
-    return {
-        path: (int(added), int(removed)) if added.isdigit() else (0, 0) for added, removed, path in records
-    }
+    return read_numstat(listed)
 
 
 def tally(counts: dict[str, tuple[int, int]]) -> Tally | None:

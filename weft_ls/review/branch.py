@@ -9,16 +9,9 @@ from weft_ls.protocol.errors import Refused
 from weft_ls.review.git_writing import Blob, Blobs, Git
 from weft_ls.review.scratch import Ran, run_program
 from weft_ls.system.address import git_folder_of
-from weft_ls.system.git import GitError
+from weft_ls.system.git import UNDER_WAY, GitError
 from weft_ls.workspace.workspace import Workspace
 
-_UNDER_WAY = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-}
 _PUSH_SECONDS = 300
 
 Restaged = Mapping[str, tuple[Blob | None, Blob | None]]
@@ -38,7 +31,7 @@ class Branch:
     async def read(cls, git: Git) -> Self:
         """Refuses where git is in the middle of something."""
         own = git_folder_of(git.folder) or git.folder / await git.line("rev-parse", "--git-dir")
-        for name, work in _UNDER_WAY.items():
+        for name, work in UNDER_WAY.items():
             if (own / name).exists():
                 raise Refused(f"A {work} is under way in {git.folder}. Finish or abort it, then try again.")
         with contextlib.suppress(GitError):

@@ -75,7 +75,7 @@ class Committer:
             if (cut_off := CommitUnderWay.find(workspace.store)) is None:
                 return
             git = Git(Path(cut_off.folder), os.environ)
-            if not await git.succeeds("merge-base", "--is-ancestor", cut_off.commit, cut_off.ref):
+            if not await git.is_ancestor(cut_off.commit, cut_off.ref):
                 await Branch(git, cut_off.ref, cut_off.parent).unstage(cut_off.staged)
                 notes = ["Weft was cut off before it had made the commit. Commit again."]
             else:

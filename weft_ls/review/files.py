@@ -10,13 +10,11 @@ from itertools import groupby, pairwise
 from weft_ls.authorship import is_single_unit, with_endings_of
 from weft_ls.authorship.stack import Layer, Stack
 from weft_ls.claims import File
-from weft_ls.system.git import WorkTree
+from weft_ls.system.git import EXECUTABLE, WorkTree
 from weft_ls.workspace.contents import content_hash
 from weft_ls.workspace.disk import is_behind_link, is_secret
 from weft_ls.workspace.journal import Entry, Journal
 from weft_ls.workspace.workspace import Workspace
-
-_EXECUTABLE = b"100755"
 
 
 @dataclass(frozen=True)
@@ -194,7 +192,7 @@ async def _mode_change(checkout: tuple[WorkTree, str] | None, entries: list[Entr
     was_executable = present[0].executable
     if checkout:
         listed = await checkout[0].run("--literal-pathspecs", "ls-tree", "HEAD", "--", checkout[1])
-        was_executable = listed.startswith(_EXECUTABLE)
+        was_executable = listed.startswith(EXECUTABLE.encode())
     if was_executable == entries[-1].executable:
         return None
     return Layer(flips[-1].author, flips[-1].turn, bool(flips[-1].inferred), len(entries))

@@ -11,9 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from weft_ls.system import links, nested_git
-from weft_ls.system.git import GitError, in_batches
-
-_REGULAR, _EXECUTABLE = "100644", "100755"
+from weft_ls.system.git import EXECUTABLE, REGULAR, GitError, in_batches
 
 _GIT_SECONDS = 600
 _LOCK_ATTEMPTS = 40
@@ -91,8 +89,14 @@ class Git:
             return False
         return True
 
+    async def is_ancestor(self, earlier: str, later: str) -> bool:
+        return await self.succeeds("merge-base", "--is-ancestor", earlier, later)
+
+    async def signs_commits(self) -> bool:
+        return await self.line("config", "--type=bool", "commit.gpgSign", allow=1) == "true"
+
     async def commit_tree(self, tree: str, parents: Iterable[str], message: bytes) -> str:
-        signed = await self.line("config", "--type=bool", "commit.gpgSign", allow=1) == "true"
+        signed = await self.signs_commits()
         options = [*(word for parent in parents for word in ("-p", parent)), *(["-S"] if signed else [])]
         return await self.line("commit-tree", *options, tree, text=message)
 
@@ -123,16 +127,17 @@ class Git:
         if content is None:
             return None
         if target := links.link_target(content):
-            return Blob(
-                links.GIT_MODE, await self.line("hash-object", "-w", "--no-filters", "--stdin", text=target)
-            )
+            return Blob(links.GIT_MODE, await self.store_unfiltered(target))
         if executable is None:
-            executable = like is not None and like.mode == _EXECUTABLE
-        mode = _EXECUTABLE if executable else _REGULAR
+            executable = like is not None and like.mode == EXECUTABLE
+        mode = EXECUTABLE if executable else REGULAR
         # `git add` leaves the endings of a file committed with CRLF alone, which `hash-object` does not.
         as_it_is = like is not None and b"\r\n" in content and b"\r\n" in await self.read(like)
         how = "--no-filters" if as_it_is and not await self._is_filtered(path) else f"--path={path}"
         return Blob(mode, await self.line("hash-object", "-w", how, "--stdin", text=content))
+
+    async def store_unfiltered(self, content: bytes) -> str:
+        return await self.line("hash-object", "-w", "--no-filters", "--stdin", text=content)
 
     async def read(self, blob: Blob | None, *, as_path: str | None = None) -> bytes:
         """With `as_path`, as git would write it there."""

@@ -58,7 +58,7 @@ class Restaging:
             return new if result.content == theirs else staged
         mode = new.mode if old is None or staged.mode == old.mode else staged.mode
         text = result.content or b""
-        return Blob(mode, await git.line("hash-object", "-w", "--no-filters", "--stdin", text=text))
+        return Blob(mode, await git.store_unfiltered(text))
 
     async def _staged_part(self, planned: Planned, old: Blob | None, staged: bytes) -> Blob | None:
         """HEAD, with as much of the commit as had been staged: an earlier turn, after `git add --all`."""

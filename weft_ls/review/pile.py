@@ -15,7 +15,7 @@ from weft_ls.protocol.cards import Holder, Tally
 from weft_ls.protocol.review import Blame, Pile, Share
 from weft_ls.review.files import changed_files
 from weft_ls.review.planning import plan_commit
-from weft_ls.system.git import GitError, WorkTree
+from weft_ls.system.git import GitError, WorkTree, read_numstat
 from weft_ls.workspace.cards import card_of, holder_key
 from weft_ls.workspace.disk import is_secret, read_disk
 from weft_ls.workspace.workspace import Workspace
@@ -123,9 +123,7 @@ async def _by_git(checkout: WorkTree) -> dict[str, tuple[int, int]]:
     counts = {}
     if head := await checkout.head():
         listed = await checkout.run("diff-index", "--numstat", "-z", "--ignore-submodules", head)
-        for record in filter(None, listed.split(b"\0")):
-            added, removed, path = record.split(b"\t", 2)
-            counts[os.fsdecode(path)] = (int(added), int(removed)) if added.isdigit() else (0, 0)
+        counts = read_numstat(listed)
     new = await checkout.run(
         "ls-files", "-z", "--others", "--exclude-standard", *([] if head else ["--cached"])
     )

@@ -11,11 +11,19 @@ from typing import NamedTuple
 from weft_ls.system import links, nested_git
 from weft_ls.system.settings import file_stamp
 
+REGULAR, EXECUTABLE, SUBMODULE = "100644", "100755", "160000"
+UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+"""What has stopped half way, by the name that it leaves in git's folder."""
+
 _PATHS_PER_COMMAND = 500
 _LINK = "link:"
 _ESCAPED = re.compile(r'["\\\x00-\x1f\x7f]')
-_GITLINK = "160000"
-_OPERATIONS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
 
 
@@ -143,7 +151,7 @@ class WorkTree:
     async def is_merging(self) -> bool:
         """Whether a merge, a rebase or the like has stopped half way."""
         own = (await self.git_folders())[0]
-        return any((own / name).exists() for name in _OPERATIONS)
+        return any((own / name).exists() for name in UNDER_WAY)
 
     async def status(
         self,
@@ -176,7 +184,7 @@ class WorkTree:
         dirty = []
         for record in os.fsdecode(listed).split("\0"):
             details, _, path = record.partition("\t")
-            if details.startswith(_GITLINK) and details.endswith(" 0"):
+            if details.startswith(SUBMODULE) and details.endswith(" 0"):
                 inner = self.folder / path
                 is_there = os.path.realpath(inner) == str(inner) and os.path.lexists(inner / ".git")
                 if is_there and await WorkTree(inner).status(untracked=untracked):
@@ -217,6 +225,14 @@ class WorkTree:
         if status not in (0, allow):
             raise GitError(f"git {' '.join(arguments[:3])} failed in {self.folder}: {complaint}")
         return bytes(output)
+
+
+def read_numstat(listed: bytes) -> dict[str, tuple[int, int]]:
+    """The lines added to and removed from each file, from `--numstat -z` without renames."""
+    records = (record.split("\t", 2) for record in os.fsdecode(listed).split("\0") if record)
+    return {
+        path: (int(added), int(removed)) if added.isdigit() else (0, 0) for added, removed, path in records
+    }
 
 
 def in_batches(paths: Sequence[str]) -> Iterator[Sequence[str]]:

@@ -80,7 +80,7 @@ class Pusher:
         return await self.main.succeeds("cat-file", "-e", f"{commit}^{{commit}}")
 
     async def contains(self, commit: str, ancestor: str) -> bool:
-        return await self.main.succeeds("merge-base", "--is-ancestor", ancestor, commit)
+        return await self.main.is_ancestor(ancestor, commit)
 
     async def ready(self, card: int) -> tuple[WorktreeRecord, Git]:
         worktree = await self._keeper.ensure(card, self._environment)
