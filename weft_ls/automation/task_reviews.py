@@ -19,7 +19,8 @@ from weft_ls.review.files import changed_files
 from weft_ls.review.git_writing import Git
 from weft_ls.review.handing_over import uncommitted_patch
 from weft_ls.review.planning import plan_commit
-from weft_ls.review.scratch import Ran, check_out, run_check
+from weft_ls.review.running import Ran, run_check
+from weft_ls.review.scratch import check_out
 from weft_ls.review.storing import stored
 from weft_ls.system.git import WorkTree
 from weft_ls.threads import Threads

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from weft_ls.protocol.errors import Refused
-from weft_ls.review.scratch import run_program
+from weft_ls.review.running import run_program
 from weft_ls.system.git import WorkTree, in_batches
 from weft_ls.system.settings import file_stamp
 from weft_ls.workspace.workspace import Workspace

@@ -26,7 +26,7 @@ from weft_ls.review.committing import Committer, Order, with_changelog
 from weft_ls.review.git_writing import Git
 from weft_ls.review.hooks import Troubled
 from weft_ls.review.planning import draft_message
-from weft_ls.review.scratch import run_check
+from weft_ls.review.running import run_check
 from weft_ls.system.git import SUBMODULE, GitError
 from weft_ls.workspace import phrases
 from weft_ls.workspace.disk import is_secret

@@ -9,7 +9,7 @@ from weft_ls.landing.work import copies_among, own_paths
 from weft_ls.protocol.cards import Trouble
 from weft_ls.review.git_writing import Git
 from weft_ls.review.hooks import Troubled
-from weft_ls.review.scratch import run_program
+from weft_ls.review.running import run_program
 from weft_ls.system.git import WorkTree
 from weft_ls.system.snapshots import staging_commands
 from weft_ls.workspace import phrases

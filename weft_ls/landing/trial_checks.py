@@ -4,7 +4,8 @@ import asyncio
 from typing import Literal
 
 from weft_ls.landing.workshop import Workshop
-from weft_ls.review.scratch import Ran, check_out, run_check
+from weft_ls.review.running import Ran, run_check
+from weft_ls.review.scratch import check_out
 from weft_ls.system.background import Background
 from weft_ls.system.git import GitError
 from weft_ls.threads import Threads

@@ -12,7 +12,8 @@ from weft_ls.board.landing import slug
 from weft_ls.landing import includes, submodules
 from weft_ls.protocol.errors import Refused
 from weft_ls.review.git_writing import Git
-from weft_ls.review.scratch import run_program, scratch_folder
+from weft_ls.review.running import run_program
+from weft_ls.review.scratch import scratch_folder
 from weft_ls.system.address import git_folder_of
 from weft_ls.system.ports import reserve_ports
 from weft_ls.workspace.workspace import Workspace

@@ -7,7 +7,7 @@ from typing import Self
 
 from weft_ls.protocol.errors import Refused
 from weft_ls.review.git_writing import Blob, Blobs, Git
-from weft_ls.review.scratch import Ran, run_program
+from weft_ls.review.running import Ran, run_program
 from weft_ls.system.address import git_folder_of
 from weft_ls.system.git import UNDER_WAY, GitError
 from weft_ls.workspace.workspace import Workspace

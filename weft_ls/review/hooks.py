@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from weft_ls.protocol.cards import Trouble
 from weft_ls.protocol.errors import Refused
 from weft_ls.review.git_writing import Git
-from weft_ls.review.scratch import Ran, check_out, run_check, run_program, write_anew
+from weft_ls.review.running import Ran, run_check, run_program
+from weft_ls.review.scratch import check_out, write_anew
 from weft_ls.workspace.workspace import Workspace
 
 _BEFORE_COMMIT = ("pre-commit", "prepare-commit-msg", "commit-msg")

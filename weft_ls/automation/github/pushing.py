@@ -14,7 +14,7 @@ from weft_ls.protocol.errors import Refused
 from weft_ls.review.branch import Branch
 from weft_ls.review.git_writing import Git
 from weft_ls.review.hooks import Troubled
-from weft_ls.review.scratch import run_program
+from weft_ls.review.running import run_program
 from weft_ls.system.git import GitError
 from weft_ls.threads.grounds import Environment
 from weft_ls.workspace import phrases
