@@ -48,6 +48,13 @@ def is_ordinary(path: str, folder: str) -> bool:
     return real.is_relative_to(top) and _GUARDED.isdisjoint(map(str.lower, real.relative_to(top).parts))
 
 
+def denial(answer: Answer) -> str | None:
+    """What the agent is told of a no to a permission. None for a yes."""
+    if answer.choice in ("allow", "allow-card"):
+        return None
+    return "The user denied this call." + (f" They said: {answer.reason}" if answer.reason else "")
+
+
 async def ask_until_yolo(thread: Thread, request: Request, yolo: asyncio.Event) -> Answer:
     """A change to yolo answers it too."""
     if yolo.is_set():

@@ -45,6 +45,11 @@ class BaseLink:
             # The events after it, `Rested` among them, must still arrive.
             logger.exception("The thread could not take %s", type(event).__name__)
 
+    def refuse_unchecked(self, error: Exception) -> str:
+        """The gate fails closed. This says why on the card, and returns the agent's refusal."""
+        self.report(Noted(f"Weft could not check a call, so it did not run: {error!r}"))
+        return f"Weft could not check this call, so it did not run: {error!r}. Try it again."
+
     def silence(self) -> None:
         self._silent = True
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from weft_ls.protocol.limits import PARSED_FILE_BYTES
+
 UNKNOWN = "unknown"
 PERSON = "person"
-
-_LARGEST_TEXT_BYTES = 2 * 1024 * 1024
 
 
 @dataclass(frozen=True)
@@ -43,4 +43,4 @@ def split_lines(content: bytes | None) -> list[bytes]:
 
 def is_single_unit(content: bytes | None) -> bool:
     """Whether `content` is binary or too large to be taken line by line."""
-    return content is not None and (len(content) > _LARGEST_TEXT_BYTES or b"\0" in content)
+    return content is not None and (len(content) > PARSED_FILE_BYTES or b"\0" in content)

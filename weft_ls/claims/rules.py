@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from weft_ls.claims.files import File
 from weft_ls.claims.state import Decision, Grant, Holding, Order, Reservation, State, Wait
-from weft_ls.symbols.names import WHOLE_FILE, covers, overlap
+from weft_ls.symbols.names import WHOLE_FILE, covers, meeting
 
 
 class Rules:
@@ -43,12 +43,12 @@ class Rules:
                 if wait.file == file and wait.holder != holder
                 for symbol in wait.symbols
             }
-            self._drop(holding, _meeting(symbols, awaited))
+            self._drop(holding, meeting(symbols, awaited))
 
     def forget_unwritten(self, holder: str, file: File, symbols: frozenset[str]) -> None:
         """The write that these symbols were claimed for will not happen."""
         holding = self._holding(holder, file)
-        self._drop(holding, _meeting(holding.symbols - holding.written, symbols))
+        self._drop(holding, meeting(holding.symbols - holding.written, symbols))
 
     def release(self, holder: str, file: File | None = None, symbol: str | None = None) -> None:
         """Give claims up early. A file that the holder took goes back with its last claim there."""
@@ -120,7 +120,7 @@ class Rules:
         return {
             other: met
             for other, held in self.live_in(file).items()
-            if other != holder and (met := _meeting(held, symbols))
+            if other != holder and (met := meeting(held, symbols))
         }
 
     def in_the_way(self, wait: Wait) -> set[str]:
@@ -172,7 +172,7 @@ class Rules:
             if wait.file != holding.file:
                 continue
             for freed in sorted(symbols):
-                for wanted in _meeting(wait.symbols, [freed]):
+                for wanted in meeting(wait.symbols, [freed]):
                     narrower = wanted if covers(freed, wanted) else freed
                     if not self.rivals(wait.holder, wait.file, [narrower]):
                         self._holding(wait.holder, wait.file).symbols.add(narrower)
@@ -191,11 +191,6 @@ class Rules:
 
     def _order(self, first: str, second: str) -> bool:
         return any((order.first, order.second) == (first, second) for order in self.state.orders)
-
-
-def _meeting(symbols: Iterable[str], others: Iterable[str]) -> set[str]:
-    others = list(others)
-    return {symbol for symbol in symbols if any(overlap(symbol, other) for other in others)}
 
 
 def _reaches(edges: Mapping[str, set[str]], start: str, goal: str) -> bool:

@@ -14,7 +14,8 @@ from weft_ls.landing.tree_merge import TreeMerger
 from weft_ls.protocol.errors import Refused
 from weft_ls.review.git_writing import Blob, Git
 from weft_ls.review.separating import merge
-from weft_ls.symbols import WHOLE_FILE, decode, overlap
+from weft_ls.symbols import WHOLE_FILE, decode
+from weft_ls.symbols.names import meeting
 from weft_ls.system import links
 from weft_ls.system.git import EXECUTABLE, REGULAR, SUBMODULE
 from weft_ls.workspace import phrases
@@ -114,7 +115,7 @@ async def _plan(
         return Write(Step(path, old if current == base else new, new, False), current, wanted)
     merged = None if is_secret(path) else await merge(workspace, path, base, current, wanted)
     changed = await workspace.parser.touched(path, decode(base), decode(current))
-    shared = {symbol for symbol in symbols if any(overlap(symbol, other) for other in changed)}
+    shared = meeting(symbols, changed)
     # A file that has no symbols is as good as its lines merge.
     if merged is None or (shared - {WHOLE_FILE} and merged.content != current):
         await workspace.resting.refresh(file)

@@ -11,7 +11,8 @@ from weft_ls.claims import Area, File, Reservation
 from weft_ls.gate import Gatehouse
 from weft_ls.outside.activity import ActivityLog
 from weft_ls.protocol.claims import Claim
-from weft_ls.symbols import WHOLE_FILE, covers, overlap
+from weft_ls.symbols import WHOLE_FILE, covers
+from weft_ls.symbols.names import meeting
 from weft_ls.workspace import phrases
 from weft_ls.workspace.transcript import timestamp
 
@@ -38,13 +39,13 @@ class ExplicitClaims:
         """The live claims of everyone else in these areas."""
         rules = self._workspace.live.rules
         found = [
-            replace(one, area=replace(one.area, symbols=_meeting(one.area.symbols, area.symbols)))
+            replace(one, area=replace(one.area, symbols=frozenset(meeting(one.area.symbols, area.symbols))))
             for one in rules.reservations()
             for area in areas
             if one.holder != but and one.area.meets(area, existing)
         ]
         found += [
-            Reservation(held.holder, Area(*held.file, symbols=_meeting(held.symbols, area.symbols)))
+            Reservation(held.holder, Area(*held.file, symbols=frozenset(meeting(held.symbols, area.symbols))))
             for held in rules.holdings()
             for area in areas
             if held.holder != but and area.includes(held.file)
@@ -127,10 +128,6 @@ class ExplicitClaims:
         if reservations:
             places = [phrases.where(one.area.file, one.area.symbols) for one in reservations]
             self._activity.add(reservations[0].holder, kind, f"{verb} {phrases.listed(places)}")
-
-
-def _meeting(symbols: Iterable[str], others: frozenset[str]) -> frozenset[str]:
-    return frozenset(symbol for symbol in symbols if any(overlap(symbol, other) for other in others))
 
 
 def _files_under(tree: str) -> list[File]:

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from weft_ls.references.model import Place
 from weft_ls.symbols.grammars.grammar import Grammar
+from weft_ls.symbols.python.source import source_of
 from weft_ls.symbols.text import split_lines
 
 _ENTRY_POINTS = {
@@ -15,12 +16,11 @@ _ENTRY_POINTS = {
     "tsx": ("typescript", "language_tsx"),
     "php": ("php", "language_php"),
 }
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def clean(text: str) -> str:
     """With the same lines and columns, but nothing that a parser would choke on."""
-    return _SURROGATE.sub("_", "\n".join(split_lines(text))) + "\n"
+    return source_of(split_lines(text))
 
 
 def parse(grammar: str, source: str) -> Node:

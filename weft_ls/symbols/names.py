@@ -1,4 +1,6 @@
-"""How symbol names relate to each other and read to people. Imports nothing."""
+"""How symbol names relate to each other and read to people."""
+
+from collections.abc import Iterable
 
 WHOLE_FILE = "*"
 TOP_LEVEL_CODE = "<module>"
@@ -28,6 +30,12 @@ def covers(outer: str, inner: str) -> bool:
 
 def overlap(a: str, b: str) -> bool:
     return covers(a, b) or covers(b, a)
+
+
+def meeting(symbols: Iterable[str], others: Iterable[str]) -> set[str]:
+    """Those of `symbols` that overlap any of the others."""
+    others = list(others)
+    return {symbol for symbol in symbols if any(overlap(symbol, other) for other in others)}
 
 
 def outer_names(name: str) -> list[str]:

@@ -4,7 +4,7 @@ import json
 
 from weft_ls.agents.acp.calls import Call, Edits, Leave, Run
 from weft_ls.agents.acp.link import Link
-from weft_ls.agents.asking import ALLOW_EDITS, ModeInForce, ask_until_yolo, is_ordinary
+from weft_ls.agents.asking import ALLOW_EDITS, ModeInForce, ask_until_yolo, denial, is_ordinary
 from weft_ls.agents.read_only import only_reads
 from weft_ls.protocol.agent_events import ModeChanged
 from weft_ls.protocol.agent_ports import Answer, Request
@@ -59,8 +59,8 @@ class Consent:
             lasting, detail = [ALLOW_EDITS] if self.mode == "ask" else [], None
         request = Request("permission", text, (ALLOW, *lasting, DENY), detail=detail, call=call.id)
         answer = await ask_until_yolo(self._link.ports.thread, request, self._mode.yolo)
-        if answer.choice not in ("allow", "allow-card"):
-            return "The user denied this call." + (f" They said: {answer.reason}" if answer.reason else "")
+        if refusal := denial(answer):
+            return refusal
         if answer.choice == "allow-card" and grant:
             self._link.remember(allowed=[*self._link.memory.allowed, grant])
         elif answer.choice == "allow-card":

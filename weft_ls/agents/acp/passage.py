@@ -76,8 +76,7 @@ class Passages:
             refusal = self._consent.forbids(call, need) or await self._admit(call, need, text)
         except Exception as error:
             logger.exception("The gate failed")
-            self._link.report(Noted(f"Weft could not check a call, so it did not run: {error!r}"))
-            refusal = f"Weft could not check this call, so it did not run: {error!r}. Try it again."
+            refusal = self._link.refuse_unchecked(error)
         finally:
             self._deciding -= 1
             if refusal is not None:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 
-from weft_ls.agents.asking import ALLOW_EDITS, is_ordinary
+from weft_ls.agents.asking import ALLOW_EDITS, denial, is_ordinary
 from weft_ls.agents.codex import items
 from weft_ls.agents.codex.calls import Call, Calls
 from weft_ls.agents.codex.connection import Json
@@ -13,8 +13,7 @@ from weft_ls.agents.codex.session import Session
 from weft_ls.agents.read_only import files_read, only_reads
 from weft_ls.agents.writes import admit_all
 from weft_ls.board.wording import as_notes
-from weft_ls.protocol.agent_events import Noted
-from weft_ls.protocol.agent_ports import Answer, Launch, Request
+from weft_ls.protocol.agent_ports import Launch, Request
 from weft_ls.protocol.cards import ALLOW, DENY, Choice
 from weft_ls.protocol.intents import CommandIntent
 
@@ -78,8 +77,7 @@ class Approvals:
             return await (self._judge_patch(call) if call.changes else self._judge_command(call))
         except Exception as error:
             logger.exception("The gate failed")
-            self._link.report(Noted(f"Weft could not check a call, so it did not run: {error!r}"))
-            return f"Weft could not check this call, so it did not run: {error!r}. Try it again."
+            return self._link.refuse_unchecked(error)
 
     async def _judge_patch(self, call: Call) -> str | None:
         gate, intents = self._link.ports.gate, [change.intent for change in call.changes]
@@ -96,7 +94,7 @@ class Approvals:
         answer = await self._prompts.permit(Request("permission", call.summary, choices, call=call.id))
         if answer.choice == ALLOW_EDITS.id:
             self._prompts.change_mode("edits")
-        return _denial(answer) or (await admit_all(gate, intents, suspended=True)).refusal
+        return denial(answer) or (await admit_all(gate, intents, suspended=True)).refusal
 
     async def _judge_command(self, call: Call) -> str | None:
         gate, (script, shell), cwd = self._link.ports.gate, items.unwrapped(call.item), call.item["cwd"]
@@ -115,7 +113,7 @@ class Approvals:
             )
             if answer.choice == _ALLOW_COMMAND.id:
                 self._link.remember(commands=[*self._link.memory.commands, placed])
-            if refusal := _denial(answer) or (await gate.resume(call.id)).refusal:
+            if refusal := denial(answer) or (await gate.resume(call.id)).refusal:
                 return refusal
         for path in files_read(script, cwd):
             await gate.read(path)
@@ -123,9 +121,3 @@ class Approvals:
 
     def _is_ordinary(self, path: str) -> bool:
         return is_ordinary(path, self._folder)
-
-
-def _denial(answer: Answer) -> str | None:
-    if answer.choice in ("allow", "allow-card"):
-        return None
-    return "The user denied this call." + (f" They said: {answer.reason}" if answer.reason else "")

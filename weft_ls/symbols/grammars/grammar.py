@@ -1,4 +1,4 @@
-"""A grammar and its query, loaded on first use. docs/symbols.md lists the captures that a query may use."""
+"""A grammar and its query, loaded on first use. docs/architecture.md lists what a query may capture."""
 
 import re
 from collections.abc import Callable
