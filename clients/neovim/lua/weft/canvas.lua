@@ -203,12 +203,7 @@ function Canvas:draw()
       #old == 0
     )
   end
-  local winbar = require("weft.windows").bar(self.options.winbar())
-  for _, window in ipairs(vim.fn.win_findbuf(self.buffer)) do
-    if vim.wo[window].winbar ~= winbar then
-      vim.wo[window][0].winbar = winbar
-    end
-  end
+  require("weft.windows").set_bar(self.buffer, self.options.winbar())
 end
 
 ---@package

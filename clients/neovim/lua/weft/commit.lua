@@ -167,13 +167,10 @@ function Commit:connected()
 end
 
 function Commit:board_changed()
-  local bar = windows.bar({
+  windows.set_bar(self.buffer, {
     { (" Commit #%s  "):format(table.concat(self.cards, ", #")) },
     self.busy and { "Committing…", "WeftRunning" } or { ":w commits, :q leaves it for later", "WeftMuted" },
   })
-  for _, window in ipairs(vim.fn.win_findbuf(self.buffer)) do
-    vim.wo[window][0].winbar = bar
-  end
 end
 
 ---Write what would be committed below the message.

@@ -68,10 +68,7 @@ function Draft:connected()
 end
 
 function Draft:board_changed()
-  local bar = windows.bar(self:winbar())
-  for _, window in ipairs(vim.fn.win_findbuf(self.buffer)) do
-    vim.wo[window][0].winbar = bar
-  end
+  windows.set_bar(self.buffer, self:winbar())
 end
 
 ---Add lines below what is there, leaving a first line for the instruction.

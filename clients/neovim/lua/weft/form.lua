@@ -129,14 +129,11 @@ function Form:connected()
 end
 
 function Form:board_changed()
-  local bar = windows.bar({
+  windows.set_bar(self.buffer, {
     { (" %s  "):format(self.kind.title) },
     self.busy and { "Sending…", "WeftRunning" }
       or { (":w %s, :q leaves it for later"):format(self.kind.deed), "WeftMuted" },
   })
-  for _, window in ipairs(vim.fn.win_findbuf(self.buffer)) do
-    vim.wo[window][0].winbar = bar
-  end
   self:draw_hints()
 end
 

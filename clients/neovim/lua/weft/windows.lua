@@ -171,4 +171,16 @@ function M.bar(chunks)
   return table.concat(parts) .. "%<"
 end
 
+---In every window that shows the buffer.
+---@param buffer integer
+---@param chunks weft.Chunk[]
+function M.set_bar(buffer, chunks)
+  local bar = M.bar(chunks)
+  for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
+    if vim.wo[window].winbar ~= bar then
+      vim.wo[window][0].winbar = bar
+    end
+  end
+end
+
 return M

@@ -125,14 +125,11 @@ function Pad:board_changed()
       and ("Not written: :w! writes over revision %d, :e! drops your text"):format(self.rival)
     or latest and latest.archived and "archived"
     or is_behind and "changed since you began; :w merges"
-  local bar = windows.bar({
+  windows.set_bar(self.buffer, {
     { " " .. self.name .. "  " },
     { news and news .. "  " or "", self.rival and "WeftProblem" or "WeftPrompt" },
     { self.rival and "" or latest and Pad.describe(latest) or "new: :w makes it", "WeftMuted" },
   })
-  for _, window in ipairs(vim.fn.win_findbuf(self.buffer)) do
-    vim.wo[window][0].winbar = bar
-  end
 end
 
 ---Show another revision beside the buffer, in diff mode.
