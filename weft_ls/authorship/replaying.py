@@ -33,7 +33,7 @@ def replay(start: bytes | None, steps: Iterable[Step], labels: tuple[str, str] |
         base = next((stop for stop in reversed(step.stops) if contains(whole, step.base, stop)), step.base)
         ours, theirs = (step.content, whole) if step.wins else (whole, step.content)
         merged = merge_versions(base, ours, theirs, labels)
-        if merged is None or not (step.merges or labels or merged in ((ours, 0), (theirs, 0))):
+        if merged is None or not (step.merges or labels or merged == (ours, 0)):
             merged = Merged(ours, 1)
         whole, conflicts = merged.content, conflicts + merged.conflicts
     return Merged(whole, conflicts)

@@ -4,7 +4,7 @@ import functools
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from weft_ls.authorship import PERSON, UNKNOWN, History, Version
 from weft_ls.authorship.replaying import Step, contains, merge_versions
@@ -15,6 +15,7 @@ from weft_ls.workspace.overwrites import Overwrite, is_certain
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 
 _ENTRIES_SEARCHED = 16
+_ENTRIES_TRACED = 50
 
 
 @dataclass(eq=False)
@@ -49,14 +50,6 @@ class Crossings:
             for at, found in self._placed.items()
             if not is_certain(self._entries[at]) and self._adds_only(found.overwrite, at)
         ]
-
-    def unplaced(self) -> Overwrite | None:
-        """The latest save, from the nearest version that the ledger has, unless it has that save."""
-        saves, end = [one for one in self._overwrites if one.author == PERSON], len(self._entries)
-        if not saves or self._last(content_hash(saves[-1].content), end) is not None:
-            return None
-        known = (save for save in reversed(saves) if self._last(content_hash(save.base), end) is not None)
-        return replace(next(known, saves[0]), content=saves[-1].content)
 
     def missed_the_unexplained(self) -> bool:
         """Whether any of them met a version that may yet turn out to be a save, or an agent's."""
@@ -98,22 +91,31 @@ class Crossings:
         found, ceiling = [], len(self._entries)
         while saves:
             bases, save = {content_hash(save.base) for save in saves}, saves.pop()
-            place = self._place(save, bases, ceiling)
-            place = self._first_built_on(save, ceiling) if place is None else place
+            among = self._since_the_person(ceiling)
+            has_base = any(entry.hash in bases for entry in self._entries[:ceiling])
+            place = self._place(save, bases, range(ceiling) if has_base else among)
+            place = self._first_built_on(save, among) if place is None else place
             # Otherwise the editor only wrote out an agent's version that it had loaded.
             if place is None or not _is_agents(self._entries[place]):
                 ceiling = ceiling if place is None else place
                 found.append(_Found(save, place, ceiling))
         return reversed(found)
 
-    def _place(self, save: Overwrite, bases: set[str | None], ceiling: int) -> int | None:
+    def _since_the_person(self, end: int) -> range:
+        """Saves are heard in order, so whatever resembles one before the person's last entry is older."""
+        return range(next((at for at in reversed(range(end)) if self._entries[at].author == PERSON), 0), end)
+
+    def _place(self, save: Overwrite, bases: set[str | None], among: range) -> int | None:
         wanted = content_hash(save.content)
-        for at in reversed(range(ceiling)):
+        for at in reversed(among):
             entry = self._entries[at]
             if entry.hash in bases:
                 # A save may bring an earlier text back, and must not be taken for that text's first time.
-                is_back = entry.hash == wanted and self._last(wanted, at) is not None
-                return at if is_back and (entry.author == PERSON or at == len(self._entries) - 1) else None
+                if at == len(self._entries) - 1:
+                    is_back = save.lagged or self._last(wanted, at) is not None
+                else:
+                    is_back = entry.author == PERSON and self._last(wanted, at) is not None
+                return at if is_back and entry.hash == wanted else None
             if entry.hash == wanted:
                 return at
         return None
@@ -130,10 +132,30 @@ class Crossings:
         """The entry that it began from. The ledger need not have seen that version."""
         end = found.before
         if (base := self._last(content_hash(found.overwrite.base), end)) is not None:
-            return base
+            # The write that replaced it may have brought that very text back.
+            is_back = found.place is None and base == end - 1 and _is_agents(self._entries[base])
+            return base - 1 if is_back else base
         if earlier is not None:
             return earlier
-        return max(end - 3, -1) if found.overwrite.lagged or found.place is None else end
+        if found.overwrite.lagged or found.place is None:
+            return max(min(end - 3, self._trace(found)[0]), -1)
+        return end
+
+    def _trace(self, found: _Found) -> tuple[int, Counter[bytes]]:
+        """For a base that the journal lacks: the entry after which the file came to differ from it, and
+        those of its lines that are gone although no entry removed them.
+        """
+        floor = last = self._whole_before(found.before)
+        base, now = _lines(found.overwrite.base), _lines(self._content(last) if last >= 0 else None)
+        come, gone = now - base, base - now
+        for at in range(last, max(last - _ENTRIES_TRACED, 0), -1):
+            if not (come or gone):
+                break
+            was = _lines(self._content(at - 1))
+            added, removed, now = now - was, was - now, was
+            if come & added or gone & removed:
+                floor, come, gone = at - 1, come - added, gone - removed
+        return floor, gone
 
     def _crossed(self, found: _Found, history: History) -> list[str]:
         """Nobody, where it only replaced changes by git or a program: the editor asks about those."""
@@ -169,7 +191,8 @@ class Crossings:
             and self._last(content_hash(overwrite.base), found.place) is None
         ):
             # The journal may have been retold, and then says nothing of how the two came to differ.
-            is_doubtful |= _loses_words(overwrite.base, self._content(self._whole_before(found.place)))
+            replaced = self._content(self._whole_before(found.place))
+            is_doubtful |= _loses_words(overwrite.base, replaced) and bool(self._trace(found)[1])
         return Step(overwrite.base, overwrite.content, wins=True, merges=not is_doubtful)
 
     def _may_be_unwanted(self, at: int) -> bool:
@@ -182,10 +205,10 @@ class Crossings:
             return False
         return _loses_words(self._content(self._whole_before(at)), self._content(at))
 
-    def _first_built_on(self, save: Overwrite, ceiling: int) -> int | None:
+    def _first_built_on(self, save: Overwrite, among: range) -> int | None:
         """An agent or a formatter may read a save and write again before the ledger has looked."""
-        floor = max(self._last(content_hash(save.base), ceiling) or 0, ceiling - _ENTRIES_SEARCHED)
-        for at in range(floor + 1, ceiling):
+        floor = self._last(content_hash(save.base), among.stop) or 0
+        for at in range(max(floor + 1, among.start), among.stop)[-_ENTRIES_SEARCHED:]:
             entry = self._entries[at]
             if not _is_agents(entry) and self._adds_only(save, at):
                 return at
@@ -200,7 +223,7 @@ class Crossings:
         if at < 2 or not _is_agents(self._entries[at - 1]):
             return False
         contents = *map(self._content, (at - 2, at - 1, at)), save.content
-        judged, meant, made, saved = (Counter((content or b"").splitlines()) for content in contents)
+        judged, meant, made, saved = map(_lines, contents)
         return saved + meant == made + judged
 
     def _is_half_saved(self, at: int) -> bool:
@@ -225,6 +248,10 @@ class Crossings:
 
 def _is_agents(entry: Entry) -> bool:
     return is_certain(entry) and entry.author != PERSON
+
+
+def _lines(content: bytes | None) -> Counter[bytes]:
+    return Counter((content or b"").splitlines())
 
 
 def _loses_words(old: bytes | None, new: bytes | None) -> bool:

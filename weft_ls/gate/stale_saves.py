@@ -56,13 +56,11 @@ class StaleSaves:
         if outcome is None or (outcome.content, outcome.conflicts) == (current, 0):
             workspace.overwrites.waiting.discard(file)
             if not is_early and workspace.overwrites.of(file) == overwrites:
-                workspace.overwrites.drop(file, len(overwrites), crossings.unplaced())
+                workspace.overwrites.drop(file, len(overwrites))
             return False
         if not is_early and await self._put_together(file, current, outcome, crossings):
             workspace.overwrites.waiting.discard(file)
-            workspace.overwrites.drop(
-                file, len(overwrites), None if outcome.conflicts else crossings.unplaced()
-            )
+            workspace.overwrites.drop(file, len(overwrites))
         else:
             workspace.overwrites.waiting.add(file)
         return True
@@ -115,6 +113,8 @@ class StaleSaves:
         elif has_rest and cards:
             text = f"Answer #{cards[-1]}: your save of {file.path} left out lines by {who}."
             advice = "It removed some of yours, and the person is asked whether to merge them back."
+        elif set(outcome.authors) <= {PERSON, UNKNOWN}:
+            text, advice = f"Your save of {file.path} replaced {who}, which your editor had not loaded.", ""
         else:
             text = f"Your save of {file.path} replaced a change by {who}, who is asked to redo it."
             advice = "It removed your lines. Read it, and redo them."

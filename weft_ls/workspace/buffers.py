@@ -85,6 +85,9 @@ class Buffer:
     def unsaved(self) -> bool:
         return self.fingerprint not in self.versions and self.fingerprint not in self.older
 
+    def expects(self, content: bytes | None) -> bool:
+        return any(write.after == content for write in self.expected)
+
     def as_saved(self) -> bytes | None:
         """Its text in the encoding and line endings of its base. None if Weft cannot tell those."""
         base = self.base or b""
@@ -143,6 +146,9 @@ class Buffers:
         disk = self._look(buffer.file)
         return disk is not None and disk.content != buffer.base
 
+    def any_lags(self, file: File) -> bool:
+        return file in self._disks and any(map(self.lags, self._disks[file].buffers))
+
     def tell(self, file: File, text: str) -> None:
         """Show it in the editors that have the file open."""
         for editor in {buffer.editor for buffer in self._disks[file].buffers} if file in self._disks else ():
@@ -196,6 +202,8 @@ class Buffers:
     def announce_save(self, buffer: Buffer) -> None:
         self._look(buffer.file)
         disk = self._disks[buffer.file]
+        if buffer.unsaved and buffer.expects(disk.content):
+            buffer.caught_up = None  # It was a write that brought the buffer's earlier text back.
         # By now the person may have typed on, or an agent may have written over the save.
         if not (buffer.owes_announcement or buffer.caught_up or self._note_replaced_save(buffer, disk)):
             # Whatever the encoding, and whatever the editor did to it on its way out, this is that text.
@@ -241,11 +249,8 @@ class Buffers:
                 self._take(buffer, replace(arrival, is_replaced=True))
             return bool(arrival) or self.is_contested(buffer.file, buffer.base)
         content = buffer.as_saved()
-        if (
-            content is None
-            or disk.content == buffer.base
-            or not disk.readings.keys().isdisjoint(buffer.typed)
-        ):
+        is_as_it_was = disk.content == buffer.base and not buffer.expects(disk.content)
+        if content is None or is_as_it_was or not disk.readings.keys().isdisjoint(buffer.typed):
             return False
         if not (_is_encoded_alike(content, disk.content) and self.is_contested(buffer.file, buffer.base)):
             return False

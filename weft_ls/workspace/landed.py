@@ -3,7 +3,7 @@
 import time
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from weft_ls.authorship import PERSON, UNKNOWN, History, Hunk, Version, split_lines
@@ -32,7 +32,10 @@ class Landing:
 
 
 class Landed:
-    def __init__(self, store: Store, ledger: Ledger, holders: Holders) -> None:
+    def __init__(
+        self, store: Store, ledger: Ledger, holders: Holders, is_past_needed: Callable[[File], bool]
+    ) -> None:
+        self._is_past_needed = is_past_needed
         self._store = store
         self._ledger = ledger
         self._holders = holders
@@ -84,7 +87,7 @@ class Landed:
         head = await checkout.head()
         with self._store.transaction(durable=False):
             self.record(file, head, lines)
-        if history.content != new or not prune:
+        if history.content != new or not prune or self._is_past_needed(file):
             return
         entries = self._ledger.journal.entries(file)
         # Stashed work is known again by the versions that had it, so those stay while there is a stash.

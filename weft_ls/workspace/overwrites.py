@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from weft_ls.authorship import PERSON, UNKNOWN
 from weft_ls.claims import File
 from weft_ls.system.store import Store
-from weft_ls.workspace.buffers import Save
+from weft_ls.workspace.buffers import Buffers, Save
 from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.journal import Entry, Journal, content_hash
 from weft_ls.workspace.ledger import as_recorded
@@ -37,15 +37,17 @@ def is_certain(entry: Entry) -> bool:
 
 
 class Overwrites:
-    def __init__(self, store: Store, journal: Journal, locks: FileLocks, running: RunningCommands) -> None:
+    def __init__(
+        self, store: Store, journal: Journal, locks: FileLocks, running: RunningCommands, buffers: Buffers
+    ) -> None:
         self.waiting: set[File] = set()
         """The files that lack a change for now, since they have unsaved text or cannot be written."""
         self._store = store
         self._journal = journal
         self._locks = locks
         self._running = running
+        self._buffers = buffers
         self._secrets: dict[File, dict[bytes | None, bytes | None]] = {}
-        self._unplaced: dict[File, Overwrite] = {}
 
     def is_contested(self, file: File, base: bytes | None) -> bool:
         """Whether a write may have come, or may yet come, between that version and a save."""
@@ -59,16 +61,18 @@ class Overwrites:
     def awaits_late_write(self, file: File) -> bool:
         return any(edit.file == file for edit in self._running.late_edits)
 
+    def may_need_past(self, file: File) -> bool:
+        """Whether a merge, now or at a buffer's next save, may have to read the file's earlier versions."""
+        return self._buffers.any_lags(file) or file in self.files()
+
     def take(self, save: Save) -> None:
         """At once, and without the lock: by the time that is free, the save may be nowhere else."""
-        file, earlier = save.file, self._unplaced.pop(save.file, None)
+        file = save.file
         base = save.base if save.knows_base else self._likeliest_base(save)
         lagged = base != save.previous
-        if not (lagged or earlier or save.is_replaced or self.is_contested(file, base)):
+        if not (lagged or save.is_replaced or self.is_contested(file, base)):
             return
         base, content = as_recorded(file, base), as_recorded(file, save.content)
-        if earlier and earlier.content == base:
-            self.add(file, earlier)
         if is_secret(file.path):
             self._secrets.setdefault(file, {})[content] = save.content
         self.add(file, Overwrite(base, content, lagged=lagged, guessed=not save.knows_base))
@@ -95,16 +99,14 @@ class Overwrites:
         """The text of a secret file's save is kept in memory alone. None once it is gone."""
         return self._secrets.get(file, {}).get(recorded) if is_secret(file.path) else recorded
 
-    def drop(self, file: File, count: int, unplaced: Overwrite | None) -> None:
-        """The oldest. `unplaced` is a save whose own text the ledger lacks, and which the next may need."""
+    def drop(self, file: File, count: int) -> None:
+        """The oldest."""
         self._store.write(
             f"DELETE FROM overwrites WHERE id IN (SELECT id FROM overwrites WHERE file = {_FILE} "
             "ORDER BY id LIMIT ?)",
             *file,
             count,
         )
-        if unplaced:
-            self._unplaced[file] = unplaced
         if file not in self.files() and not self.awaits_late_write(file):
             self._secrets.pop(file, None)
 

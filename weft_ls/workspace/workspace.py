@@ -99,9 +99,9 @@ class Workspace:
         self.buffers = Buffers(self.trees)
         self.running = RunningCommands()
         self.ledger = Ledger(store, self.events, self.trees, self.buffers, self.running)
-        self.overwrites = Overwrites(store, self.ledger.journal, self.locks, self.running)
+        self.overwrites = Overwrites(store, self.ledger.journal, self.locks, self.running, self.buffers)
         self.buffers.is_contested, self.buffers.on_save = self.overwrites.is_contested, self.overwrites.take
-        self.landed = Landed(store, self.ledger, self.holders)
+        self.landed = Landed(store, self.ledger, self.holders, self.overwrites.may_need_past)
         self.undos = Undos(store, self.ledger.journal)
         self.reviews = Reviews(store, self.cards)
         self.resting = RestingClaims(

@@ -150,3 +150,12 @@ async def scene(request, tmp_path, monkeypatch):
     await background.cancel()
     await scene.workspace.parser.close()
     scene.workspace.store.close()
+
+
+@pytest.fixture
+async def watching(scene, monkeypatch):
+    monkeypatch.setattr("weft_ls.gate.typing_watch._PAUSE_SECONDS", 0)
+    background = Background()
+    background.start(scene.gatehouse.typing.run())
+    yield background
+    await background.cancel()

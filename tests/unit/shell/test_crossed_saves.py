@@ -1,132 +1,20 @@
 """Saves and agents' writes that replace each other, in every order that the two can take."""
 
 import asyncio
-import os
 import random
 from collections import Counter, deque
 from unittest.mock import Mock
 
 import pytest
 
-from tests.support.project import PATIENCE
-from weft_ls.agents.claude.writes import write_intent
-from weft_ls.authorship import PERSON, split_lines
+from tests.unit.shell.stage import TEXT, Stage
+from weft_ls.authorship import PERSON
 from weft_ls.gate import Gatehouse
 from weft_ls.gate.offers import MERGE_BACK
+from weft_ls.protocol.limits import PARSED_FILE_BYTES
 from weft_ls.system.address import find_repository
-from weft_ls.system.background import Background
 from weft_ls.workspace.saving import save
 from weft_ls.workspace.workspace import Workspace
-
-TEXT = (
-    "".join(f'def {name}():\n    return "{name} é"\n\n\n' for name in ("one", "two", "three")) + "END = 1\n"
-)
-FORMS = {
-    "plain": lambda text: text.encode(),
-    "crlf": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
-    "utf-16": lambda text: text.encode("utf-16"),
-}
-
-
-class Stage:
-    """One file, and an editor whose messages reach the host only when `hear` lets them."""
-
-    def __init__(self, scene, name, form="plain"):
-        self.scene, self.path, self.encode = scene, scene.folder / name, FORMS[form]
-        self.file = scene.workspace.trees.locate(self.path)
-        self._codec = "utf-16" if form == "utf-16" else "utf-8-sig"
-        self._clock = 0
-        self.put(self.encode(TEXT))
-        self.text, self.is_modified, self.shown, self.unheard = TEXT, False, [], deque()
-        self.editor = scene.workspace.buffers.editor()
-        self.editor.show_through(self.shown.append)
-        self.editor.holds(name, self.path, TEXT)
-
-    def put(self, content):
-        self.path.write_bytes(content)
-        # Or two writes within one tick of the file system's clock would look like one.
-        self._clock += 1
-        os.utime(self.path, (self._clock, self._clock))
-
-    def on_disk(self):
-        return self.path.read_bytes().decode(self._codec).replace("\r\n", "\n")
-
-    def type(self, old, new):
-        assert old in self.text
-        self._show(self.text.replace(old, new), is_modified=True)
-
-    def reload(self):
-        if not self.is_modified:
-            self._show(self.on_disk(), is_modified=False)
-
-    def save(self):
-        self.put(self.encode(self.text))
-        self.is_modified = False
-        self.unheard.append(lambda: self.editor.saved(self.path.name))
-
-    def hear(self, count=None):
-        for _ in range(min(count or len(self.unheard), len(self.unheard))):
-            self.unheard.popleft()()
-
-    async def admit(self, agent, old, new, *, whole=False):
-        """Takes an edit through the gate, and returns what it makes of the bytes that it will read."""
-        tool, change = "Edit", {"old_string": old, "new_string": new}
-        if whole:
-            tool, change = "Write", {"content": self.on_disk().replace(old, new)}
-        intent = write_intent(self.path.name, tool, str(self.path), change)
-        assert (await agent.gate.write(intent)).refusal is None
-        if not agent.actor.lease_seconds:
-            async with self.scene.workspace.locks.of(self.path):
-                pass
-        return intent.rewrite
-
-    async def edit(self, agent, old, new):
-        self.put((await self.admit(agent, old, new))(self.path.read_bytes()))
-        await self.finish(agent)
-
-    async def bury(self, agent, mine, theirs):
-        """The agent reads before the save and writes after it. Its call is left open."""
-        written = (await self.admit(agent, *theirs))(self.path.read_bytes())
-        self.type(*mine)
-        self.save()
-        self.put(written)
-        self.hear()
-
-    async def finish(self, agent):
-        await agent.gate.finish(self.path.name, True)
-
-    async def rest(self):
-        self.hear()
-        async with asyncio.timeout(PATIENCE):
-            while self.scene.workspace.buffers.is_saving(self.file) or self.scene.gatehouse.typing.mending:
-                await asyncio.sleep(0)
-
-    async def merged(self):
-        await self.rest()
-        async with asyncio.timeout(PATIENCE):
-            while self.scene.workspace.overwrites.files():
-                await asyncio.sleep(0.001)
-
-    async def owners(self):
-        _, history = await self.scene.workspace.ledger.history(self.file)
-        lines = split_lines(self.path.read_bytes())
-        hunks = history.hunks(self.encode(TEXT))
-        return {
-            line.decode().strip(): one.author for one in hunks for line in lines[one.new_start : one.new_end]
-        }
-
-    def _show(self, text, *, is_modified):
-        self.text, self.is_modified = text, is_modified
-        self.unheard.append(lambda: self.editor.holds(self.path.name, self.path, text))
-
-
-@pytest.fixture
-async def watching(scene, monkeypatch):
-    monkeypatch.setattr("weft_ls.gate.typing_watch._PAUSE_SECONDS", 0)
-    background = Background()
-    background.start(scene.gatehouse.typing.run())
-    yield background
-    await background.cancel()
 
 
 def adding(line, function):
@@ -355,6 +243,50 @@ async def test_a_save_that_rescues_text_from_a_command_is_not_merged_with_it(sce
     await stage.merged()
     assert stage.on_disk() == TEXT.replace(*MINE)
     assert "-END = 1" in (await scene.prompt(agent)).prompt.diff
+
+
+async def test_a_save_with_no_typing_rescues_text_from_a_command(scene, watching):
+    stage, agent = committed(scene, "a.py"), scene.agent("Card")
+    await agent.run("sed -i /two/d a.py")
+    stage.save()
+    await stage.merged()
+    assert stage.on_disk() == TEXT
+    assert "-def two():" in (await scene.prompt(agent)).prompt.diff
+
+
+@pytest.mark.parametrize("types", [False, True], ids=["as it opened", "typed in"])
+async def test_a_buffer_that_opened_dirty_is_not_merged_unasked(scene, watching, types):
+    stage, agent = committed(scene, "a.py"), scene.agent("Card")
+    await stage.edit(agent, *THEIRS)
+    stage.editor.leave()
+    stage.open(TEXT)
+    if types:
+        stage.type(*MINE)
+    stage.save()
+    await stage.merged()
+    assert stage.on_disk() == stage.text
+    assert "+    theirs = 2" in (await scene.prompt(agent)).prompt.diff
+
+
+async def test_a_save_survives_a_write_that_brings_back_the_text_it_began_from(scene, watching):
+    stage, agent = committed(scene, "a.py"), scene.agent("Card")
+    await stage.edit(agent, *THEIRS)
+    await stage.bury(agent, MINE, THEIRS[::-1])
+    await stage.finish(agent)
+    await stage.merged()
+    assert await stage.owners() == {"mine = 1": PERSON}
+
+
+async def test_a_save_of_a_large_file_stays_and_the_agent_is_told_to_redo(scene, watching):
+    stage, agent = committed(scene, "a.py"), scene.agent("Card")
+    stage.type("END = 1", "END = 1  # " + "x" * PARSED_FILE_BYTES)
+    stage.save()
+    await stage.merged()
+    await stage.bury(agent, MINE, THEIRS)
+    await stage.finish(agent)
+    await stage.merged()
+    assert (stage.on_disk(), scene.workspace.prompts.all()) == (stage.text, [])
+    assert "redo them" in agent.heard()
 
 
 async def test_a_save_over_what_git_or_a_program_wrote_is_left_alone(scene, watching):
