@@ -288,11 +288,13 @@ class WriteGate:
         """Returns whether the call wrote."""
         if not write.governed:
             return succeeded
-        self._workspace.follower.follow(write.file)
         turn = self._actor.turn().number
-        return await self._workspace.ledger.settle(
-            write.file, judged.after, self._holder, turn, succeeded=succeeded
-        )
+        try:
+            return await self._workspace.ledger.settle(
+                write.file, judged.after, self._holder, turn, succeeded=succeeded
+            )
+        finally:
+            self._workspace.follower.follow(write.file)
 
     async def _enter_late(self, write: _Write) -> Judged | None:
         return await self._late_writes.enter(write.intent, write.file, write.version, write.judged)
