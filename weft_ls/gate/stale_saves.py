@@ -1,7 +1,7 @@
 """Where a save and another write have replaced each other, puts both changes on disk."""
 
 import errno
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from weft_ls.authorship import PERSON, UNKNOWN
 from weft_ls.authorship.replaying import in_parts, replay
@@ -82,6 +82,9 @@ class StaleSaves:
         start, steps, authors = crossings.plan(history)
         if not steps:
             return None
+        if is_secret(file.path):
+            # Only a save's text is kept, so even one that changed nothing cannot give way.
+            steps = [replace(step, merges=not step.wins) for step in steps]
         content, conflicts = replay(start, steps, None)
         both, marked = content, 0
         if conflicts and not is_secret(file.path):
@@ -100,10 +103,18 @@ class StaleSaves:
         content = outcome.both if marks else outcome.content
         if content != current and workspace.buffers.unsaved(file):
             return False
+        in_full = workspace.overwrites.in_full(file, content)
+        if content != current and in_full is None:
+            self._tell_of_lost_save(file, outcome.authors)
+            return True
         if has_rest and cards:
             # Before the write, after which nothing else would know of those lines.
             await self._offer(cards[-1], file, outcome)
-        if content != current and not await self._write(file, current, content, crossings):
+        if (
+            in_full is not None
+            and content != current
+            and not await self._write(file, current, in_full, crossings)
+        ):
             return False
         if not outcome.conflicts:
             text, advice = f"Merged your save of {file.path} with lines by {who}.", _READ_AGAIN
@@ -126,6 +137,13 @@ class StaleSaves:
             self._notices.tell(author, note, advice=advice, lasting=is_left_to_it, again=True)
         return True
 
+    def _tell_of_lost_save(self, file: File, authors: list[str]) -> None:
+        """A secret file's, whose text was in the memory of the last host."""
+        text = f"A write by {self._who(authors)} replaced the person's save of {file.path}."
+        for author in authors:
+            advice = "Weft could not put it back. Tell the person, whose editor may still have it."
+            self._notices.tell(author, text, advice=advice, lasting=True, again=True)
+
     async def _offer(self, card: int, file: File, outcome: _Outcome) -> None:
         who = self._who(outcome.authors)
         text = f"A save from an editor that had an older {file.path} removed lines by {who}. Merge them back?"
@@ -135,12 +153,8 @@ class StaleSaves:
             card, text, file, without=outcome.content, restored=outcome.both, author=PERSON
         )
 
-    async def _write(
-        self, file: File, current: bytes | None, recorded: bytes | None, crossings: Crossings
-    ) -> bool:
+    async def _write(self, file: File, current: bytes | None, content: bytes, crossings: Crossings) -> bool:
         workspace = self._workspace
-        if (content := workspace.overwrites.in_full(file, recorded)) is None:
-            return True
         if workspace.buffers.unsaved(file):
             return False
         parts = in_parts(current, content, () if is_secret(file.path) else crossings.changes_by_others())

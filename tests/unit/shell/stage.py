@@ -53,6 +53,15 @@ class Stage:
         if not self.is_modified:
             self._show(self.on_disk(), is_modified=False)
 
+    async def catch_up(self):
+        """As Neovim does before it saves."""
+        if found := await self.scene.gatehouse.typing.stale_saves.caught_up(
+            self.editor.buffer(self.path.name)
+        ):
+            for content in found:
+                self._show(content.decode(self._codec), is_modified=True)
+            self.hear()
+
     def save(self):
         self.put(self.encode(self.text))
         self.is_modified = False

@@ -1,6 +1,7 @@
 """Saves and agents' writes that replace each other, in every order that the two can take."""
 
 import asyncio
+import copy
 import random
 from collections import Counter, deque
 from unittest.mock import Mock
@@ -11,6 +12,7 @@ from tests.unit.shell.stage import TEXT, Stage
 from weft_ls.authorship import PERSON
 from weft_ls.gate import Gatehouse
 from weft_ls.gate.offers import MERGE_BACK
+from weft_ls.host.recovery import follow_move
 from weft_ls.protocol.limits import PARSED_FILE_BYTES
 from weft_ls.system.address import find_repository
 from weft_ls.workspace.saving import save
@@ -125,6 +127,15 @@ def committed(scene, name, form="plain"):
     return stage
 
 
+async def restart(scene, watching):
+    old = scene.workspace
+    follow_move(old.store, scene.folder)
+    scene.workspace = Workspace(find_repository(scene.folder), old.store, old.parser)
+    scene.gatehouse = Gatehouse(scene.workspace)
+    await scene.workspace.ledger.settle_cut_off()
+    watching.start(scene.gatehouse.typing.run())
+
+
 @pytest.mark.parametrize("ending", ["save", "load and save", "close"])
 async def test_nothing_is_merged_under_newer_unsaved_text(scene, watching, ending):
     stage, agent = committed(scene, "a.py"), scene.agent("Card")
@@ -166,14 +177,32 @@ async def test_the_next_host_finishes_a_merge(scene, watching, monkeypatch, dies
             await stage.rest()
         await watching.cancel()
 
-    old = scene.workspace
-    scene.workspace = Workspace(find_repository(scene.folder), old.store, old.parser)
-    scene.gatehouse = Gatehouse(scene.workspace)
-    await scene.workspace.ledger.settle_cut_off()
-    watching.start(scene.gatehouse.typing.run())
+    await restart(scene, watching)
     await stage.merged()
     assert stage.on_disk() == BOTH
     assert await stage.owners() == {"mine = 1": PERSON, "theirs = 2": agent.key}
+
+
+async def test_a_merge_is_finished_where_the_repository_has_moved_to(scene, watching):
+    stage, agent = committed(scene, "a.py"), scene.agent("Card")
+    follow_move(scene.workspace.store, scene.folder)
+    await stage.bury(agent, MINE, THEIRS)
+    await watching.cancel()
+    scene.folder = scene.folder.rename(scene.folder.with_name("moved"))
+    await restart(scene, watching)
+    await stage.merged()
+    assert scene.read("a.py") == BOTH
+
+
+async def test_a_conflict_between_two_editors_is_marked_in_the_file(scene, watching):
+    stage = committed(scene, "a.py")
+    other = copy.copy(stage)
+    other.open(TEXT)
+    for editor, change in zip((other, stage), reversed(RIVALS), strict=True):
+        editor.type(*change)
+        editor.save()
+        await editor.merged()
+    assert stage.on_disk().endswith("END = 2  # mine\n=======\nEND = 3\n>>>>>>> another save of yours\n")
 
 
 async def test_a_conflict_keeps_the_person_s_side_merges_the_rest_and_asks(scene, watching):
@@ -207,6 +236,31 @@ async def test_a_buried_save_of_a_secret_file_is_put_back_and_never_stored(scene
     await stage.rest()
     assert stage.on_disk() == TEXT.replace(*MINE)
     assert "redo them" in agent.heard()
+
+
+@pytest.mark.parametrize("types", [False, True], ids=["as it was", "typed in"])
+async def test_an_agent_redoes_what_a_stale_save_took_from_a_secret_file(scene, watching, types):
+    stage, agent = committed(scene, ".env"), scene.agent("Card")
+    await stage.edit(agent, *THEIRS)
+    if types:
+        stage.type(*MINE)
+    stage.save()
+    await stage.merged()
+    assert stage.on_disk() == stage.text
+    assert stage.shown == ["Your save of .env replaced a change by #1 Card, who is asked to redo it."]
+    assert "redo them" in agent.heard()
+
+
+async def test_no_agent_redoes_a_change_that_stayed_as_a_secret_save_died_with_the_host(scene, watching):
+    stage, agent = committed(scene, ".env"), scene.agent("Card")
+    await stage.bury(agent, MINE, THEIRS)
+    await watching.cancel()
+    await restart(scene, watching)
+    await stage.merged()
+    assert stage.on_disk() == TEXT.replace(*THEIRS)
+    heard = agent.heard()
+    assert "replaced the person's save of .env" in heard
+    assert "redo" not in heard
 
 
 async def test_a_save_that_changes_the_line_endings_still_merges(scene, watching):

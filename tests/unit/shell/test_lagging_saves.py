@@ -9,15 +9,27 @@ import pytest
 from tests.unit.shell.stage import Stage
 from weft_ls.authorship import PERSON
 from weft_ls.review.undoing import undo
+from weft_ls.workspace.journal import content_hash
 
-MOVES = ["card"] * 3 + ["save"] * 2 + ["bury", "command", "save again", "reload", "undo", "commit"]
+MOVES = [
+    *["card"] * 3,
+    "bury",
+    "command",
+    "undo",
+    "commit",
+    "reload",
+    *["save"] * 2,
+    "save again",
+    "catch up",
+]
 SLOTS = range(40)
 
 
 class Day:
     """Each line has a slot of its own, so that no two changes conflict."""
 
-    def __init__(self, scene, chance, name):
+    def __init__(self, scene, chance, name, has_two_editors):
+        self.has_two_editors = has_two_editors
         self.scene, self.chance, self.stage = scene, chance, Stage(scene, name)
         self.stage.type("END = 1\n", "".join(f"slot {slot}.\n" for slot in SLOTS))
         self.stage.save()
@@ -33,6 +45,13 @@ class Day:
 
     def change(self, author, seen):
         removable = [line for line in self.lines if line in seen]
+        if author == PERSON:
+            # Typing its way to a version that it could have loaded, a buffer seems to have loaded it.
+            entries = self.scene.workspace.ledger.journal.entries(self.stage.file)
+            past = {entry.hash for entry in entries} if self.has_two_editors else ()
+            removable = [
+                one for one in removable if content_hash(seen.replace(f"{one}\n", "").encode()) not in past
+            ]
         if not removable or self.chance.random() < 0.7:
             return self.add(author)
         del self.lines[line := self.chance.choice(removable)]
@@ -44,9 +63,11 @@ class Day:
     async def move(self, move, stage):
         if move in ("card", "bury", "command"):
             await self.take_turn(move, stage, self.scene.agent(f"Card {self.chance.random()}"))
-        elif move == "save":
+        elif move in ("save", "catch up"):
             stage.type(*self.change(PERSON, stage.text))
             stage.hear()
+            if move == "catch up":
+                await stage.catch_up()
             stage.save()
         elif move == "save again":
             stage.save()
@@ -82,11 +103,11 @@ class Day:
 
 async def play(scene, seed):
     chance = random.Random(seed)
-    day = Day(scene, chance, f"day_{seed}.txt")
+    day = Day(scene, chance, f"day_{seed}.txt", has_two_editors=seed % 3 == 0)
     stages, story = [day.stage], [f"seed {seed}"]
     await day.stage.merged()
     await day.move("commit", day.stage)
-    if seed % 3 == 0:
+    if day.has_two_editors:
         stages.append(copy.copy(day.stage))
         stages[1].open(day.stage.text)
     for move in chance.choices(MOVES, k=14):
