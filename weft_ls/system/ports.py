@@ -1,7 +1,9 @@
 """Ranges of ports for worktrees, which no two of the user's share, whatever their repository."""
 
+import itertools
 import os
 import socket
+import zlib
 from pathlib import Path
 
 from weft_ls.protocol.errors import Refused
@@ -20,7 +22,9 @@ def reserve_ports(folder: Path) -> int:
         if own := held.get(os.fsencode(folder)):
             return int(own)
         taken = {first for other, first in held.items() if os.path.lexists(other)}
-        for first in _FIRST_PORTS:
+        # Another user's store knows nothing of these, and a range is often idle when it is probed.
+        start = zlib.crc32(os.fsencode(folder)) % len(_FIRST_PORTS)
+        for first in itertools.chain(_FIRST_PORTS[start:], _FIRST_PORTS[:start]):
             if first not in taken and all(map(_is_free, range(first, first + PORTS_EACH))):
                 store.write("REPLACE INTO ports VALUES (?, ?)", first, os.fsencode(folder))
                 return first
