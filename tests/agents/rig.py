@@ -1,6 +1,7 @@
 """Recording ports, and a rig that joins them to the real Claude Code and the scripted model."""
 
 import asyncio
+import contextlib
 import functools
 import json
 import uuid
@@ -41,6 +42,7 @@ class Card:
         self.foretold = {}
         self.left = {}
         self.reads = []
+        self.foreseen = []
         self.notes = []
         self.requests = []
         self.withdrawn = []
@@ -110,6 +112,9 @@ class Card:
             self._record(self.withdrawn, request)
             raise
 
+    def has_budget(self):
+        return True
+
     def take_notes(self):
         return self.notes.pop(0) if self.notes else None
 
@@ -153,6 +158,10 @@ class Card:
 
     async def hooks_ended(self, call):
         pass
+
+    def foresee(self, intent):
+        with contextlib.suppress(Inapplicable):
+            self.foreseen.append(intent.rewrite(contents(intent.path)))
 
     async def caught_up(self):
         pass

@@ -6,8 +6,9 @@ import os
 import signal
 
 from tests.agents.rig import reached
+from weft_ls.agents.claude import passage
 from weft_ls.demo.model import Pause, Say, Use, UseAll, bash, edit, read, write
-from weft_ls.protocol.agent_events import CallBegan, Exited, Noted
+from weft_ls.protocol.agent_events import CallBegan, CallEnded, Exited, Noted
 from weft_ls.protocol.agent_ports import Answer
 from weft_ls.protocol.intents import Verdict
 
@@ -93,6 +94,29 @@ async def test_a_write_that_fails_is_finished(rig):
     card.judge = change_it_and_clear
     await card.turn("go")
     assert card.gate_log == ["write", "failed"]
+
+
+async def test_a_slow_hook_after_a_write_does_not_keep_the_file_locked(rig, monkeypatch):
+    monkeypatch.setattr(passage, "_HOOK_LOCK_SECONDS", 0)
+    os.mkfifo(pipe := rig.folder / "pipe")
+    rig.user_settings(hooks=hook("PostToolUse", f"cat {pipe}"))
+    rig.model.script("go", write("a.py", "x"))
+    card = await rig.start()
+    await card.send("go")
+    await card.until(lambda: card.gate_log == ["write", "succeeded"])
+    assert not card.all(CallEnded)
+    await asyncio.to_thread(pipe.write_text, "")
+    await card.rested()
+
+
+async def test_a_response_s_first_write_is_foreseen_and_one_with_bad_input_is_not(rig, caplog):
+    malformed = [Use("Edit", {"file_path": "a.py"}), Use("Write", {"file_path": "a.py", "content": 1})]
+    rig.model.script("go", UseAll(write("a.py", "1"), write("a.py", "2")), *malformed, write("a.py", "3"))
+    card = await rig.start()
+    await card.turn("go")
+    assert card.foreseen == [b"1", b"3"]
+    assert card.gate_log[:4] == ["write", "succeeded"] * 2
+    assert "Could not handle" not in caplog.text
 
 
 async def test_a_permission_prompt_unlocks_and_the_write_is_judged_again(rig):

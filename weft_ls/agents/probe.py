@@ -71,3 +71,6 @@ class _Listener:
 
     def take_notes(self) -> str | None:
         return None
+
+    def has_budget(self) -> bool:
+        return False

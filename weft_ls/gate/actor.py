@@ -35,7 +35,7 @@ class Actor:
 
 def card_actor(workspace: Workspace, card: int, written: Callable[[str, str], None]) -> Actor:
     def turn() -> Turn:
-        record = workspace.cards.get(card)
+        record = workspace.cards.peek(card)
         return Turn(record.turn, record.turn_began_at, Path(record.folder), record.state == "working")
 
     return Actor(holder_key(card), turn, waits=True, lease_seconds=_CARD_LEASE_SECONDS, written=written)

@@ -29,6 +29,9 @@ class AgentGate:
             self._touch(filter(os.path.isfile, intent.paths))
         return verdict
 
+    def foresee(self, intent: WriteIntent) -> None:
+        self._writes.foresee(intent)
+
     async def write(self, intent: WriteIntent) -> Verdict:
         if (verdict := await self.reach(intent)).refusal:
             return verdict

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from weft_ls.board.record import CardRecord
 from weft_ls.claims import File
 from weft_ls.gate import guard_processes
 from weft_ls.gate.command_reading import RealDisk
@@ -98,7 +99,7 @@ class Guard:
 
     def zones(self) -> list[Zone]:
         record = self._workspace.cards.get(self._card)
-        return [*self._surroundings, *work_zones(self._workspace, record)]
+        return self._zones_of(record, self._workspace.sandboxes.tree_of(record))
 
     def forget(self, call: str) -> None:
         passed = self._calls.pop(call, None)
@@ -107,6 +108,9 @@ class Guard:
 
     def forget_all(self) -> None:
         self._calls.clear()
+
+    def _zones_of(self, record: CardRecord, own: Path) -> list[Zone]:
+        return [*self._surroundings, *work_zones(self._workspace, record, own)]
 
     async def _judge(self, passed: Passed) -> str | None:
         intent = passed.intent
@@ -139,9 +143,9 @@ class Guard:
         return refusal or mentions_of(effects, disk)
 
     async def _concerns(self, passed: Passed) -> list[Concern]:
-        record = self._workspace.cards.get(self._card)
+        record = self._workspace.cards.peek(self._card)
         own = self._workspace.sandboxes.tree_of(record)
-        zones = self.zones()
+        zones = self._zones_of(record, own)
         sort_out = functools.partial(self._guarded, passed, zones, str(own))
         # A glob may name thousands.
         guarded = await asyncio.to_thread(sort_out) if len(passed.mentions) > _FEW else sort_out()

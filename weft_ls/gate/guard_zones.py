@@ -60,9 +60,9 @@ def surroundings(workspace: Workspace, environment: Environment) -> list[Zone]:
     ]
 
 
-def work_zones(workspace: Workspace, record: CardRecord) -> list[Zone]:
-    """The repository's, which come after the surroundings."""
-    repository, own = workspace.trees.repository, workspace.sandboxes.tree_of(record)
+def work_zones(workspace: Workspace, record: CardRecord, own: Path) -> list[Zone]:
+    """The repository's, which come after the surroundings. `own` is the card's tree."""
+    repository = workspace.trees.repository
     return [
         *_zones("tree", [repository.root, *workspace.worktrees.present.values()]),
         *_zones("own", [own]),

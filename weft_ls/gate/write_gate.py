@@ -19,6 +19,7 @@ from weft_ls.gate.staleness import Judged, Sight, shown_diff
 from weft_ls.gate.taking_back import ask_to_take_back, authors_taken_back
 from weft_ls.protocol.intents import Inapplicable, Verdict, WriteIntent
 from weft_ls.symbols import decode
+from weft_ls.symbols.reading import quick_outline
 from weft_ls.system.background import Background
 from weft_ls.workspace.disk import read_disk
 
@@ -63,6 +64,11 @@ class WriteGate:
         self._late_writes = LateWrites(gatehouse, actor, self._hook_writes)
         self._admitting = Background()
         self._settling = Background()
+
+    def foresee(self, intent: WriteIntent) -> None:
+        if file := self._governed(intent.path):
+            with contextlib.suppress(Inapplicable, OSError):
+                quick_outline(file.path, decode(intent.rewrite(read_disk(file.location))))
 
     async def write(self, intent: WriteIntent) -> Verdict:
         real = Path(os.path.realpath(intent.path))

@@ -129,6 +129,9 @@ class Gate(Protocol):
     async def reach(self, intent: PathIntent | CommandIntent) -> Verdict:
         """Wait for the guard alone. `write` and `run` begin with it, and do not ask a second time."""
 
+    def foresee(self, intent: WriteIntent) -> None:
+        """This write will probably be asked for in a moment. It only saves `write` time."""
+
     async def write(self, intent: WriteIntent) -> Verdict:
         """Wait until the write may happen. If it may, its file stays locked until `suspend` or `finish`."""
 
@@ -167,6 +170,9 @@ class Thread(Protocol):
 
     def take_notes(self) -> str | None:
         """Weft's unread notes for the agent, which the adapter passes on after a tool call."""
+
+    def has_budget(self) -> bool:
+        """Whether what it spends can stop it, and so must be reported at once."""
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ class ConfinedGate(AgentGate):
         return is_waived(parts, self._workspace.cards.get(self._card).mode)
 
     async def reach(self, intent: Intent) -> Verdict:
-        record = self._workspace.cards.get(self._card)
+        record = self._workspace.cards.peek(self._card)
         if record.reviews and may_change(intent, record.folder):
             return Verdict(READ_ONLY)
         if record.copilot and may_change(intent, record.folder):

@@ -77,6 +77,10 @@ class Tab:
         self._environment = environment
         self._after_call = False
 
+    def has_budget(self) -> bool:
+        record = self._workspace.cards.find(self._card)
+        return bool(record and self._workspace.spending.budgets(record, zone_of(self._environment)))
+
     def observe(self, event: events.AgentEvent) -> None:
         match event:
             case events.Spoke() | events.CallBegan():

@@ -18,7 +18,7 @@ class Reminders:
         self._recall.settle_sent(self._holder, received=False)
 
     def take(self) -> list[str]:
-        note = self._recall.take(self._holder, self._cards.get(self._card).turn)
+        note = self._recall.take(self._holder, self._cards.peek(self._card).turn)
         self._is_unanswered |= note is not None
         return [note] if note else []
 

@@ -214,6 +214,9 @@ class Runner:
         notes = self._workspace.inbox.take(holder_key(self._card))
         return wording.as_notes([*notes, *self._reminders.take()]) or None
 
+    def has_budget(self) -> bool:
+        return self._tab.has_budget()
+
     async def _converse(self, prepare: Callable[[], Awaitable[Ground]]) -> Ending:
         try:
             while True:

@@ -1,6 +1,7 @@
 """The stored cards."""
 
 import contextlib
+import functools
 import time
 from collections.abc import Iterator
 
@@ -17,6 +18,8 @@ _CARD_KEY = "card:"
 _NO_LANE = -1
 _LEAST_GAP = 2**-20
 _ROOMY_GAP = 2**-6
+
+_shared_record = functools.lru_cache(maxsize=8)(CardRecord.model_validate_json)
 
 
 def holder_key(card: int) -> str:
@@ -45,10 +48,11 @@ class Cards:
         return CardRecord.model_validate_json(stored) if stored else None
 
     def get(self, card: int) -> CardRecord:
-        record = self.find(card)
-        if record is None:
-            raise Misuse(f"There is no card {card}. `weft board` lists the cards.")
-        return record
+        return CardRecord.model_validate_json(self._stored(card))
+
+    def peek(self, card: int) -> CardRecord:
+        """As `get`, for the many looks at one card in each tool call. The record is shared: only read it."""
+        return _shared_record(self._stored(card))
 
     @contextlib.contextmanager
     def changing(self, card: int, *, durable: bool = True) -> Iterator[CardRecord]:
@@ -160,6 +164,12 @@ class Cards:
         )
         cursor = ":".join(map(repr, rows[query.limit - 1][:3])) if len(rows) > query.limit else None
         return [CardRecord.model_validate_json(row[3]) for row in rows[: query.limit]], cursor
+
+    def _stored(self, card: int) -> str:
+        stored: str | None = self._store.value("SELECT record FROM cards WHERE id = ?", card)
+        if not stored:
+            raise Misuse(f"There is no card {card}. `weft board` lists the cards.")
+        return stored
 
     def _redraw_dependants(self, card: int) -> None:
         for dependant in self.dependants(card):

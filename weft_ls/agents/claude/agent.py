@@ -26,6 +26,7 @@ from weft_ls.agents.claude.rival_hooks import RivalHooks
 from weft_ls.agents.claude.shell_calls import BackgroundCommands
 from weft_ls.agents.claude.tool_server import tool_servers
 from weft_ls.agents.claude.transport import ProcessTransport, RequestRefused
+from weft_ls.agents.claude.writes import WRITING_TOOLS
 from weft_ls.agents.ending import Ending
 from weft_ls.agents.process import Process
 from weft_ls.protocol.agent_events import Exited, Noted, Rested
@@ -59,8 +60,9 @@ class ClaudeAgent:
         self._rivals = RivalHooks(lambda: self._client.get_mcp_status())
         self._problem: Problem | None = None
         self._transport = ProcessTransport(process, self._observe, self._elicit)
+        self._hooks = Hooks(link, self._passages, folder, home)
         options = ClaudeAgentOptions(
-            hooks=Hooks(link, self._passages, self._rivals, home).matchers() | reloading.matchers(launch),
+            hooks=self._hooks.matchers() | reloading.matchers(launch),
             can_use_tool=Prompts(link, self._passages, self._modes, self._rivals, folder, home).can_use_tool,
             mcp_servers=tool_servers(tools, link),
             system_prompt=(
@@ -150,11 +152,15 @@ class ClaudeAgent:
         await self._finish_ended_calls(frame)
         for observer in (self._receipts, self._activity, self._failure, self._rivals, self._narration):
             observer.observe(frame)
+        self._hooks.observe(frame)
         if self._meter.observe(frame):
-            self._begin_chore(self._meter.read())
+            self._begin_chore(self._meter.read_in_time())
         match frame:
             case {"type": "system", "permissionMode": str(mode)}:
                 self._modes.observe(mode)
+            case {"subtype": "hook_started", "hook_event": "PostToolUse", "hook_name": str(name)}:
+                if name.partition(":")[2] in WRITING_TOOLS:
+                    self._passages.await_hooks()
             case {"subtype": "task_started"}:
                 self._begin_chore(self._process.note_descendants())
             case {"subtype": "task_notification", "task_id": task}:
@@ -164,7 +170,7 @@ class ClaudeAgent:
         await self._rest_if_done()
 
     async def _finish_ended_calls(self, frame: Frame) -> None:
-        """A call that a rule or another hook denied has no hook of its own to end it."""
+        """No hook ends a write, or a call that a rule or another hook denied."""
         for block in blocks_of(frame["message"]["content"]) if frame.get("type") == "user" else []:
             if block["type"] == "tool_result":
                 await self._passages.finish(block["tool_use_id"], not block.get("is_error"))

@@ -1,5 +1,6 @@
 """The hooks that put tool calls before the gate and hand Weft's notes to the model."""
 
+import contextlib
 from pathlib import Path
 from typing import Any, cast
 
@@ -10,7 +11,6 @@ from weft_ls.agents.claude import calls, shell_calls
 from weft_ls.agents.claude.frames import Frame
 from weft_ls.agents.claude.link import Link
 from weft_ls.agents.claude.passage import Passages
-from weft_ls.agents.claude.rival_hooks import RivalHooks
 from weft_ls.agents.claude.writes import WRITING_TOOLS, write_intent
 from weft_ls.protocol.intents import PathIntent, Verdict
 
@@ -23,21 +23,37 @@ _OWN_WORKTREE = Verdict(
 
 
 class Hooks:
-    def __init__(self, link: Link, passages: Passages, rivals: RivalHooks, home: Path) -> None:
-        self._rivals = rivals
+    def __init__(self, link: Link, passages: Passages, folder: Path, home: Path) -> None:
+        self._response: str | None = None
+        self._folder = folder
         self._link = link
         self._passages = passages
         self._home = home
 
     def matchers(self) -> dict[HookEvent, list[HookMatcher]]:
         before = cast(HookCallback, self._before_call)
-        after = [HookMatcher(hooks=[cast(HookCallback, self._after_call)])]
+        # A write ends with its result. Its hook would be sent the whole file, which slows each edit.
+        after = [HookMatcher("|".join(shell_calls.COMMAND_TOOLS), [cast(HookCallback, self._after_command)])]
         return {
             "PreToolUse": [HookMatcher(hooks=[before], timeout=_HOLD_SECONDS, on_failure="block")],
             "PostToolUse": after,
             "PostToolUseFailure": after,
             cast(HookEvent, "PostToolBatch"): [HookMatcher(hooks=[cast(HookCallback, self._after_batch)])],
         }
+
+    def observe(self, frame: Frame) -> None:
+        """A call shows shortly before its hook. Only a response's first meets the file as it is now."""
+        match frame:
+            case {"type": "assistant", "message": {"id": key, "content": [{"type": "tool_use"} as call]}}:
+                is_first, self._response = key != self._response, key
+                if is_first and call["name"] in WRITING_TOOLS:
+                    self._foresee(call["id"], call["name"], call["input"])
+
+    def _foresee(self, call: str, tool: str, arguments: Frame) -> None:
+        # Claude Code has yet to check what the model gave.
+        with contextlib.suppress(LookupError, TypeError, AttributeError, ValueError):
+            if path := calls.path_of(tool, arguments, self._folder, self._home):
+                self._link.ports.gate.foresee(write_intent(call, tool, path, arguments))
 
     async def _before_call(self, event: Frame, *_: Any) -> Frame:
         try:
@@ -72,17 +88,13 @@ class Hooks:
             await gate.read(looked_at)
         return verdict
 
-    async def _after_call(self, event: Frame, *_: Any) -> Frame:
+    async def _after_command(self, event: Frame, *_: Any) -> Frame:
         succeeded = event["hook_event_name"] == "PostToolUse"
-        if not (succeeded and event["tool_name"] in WRITING_TOOLS):
-            await self._passages.finish(event["tool_use_id"], succeeded, shell_calls.output_of(event))
-        elif await self._rivals.follow_writes():
-            self._passages.await_hooks(event["tool_use_id"])
-        else:
-            self._passages.settle(event["tool_use_id"])
+        await self._passages.finish(event["tool_use_id"], succeeded, shell_calls.output_of(event))
         return {}
 
     async def _after_batch(self, event: Frame, *_: Any) -> Frame:
+        await self._passages.let_settle(event.get("agent_id"))
         for call in event.get("tool_calls", []):
             await self._passages.finish(call["tool_use_id"], succeeded=False)
         if event.get("agent_id") or self._passages.barred:

@@ -4,7 +4,10 @@ Only a result has exact figures. Until then the tokens are those of the response
 Claude Code says when asked. The result then reports the difference, which can be a little below zero.
 """
 
+import asyncio
+import math
 import re
+import time
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 
@@ -17,6 +20,7 @@ _COST = re.compile(r"cost:\s+\$(\d[\d,]*\.\d+)(?P<guess>.*unknown model)?")
 _INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _SETTLED_COUNTS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 _BILLIONTHS = 1_000_000_000
+_PACE_SECONDS = 1.0
 
 _Tallies = dict[str, Counter[str]]
 """For each model: `input`, `cached`, `output`, `unpriced`, and `cost` in billionths of a dollar."""
@@ -39,6 +43,8 @@ class Meter:
         self._is_behind = False
         """A response has been seen whose cost Claude Code has yet to name."""
         self._results = 0
+        self._next_read_at = -math.inf
+        self._is_waiting = False
 
     def observe(self, frame: Frame) -> bool:
         """Returns whether `read` is due."""
@@ -59,6 +65,19 @@ class Meter:
             case {"type": "result"}:
                 self._settle(frame)
         return False
+
+    async def read_in_time(self) -> None:
+        """Asking slows the agent, and only a budget needs the cost of each quick response by itself."""
+        if self._is_waiting:
+            return
+        if (delay := self._next_read_at - time.monotonic()) > 0 and not self._link.ports.thread.has_budget():
+            self._is_waiting = True
+            await asyncio.sleep(delay)
+            self._is_waiting = False
+            if not (self._is_behind or self._unreported):
+                return
+        self._next_read_at = time.monotonic() + _PACE_SECONDS
+        await self.read()
 
     async def read(self) -> None:
         results, total_before, seen = self._results, self._total, len(self._responses)
@@ -94,6 +113,7 @@ class Meter:
 
     def _settle(self, result: Frame) -> None:
         self._results += 1
+        self._next_read_at = -math.inf
         self._total = result.get("total_cost_usd")
         by_model = result.get("model_usage_since_last_result")
         if by_model is None:

@@ -17,6 +17,8 @@ logger = logging.getLogger(__name__)
 _WRITING_SECONDS = 2.0
 # A formatter is done by then. A hook that takes longer runs tests, and needs no lock.
 _HOOK_LOCK_SECONDS = 5.0
+# A result is overtaken by milliseconds.
+_RESULT_SECONDS = 1.0
 _STOPPING = Verdict("The user is stopping this turn, so the call did not run.")
 
 
@@ -28,11 +30,19 @@ class _Passage:
     background: bool = False
     """The command runs on after its call has ended."""
     judging: asyncio.Task[Verdict] | None = None
+    is_hooked: bool = False
+    """The person's hooks may have changed what it wrote."""
     finishing: asyncio.Task[None] | None = None
+    ending: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set with `finishing`."""
     unlocking: asyncio.Task[None] | None = None
     """Set once the write is made, while the person's hooks run on it."""
     quiet: asyncio.Event = field(default_factory=asyncio.Event)
     """Clear while the process may be writing."""
+
+    @property
+    def is_judged_write(self) -> bool:
+        return bool(self.path and self.judging and self.judging.done())
 
 
 class Passages:
@@ -47,7 +57,6 @@ class Passages:
     async def write(self, intent: WriteIntent, agent: str | None) -> Verdict:
         # One agent's writes to a file run in turn, so an earlier one has ended, even if unannounced.
         await self._finish_where(lambda passage: (passage.agent, passage.path) == (agent, intent.path))
-        await self._finish_hooked(agent)
         if self.barred:
             return _STOPPING
         passage = self._open[intent.call] = _Passage(intent.path, agent)
@@ -55,7 +64,6 @@ class Passages:
         return await self._judge(intent.call, self._link.ports.gate.write(intent))
 
     async def run(self, intent: CommandIntent, agent: str | None) -> Verdict:
-        await self._finish_hooked(agent)
         if self.barred:
             return _STOPPING
         passage = self._open[intent.call] = _Passage(None, agent)
@@ -79,26 +87,30 @@ class Passages:
             return _STOPPING
         return await self._judge(call, self._link.ports.gate.resume(call))
 
-    def await_hooks(self, call: str) -> None:
-        """Keep a write's file locked until the call's result, since a hook may be rewriting it."""
+    def await_hooks(self) -> None:
+        """A hook of the person's has begun on some write, which stays locked while that may rewrite it."""
 
-        async def unlock_in_time() -> None:
+        async def unlock_in_time(call: str) -> None:
             await asyncio.sleep(_HOOK_LOCK_SECONDS)
             await self._link.ports.gate.finish(call, True)
 
-        if (passage := self._open.get(call)) and not passage.finishing:
-            passage.quiet.set()
-            passage.unlocking = asyncio.create_task(unlock_in_time())
-
-    def settle(self, call: str) -> None:
-        """Finish a write while the agent makes its result. Its next call waits in `let_settle`."""
-        if (passage := self._open.get(call)) and not passage.finishing:
-            passage.finishing = asyncio.create_task(self._finish(call, True, ""))
+        writes = {call: passage for call, passage in self._open.items() if passage.is_judged_write}
+        for call, passage in writes.items():
+            passage.is_hooked = True
+            # Claude Code does not say which. Among several, one may be unwritten, and needs its lock.
+            if len(writes) == 1 and not (passage.unlocking or passage.finishing):
+                passage.quiet.set()
+                passage.unlocking = asyncio.create_task(unlock_in_time(call))
 
     async def let_settle(self, agent: str | None) -> None:
-        await self._finish_where(
-            lambda passage: passage.agent == agent and bool(passage.path and passage.finishing)
-        )
+        """An agent's next hook can overtake the result of its last write, which says if that was made."""
+        for call, passage in list(self._open.items()):
+            if passage.agent == agent and passage.is_judged_write:
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(_RESULT_SECONDS):
+                        await passage.ending.wait()
+                if passage.finishing or passage.unlocking:
+                    await self.finish(call, succeeded=False)
 
     def is_open(self, call: str) -> bool:
         return call in self._open
@@ -111,6 +123,7 @@ class Passages:
         if passage := self._open.get(call):
             if not passage.finishing:
                 passage.finishing = asyncio.create_task(self._finish(call, succeeded, output))
+                passage.ending.set()
             # An interrupt cancels the hook that called this, and the file must be unlocked all the same.
             await asyncio.shield(passage.finishing)
 
@@ -132,8 +145,7 @@ class Passages:
 
     def failed(self, error: Exception) -> Verdict:
         logger.error("The gate failed", exc_info=error)
-        self._link.report(Noted(f"Weft could not check a call, so it did not run: {error!r}"))
-        return Verdict(f"Weft could not check this call, so it did not run: {error!r}. Try it again.")
+        return Verdict(self._link.refuse_unchecked(error))
 
     async def _judge(self, call: str, judgement: Coroutine[Any, Any, Verdict]) -> Verdict:
         passage = self._open[call]
@@ -155,9 +167,6 @@ class Passages:
             passage.quiet.clear()
         return verdict
 
-    async def _finish_hooked(self, agent: str | None) -> None:
-        await self._finish_where(lambda passage: passage.agent == agent and passage.unlocking is not None)
-
     async def _finish_where(self, wanted: Callable[[_Passage], bool]) -> None:
         for call in [call for call, passage in self._open.items() if wanted(passage)]:
             await self.finish(call, succeeded=False)
@@ -171,7 +180,7 @@ class Passages:
             if passage.unlocking:
                 passage.unlocking.cancel()
             await self._link.ports.gate.finish(call, succeeded or passage.unlocking is not None, output)
-            if passage.unlocking:
+            if passage.is_hooked:
                 await self._link.ports.gate.hooks_ended(call)
         except Exception as error:
             logger.exception("The gate could not settle a call")

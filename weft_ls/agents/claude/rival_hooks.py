@@ -1,4 +1,4 @@
-"""The person's own hooks. One may race Weft's prompt and allow a write, or rewrite the file afterwards."""
+"""The person's own permission hooks, which may race Weft's prompt and allow a write."""
 
 import asyncio
 import contextlib
@@ -16,12 +16,9 @@ class RivalHooks:
         self._round_trip = round_trip
         self._running: set[str] = set()
         self._none_running = asyncio.Event()
-        self._follow_writes: bool | None = None
 
     def observe(self, frame: Frame) -> None:
         match frame:
-            case {"subtype": "hook_started", "hook_event": "PostToolUse"}:
-                self._follow_writes = True
             case {"subtype": "hook_started", "hook_event": "PermissionRequest", "hook_id": key}:
                 self._running.add(key)
                 self._none_running.clear()
@@ -29,15 +26,6 @@ class RivalHooks:
                 self._running.discard(key)
                 if not self._running:
                     self._none_running.set()
-
-    async def follow_writes(self) -> bool:
-        """Whether any runs after a tool. They start together with Weft's own, so the first write must ask."""
-        if self._follow_writes is None:
-            self._follow_writes = False
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(_PATIENCE_SECONDS):
-                    await self._round_trip()
-        return self._follow_writes
 
     async def let_decide(self) -> None:
         """If one of them decides, the process cancels the caller, and the write is made under its lock."""

@@ -9,13 +9,13 @@ from weft_ls.agents.claude.frames import Frame
 from weft_ls.agents.claude.passage import Passages
 from weft_ls.protocol.intents import CommandIntent
 
-_COMMAND_TOOLS = frozenset({"Bash", "Monitor"})
+COMMAND_TOOLS = ("Bash", "Monitor")
 
 
 def command_intent(event: Frame) -> CommandIntent | None:
     """From a PreToolUse event, whose folder follows the shell's own `cd`."""
     tool, arguments = event["tool_name"], event["tool_input"]
-    if tool not in _COMMAND_TOOLS or not isinstance(arguments.get("command"), str):
+    if tool not in COMMAND_TOOLS or not isinstance(arguments.get("command"), str):
         return None
     background = tool == "Monitor" or bool(arguments.get("run_in_background"))
     return CommandIntent(event["tool_use_id"], arguments["command"], event["cwd"], background)
@@ -23,8 +23,6 @@ def command_intent(event: Frame) -> CommandIntent | None:
 
 def output_of(event: Frame) -> str:
     """From a PostToolUse or PostToolUseFailure event."""
-    if event["tool_name"] not in _COMMAND_TOOLS:
-        return ""
     response = event.get("tool_response")
     streams = [response.get("stdout"), response.get("stderr")] if isinstance(response, dict) else []
     return "\n".join(str(text) for text in (*streams, event.get("error")) if text)
