@@ -24,6 +24,7 @@ from weft_ls.system.git import SUBMODULE, GitError
 from weft_ls.system.settings import file_stamp
 from weft_ls.threads import Threads
 from weft_ls.workspace.cards import holder_key
+from weft_ls.workspace.phrases import spelled
 from weft_ls.workspace.workspace import Workspace
 from weft_ls.workspace.worktrees import Trial, WorktreeRecord
 
@@ -207,7 +208,9 @@ class Converger:
                 f"Merges cleanly with {worktree.base}{passed}." if on_base.unlanded else "Nothing to land."
             ]
         listed = [
-            Conflict(card=other, path=path, symbols=sorted(set(map(label, each.symbols - {WHOLE_FILE}))))
+            Conflict(
+                card=other, path=spelled(path), symbols=sorted(set(map(label, each.symbols - {WHOLE_FILE})))
+            )
             for other, found in conflicts.items()
             for path, each in sorted(found.items())
         ]

@@ -286,4 +286,4 @@ def _about_conflicts(worktree: WorktreeRecord, rebased: Rebased) -> Trouble:
             f"No markers can show that. In the worktree, commit, run `git rebase {worktree.base}`, and "
             "resolve it."
         )
-    return Trouble(kind="conflict", text=text, output="\n".join(sorted(rebased.conflicts)))
+    return Trouble(kind="conflict", text=text, output=phrases.spelled("\n".join(sorted(rebased.conflicts))))

@@ -20,6 +20,7 @@ from weft_ls.symbols.merging.markers import with_markers
 from weft_ls.system.git import SUBMODULE
 from weft_ls.system.settings import file_stamp
 from weft_ls.workspace import phrases
+from weft_ls.workspace.dirt import is_nameable
 from weft_ls.workspace.workspace import Workspace
 
 MARKER_LABELS = "the base", "this card"
@@ -36,7 +37,7 @@ class Sides(NamedTuple):
 class Unmerged(NamedTuple):
     symbols: frozenset[str]
     marked: Blob | None
-    """The file with conflict markers. None where none can show it: a binary file, or a fight over a name."""
+    """The file with conflict markers. None for a binary file, a fight over a name, or one not in UTF-8."""
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,8 @@ class TreeMerger:
         text = await self._merge_contents(path, sides)
         if text is None:
             return _OF_THE_FILE
+        if text.conflicts is not None and not is_nameable(path):
+            return Unmerged(text.conflicts, None)
         blob = Blob(text.mode, await self.git.store_unfiltered(text.content))
         return blob if text.conflicts is None else Unmerged(text.conflicts, blob)
 

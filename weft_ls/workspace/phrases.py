@@ -10,10 +10,15 @@ _LISTED = 4
 
 def where(file: File, symbols: Iterable[str]) -> str:
     """`Cart.total in shop/cart.py`"""
-    symbols = set(symbols)
+    symbols, path = set(symbols), spelled(file.path)
     if not symbols or WHOLE_FILE in symbols:
-        return file.path
-    return f"{listed(sorted(set(map(label, symbols))))} in {file.path}"
+        return path
+    return f"{listed(sorted(set(map(label, symbols))))} in {path}"
+
+
+def spelled(path: str) -> str:
+    """A name that is not UTF-8 could be neither stored nor sent as it is."""
+    return path.encode(errors="replace").decode()
 
 
 def listed(names: list[str]) -> str:
