@@ -25,7 +25,7 @@ from tests.support.project import CART_TEXT
 from tests.unit.shell.test_effects import Disk
 from weft_ls import symbols
 from weft_ls.agents.acp import opencode_patches
-from weft_ls.agents.claude import entries, notebooks
+from weft_ls.agents.claude import entries, frames, notebooks
 from weft_ls.agents.codex import patches
 from weft_ls.automation.webhooks import address, bodies
 from weft_ls.board import github, instruction_files, names, resets, status_line, timetable
@@ -246,7 +246,7 @@ def opencode_diffs(text, _):
     '{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"a","content":[{"text":"ok"}]}]}}',
 )
 def transcripts(text, _):
-    if record := entries.parse(raw(text)):
+    if record := frames.parse(raw(text)):
         assert all(isinstance(entry.text, str) for entry in entries.entries_of(record))
         entries.message_id(record)
         entries.time_of(record)

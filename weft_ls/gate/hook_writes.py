@@ -50,7 +50,7 @@ class HookWrites:
                 return None
             if not (entries := self._right_after(edit)):
                 return None
-            self._credit(edit.file, entries)
+            self.credit(edit.file, *entries)
         after = ledger.journal.content(entries[-1].hash)
         if after is None or is_secret(edit.file.path):
             return None
@@ -82,13 +82,13 @@ class HookWrites:
             file.path, decode(before), decode(after)
         ):
             return None
-        self._credit(file, [latest])
+        self.credit(file, latest)
         return Judged(before, after, meant)
 
-    def _credit(self, file: File, entries: list[Entry]) -> None:
+    def credit(self, file: File, *entries: Entry, inferred: bool = True) -> None:
         workspace, actor = self._workspace, self._actor
         for entry in entries:
-            workspace.ledger.credit(file, entry.version, actor.key, actor.turn().number, inferred=True)
+            workspace.ledger.credit(file, entry.version, actor.key, actor.turn().number, inferred=inferred)
         workspace.resting.forget(file)
         workspace.follower.follow(file)
 

@@ -7,7 +7,7 @@ from weft_ls.authorship import PERSON, UNKNOWN
 from weft_ls.claims import File
 from weft_ls.gate.arbiter import Arbiter
 from weft_ls.symbols import WHOLE_FILE, decode, overlap
-from weft_ls.symbols.names import definition_of
+from weft_ls.symbols.names import definition_of, meeting
 from weft_ls.workspace import phrases
 from weft_ls.workspace.ledger import as_recorded
 from weft_ls.workspace.workspace import Workspace
@@ -38,7 +38,7 @@ class Lapses:
     def _revive(self, holder: str, file: File, dropped: set[str]) -> None:
         """The person popped a stash, or switched back."""
         uncommitted = self._workspace.resting.files[file].symbols.get(holder, ())
-        back = {symbol for symbol in dropped if any(overlap(symbol, own) for own in uncommitted)}
+        back = meeting(dropped, uncommitted)
         dropped -= back
         latest = self._workspace.ledger.journal.latest(file)
         if not back or (latest and latest.author == holder):
@@ -104,7 +104,7 @@ class Lapses:
         own = [entry.hash for entry in journal.entries(file) if entry.author == holder]
         left = journal.content(own[-1]) if own else now
         changed = await self._workspace.parser.touched(file.path, decode(left), decode(now))
-        if lost := {symbol for symbol in symbols if any(overlap(symbol, other) for other in changed)}:
+        if lost := meeting(symbols, changed):
             self._arbiter.notices.tell(
                 holder,
                 f"This thread's change to {phrases.where(file, lost)} has left the work tree.",

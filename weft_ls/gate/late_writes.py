@@ -39,7 +39,7 @@ class LateWrites:
                 break
             if not is_certain(entry) and (made := self._made(intent, file, entries[: at + 1], judged)):
                 before, after = made
-                self._credit(file, entry, inferred=False)
+                self._hook_writes.credit(file, entry, inferred=False)
                 if as_recorded(file, before) != self._journal.content(entries[at - 1].hash):
                     self._crossed(file, before, after)
                 symbols = await workspace.parser.touched(file.path, decode(before), decode(after))
@@ -55,7 +55,7 @@ class LateWrites:
             # A save replaced it before the ledger could look.
             self._crossed(file, judged.before, judged.after)
         elif not is_certain(first):
-            self._credit(file, first, inferred=True)
+            self._hook_writes.credit(file, first, inferred=True)
         return judged
 
     def _made(
@@ -71,12 +71,6 @@ class LateWrites:
                 if intent.rewrite(before := self._journal.content(entry.hash)) == after:
                     return before, after
         return (judged.before, judged.after) if judged and is_as_judged else None
-
-    def _credit(self, file: File, entry: Entry, *, inferred: bool) -> None:
-        workspace, actor = self._workspace, self._actor
-        workspace.ledger.credit(file, entry.version, actor.key, actor.turn().number, inferred=inferred)
-        workspace.resting.forget(file)
-        workspace.follower.follow(file)
 
     def _crossed(self, file: File, before: bytes | None, after: bytes | None) -> None:
         versions = as_recorded(file, before), as_recorded(file, after)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from weft_ls.authorship import PERSON
 from weft_ls.claims import File, Grant, Wait
 from weft_ls.gate.radar import in_other_trees
-from weft_ls.symbols import overlap
+from weft_ls.symbols.names import meeting
 from weft_ls.workspace import phrases
 from weft_ls.workspace.cards import card_of
 from weft_ls.workspace.workspace import Workspace
@@ -59,7 +59,7 @@ class Notices:
         rules = self._workspace.live.rules
         still_live = rules.rivals(holder, file, symbols)
         for author, theirs in resting.items():
-            shared = {symbol for symbol in symbols if any(overlap(symbol, other) for other in theirs)}
+            shared = meeting(symbols, theirs)
             if shared and author != holder and author not in still_live:
                 text = (
                     f"The edit by {self._who(holder)} to {phrases.where(file, shared)} builds on "

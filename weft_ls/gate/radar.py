@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from weft_ls.claims import File
-from weft_ls.symbols import overlap
+from weft_ls.symbols.names import meeting
 from weft_ls.workspace.cards import card_of, holder_key
 from weft_ls.workspace.workspace import Workspace
 
@@ -26,8 +26,7 @@ def in_other_trees(
     met = {
         other: shared
         for other, held in theirs.items()
-        if other != holder
-        and (shared := {name for name in symbols if any(overlap(name, each) for each in held)})
+        if other != holder and (shared := meeting(symbols, held))
     }
     # Attempts at one task are meant to differ, and only one of them lands.
     own = workspace.cards.find(card_of(holder) or 0) if met else None

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from weft_ls.authorship import unified_diff
 from weft_ls.claims import File
-from weft_ls.symbols import decode, overlap
+from weft_ls.symbols import decode
+from weft_ls.symbols.names import meeting
 from weft_ls.system.parsing import Parser
 from weft_ls.workspace.disk import is_secret
 from weft_ls.workspace.journal import content_hash
@@ -53,7 +54,7 @@ class Sight:
             self.must_read(file)
         else:
             changed = await self._parser.touched(file.path, decode(judged.before), decode(now))
-            if not any(overlap(one, other) for one in changed for other in judged.symbols):
+            if not meeting(changed, judged.symbols):
                 return None
         return turned_back(file, "changed while your edit was held", judged.before, now)
 

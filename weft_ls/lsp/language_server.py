@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
+from pygls.capabilities import get_capability
 from pygls.lsp.server import LanguageServer
 
 import weft_ls
@@ -194,7 +195,9 @@ class WeftLanguageServer(LanguageServer):
     async def _hover(self, params: types.HoverParams) -> types.Hover | None:
         if (document := await self._documents.find(params.text_document.uri)) is None:
             return None
-        formats = self._capability("text_document", "hover", "content_format") or [types.MarkupKind.PlainText]
+        formats = get_capability(self.client_capabilities, "text_document.hover.content_format") or [
+            types.MarkupKind.PlainText
+        ]
         markdown_only = types.MarkupKind.PlainText not in formats
         placed = await self._placer.in_document(document)
         author = await self._author_of(document, params.position.line)
@@ -272,13 +275,7 @@ class WeftLanguageServer(LanguageServer):
         marks = {path: self._session.marks(path) for path in paths if path in self._lens_marks}
         changed = any(marks[path] != self._lens_marks[path] for path in marks)
         self._lens_marks.update(marks)
-        if changed and self._capability("workspace", "code_lens", "refresh_support"):
+        if changed and get_capability(self.client_capabilities, "workspace.code_lens.refresh_support"):
             if self._lens_refresh:
                 self._lens_refresh.cancel()  # So that an editor that never answers costs one request.
             self._lens_refresh = self.workspace_code_lens_refresh(None)
-
-    def _capability(self, *names: str) -> Any:
-        value: Any = self.client_capabilities
-        for name in names:
-            value = getattr(value, name, None)
-        return value

@@ -1,6 +1,5 @@
 """Where each mark stands in the text that an editor shows."""
 
-import re
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -11,6 +10,7 @@ from weft_ls.lsp.documents import Document, read_document
 from weft_ls.lsp.text import Text
 from weft_ls.protocol.claims import Mark
 from weft_ls.protocol.client_ports import Session
+from weft_ls.references.findings import occurrences
 from weft_ls.symbols import WHOLE_FILE, Outline, Span
 from weft_ls.symbols.names import definition_of
 from weft_ls.system.parsing import Parser
@@ -61,11 +61,10 @@ def place(mark: Mark, outline: Outline, text: Text) -> list[Placed]:
         return [Placed(mark, name, bodies)]
     placed = []
     for word, occurrence in mark.uses:
-        pattern = re.compile(rf"(?<![\w$]){re.escape(word)}(?![\w$])")
         lines = (line for body in bodies for line in body if line < len(text.lines))
-        found = ((line, match) for line in lines for match in pattern.finditer(text.lines[line]))
-        for line, match in islice(found, occurrence, occurrence + 1):
-            placed.append(Placed(mark, text.range_on(line, *match.span()), [range(line, line + 1)]))
+        found = ((line, at) for line in lines for at in occurrences(word, text.lines[line]))
+        for line, at in islice(found, occurrence, occurrence + 1):
+            placed.append(Placed(mark, text.range_on(line, at, at + len(word)), [range(line, line + 1)]))
     return placed
 
 

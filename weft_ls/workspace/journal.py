@@ -181,19 +181,6 @@ class Journal:
         )
         return [Change(*row) for row in rows]
 
-    def authors_between(self, file: File, older: str | None, newer: str | None) -> list[str]:
-        """Who wrote the versions after the one with the hash `older`, up to `newer`. The latest is last."""
-        return self._store.values(
-            "WITH newer AS (SELECT max(id) AS id FROM versions WHERE file = ?1 AND hash IS ?3) "
-            "SELECT author FROM versions, newer WHERE file = ?1 AND versions.id <= newer.id "
-            "AND versions.id > (SELECT coalesce(max(older.id), 0) FROM versions older "
-            "WHERE file = ?1 AND hash IS ?2 AND older.id < newer.id) "
-            "GROUP BY author ORDER BY max(versions.id)",
-            self._find(file),
-            older,
-            newer,
-        )
-
     def first_content(self, file: File) -> bytes | None:
         return self.versions_after(file, 0, 1)[0][1].content
 

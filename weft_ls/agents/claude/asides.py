@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 
 from weft_ls.agents.claude import command
-from weft_ls.agents.claude.entries import parse
+from weft_ls.agents.claude.frames import parse
 from weft_ls.agents.claude.meter import spent_in
 from weft_ls.protocol.agent_events import Spent
 from weft_ls.protocol.agent_ports import Launch

@@ -1,14 +1,11 @@
 """The records of a Claude Code transcript, as entries of a thread. Whatever is not understood is left out."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
-
-import orjson
 
 from weft_ls.agents.brevity import OUTPUT_CHARACTERS, bounded, shorten
 from weft_ls.agents.claude import calls
@@ -32,19 +29,6 @@ class Entry:
     """What joins a result to its call."""
     call: Call | None = None
     images: list[Image] = field(default_factory=list)
-
-
-def parse(line: bytes) -> Frame | None:
-    try:
-        record = orjson.loads(line)
-    except ValueError:
-        try:
-            # JavaScript cuts strings in the middle of a surrogate pair.
-            lenient = json.dumps(json.loads(line.decode(errors="replace")), ensure_ascii=False)
-            record = orjson.loads(lenient.encode(errors="replace"))
-        except (ValueError, RecursionError):
-            return None
-    return record if isinstance(record, dict) else None
 
 
 def entries_of(record: Frame) -> list[Entry]:

@@ -8,8 +8,7 @@ from typing import Literal, NamedTuple
 
 import psutil
 
-from weft_ls.agents.claude.entries import parse
-from weft_ls.agents.claude.frames import Frame
+from weft_ls.agents.claude.frames import Frame, parse
 from weft_ls.system.processes import ProcessId
 
 _STATUSES: tuple[Literal["idle", "busy", "waiting"], ...] = ("idle", "busy", "waiting")

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from weft_ls.agents.claude.command import ENTRYPOINT
-from weft_ls.agents.claude.entries import Entry, entries_of, message_id, parse, time_of
-from weft_ls.agents.claude.frames import Frame
+from weft_ls.agents.claude.entries import Entry, entries_of, message_id, time_of
+from weft_ls.agents.claude.frames import Frame, parse
 from weft_ls.protocol.agent_ports import MESSAGE_MARK
 from weft_ls.protocol.limits import MEBIBYTE
 

@@ -12,10 +12,9 @@ import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
-import orjson
 from claude_agent_sdk import Transport
 
-from weft_ls.agents.claude.frames import Frame
+from weft_ls.agents.claude.frames import Frame, parse
 from weft_ls.agents.process import Process
 
 logger = logging.getLogger(__name__)
@@ -70,8 +69,11 @@ class ProcessTransport(Transport):
     async def read_messages(self) -> AsyncIterator[Frame]:
         try:
             while line := await self._process.output.readline():
-                frame = _parse(line)
-                if frame is not None and not await self._take(frame):
+                if (frame := parse(line)) is None:
+                    # Noise, such as a wrapper script's, or a line that a crash cut short.
+                    if line.startswith(b"{"):
+                        logger.warning("Skipped a line from Claude Code that is not JSON: %r", line[:200])
+                elif not await self._take(frame):
                     yield frame
         finally:
             self._end()
@@ -120,19 +122,3 @@ class ProcessTransport(Transport):
         finally:
             response = {"subtype": "success", "request_id": key, "response": answer}
             self.send({"type": "control_response", "response": response})
-
-
-def _parse(line: bytes) -> Frame | None:
-    """None for noise, such as a wrapper script's, and for a line that a crash cut short."""
-    if not line.startswith(b"{"):
-        return None
-    try:
-        frame: Frame = orjson.loads(line)
-    except orjson.JSONDecodeError:
-        try:
-            # JavaScript allows half a surrogate pair in a string; nothing downstream could store one.
-            frame = json.loads(json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace"))
-        except ValueError:
-            logger.warning("Skipped a line from Claude Code that is not JSON: %r", line[:200])
-            return None
-    return frame

@@ -4,7 +4,7 @@ from lsprotocol.types import Command
 
 from weft_ls.board.prose import one_line
 from weft_ls.lsp.pages import cards
-from weft_ls.lsp.pages.page import OPEN_DRAFT, SHOW_BOARD, SHOW_CHANGES, SHOW_THREAD, Page, command
+from weft_ls.lsp.pages.page import OPEN_DRAFT, SHOW_BOARD, SHOW_CHANGES, SHOW_THREAD, Page, clipped, command
 from weft_ls.protocol import review
 from weft_ls.protocol.cards import Card
 
@@ -51,13 +51,8 @@ def _hunk_lines(card: Card, file: review.FileDiff, hunk: review.Hunk) -> list[st
         "ignored by git" * file.ignored,
         "kept" * hunk.kept,
     ]
-    return [one_line("## " + " · ".join(filter(None, facts))), cards.fenced_diff(_clipped(card, hunk.diff))]
-
-
-def _clipped(card: Card, diff: str) -> str:
-    lines = diff.splitlines()
-    note = f"… {len(lines) - _HUNK_LINES} more lines: `weft diff {card.id}` has them"
-    return diff if len(lines) <= _HUNK_LINES else "\n".join([*lines[:_HUNK_LINES], note])
+    diff = clipped(hunk.diff, _HUNK_LINES, f"weft diff {card.id}")
+    return [one_line("## " + " · ".join(filter(None, facts))), cards.fenced_diff(diff)]
 
 
 def _hunk_commands(card: Card, hunk: review.Hunk) -> list[Command]:

@@ -42,6 +42,13 @@ class Page:
         return [*own, *self.commands]
 
 
+def clipped(text: str, most: int, command: str) -> str:
+    """Its first lines, and which command prints the rest."""
+    lines = text.splitlines()
+    note = f"… {len(lines) - most} more lines: `{command}` has them"
+    return text if len(lines) <= most else "\n".join([*lines[:most], note])
+
+
 def command(title: str, name: str, /, **params: Any) -> Command:
     return Command(one_line(title), name, arguments=[params])
 

@@ -7,9 +7,9 @@ then left alone, or the editor would refuse to save over it.
 import difflib
 import os
 from pathlib import Path
-from typing import Any
 
 from lsprotocol import types
+from pygls.capabilities import get_capability
 from pygls.lsp.server import LanguageServer
 
 from weft_ls.lsp.documents import Document, Documents
@@ -43,14 +43,16 @@ class Shelf:
 
     def put(self, name: str, text: str) -> None:
         document = self.opened(name)
-        if document and self._capability("workspace", "apply_edit"):
+        if document and get_capability(self._server.client_capabilities, "workspace.apply_edit"):
             self._edit(name, document, text)
         elif self._written.get(name) != text or not (self._folder / name).exists():
             self._write(name, text)
 
     def show(self, name: str, line: int) -> None:
         path = self._folder / name
-        if not (self._is_helix or self._capability("window", "show_document", "support")):
+        if not (
+            self._is_helix or get_capability(self._server.client_capabilities, "window.show_document.support")
+        ):
             message = types.ShowMessageParams(types.MessageType.Info, f"Weft: open {path}")
             self._server.window_show_message(message)
             return
@@ -61,7 +63,7 @@ class Shelf:
         self._server.window_show_document(params)
 
     def browse(self, url: str) -> None:
-        if self._is_helix or self._capability("window", "show_document", "support"):
+        if self._is_helix or get_capability(self._server.client_capabilities, "window.show_document.support"):
             self._server.window_show_document(types.ShowDocumentParams(url, external=True))
         else:
             self._server.window_show_message(
@@ -91,16 +93,10 @@ class Shelf:
         self._edited[name] = document
         edits = line_edits(document.text, text)
         edit = types.WorkspaceEdit(changes={document.uri: edits})
-        if self._capability("workspace", "workspace_edit", "document_changes"):
+        if get_capability(self._server.client_capabilities, "workspace.workspace_edit.document_changes"):
             version = types.OptionalVersionedTextDocumentIdentifier(document.uri, document.version)
             edit = types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(version, edits)])
         self._server.workspace_apply_edit(types.ApplyWorkspaceEditParams(edit, "Weft"))
-
-    def _capability(self, *names: str) -> Any:
-        value: Any = self._server.client_capabilities
-        for name in names:
-            value = getattr(value, name, None)
-        return value
 
 
 def line_edits(text: Text, wanted: str) -> list[types.TextEdit]:

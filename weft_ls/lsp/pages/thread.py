@@ -6,7 +6,7 @@ from weft_ls.board import copilot
 from weft_ls.board.prose import one_line
 from weft_ls.board.wording import fenced
 from weft_ls.lsp.pages import cards
-from weft_ls.lsp.pages.page import SHOW_BOARD, SHOW_THREAD, Page, command
+from weft_ls.lsp.pages.page import SHOW_BOARD, SHOW_THREAD, Page, clipped, command
 from weft_ls.protocol import limits
 from weft_ls.protocol.cards import COLUMN_TITLES
 from weft_ls.protocol.items import Call, Item
@@ -81,11 +81,7 @@ def _call_lines(item: Item, call: Call) -> list[str]:
 
 
 def _clipped(text: str, card: int) -> str:
-    lines = text.splitlines()
-    if len(lines) <= _OUTPUT_LINES:
-        return text
-    note = f"… {len(lines) - _OUTPUT_LINES} more lines: `weft show {card} --all` has them"
-    return "\n".join([*lines[:_OUTPUT_LINES], note])
+    return clipped(text, _OUTPUT_LINES, f"weft show {card} --all")
 
 
 def _closed(markdown: str) -> str:

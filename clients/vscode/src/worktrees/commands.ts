@@ -4,7 +4,8 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Board, CardRef } from "../board/board";
 import type { Boards } from "../board/boards";
-import { pickBoard, pickCard } from "../commands/pickers";
+import { pickCard } from "../commands/pickers";
+import { onBoard } from "../commands/targets";
 import { ask, command, tell, warn, withProgress } from "../messages";
 import type { Card, LandParams } from "../protocol.generated";
 import type { Side } from "../review/lines";
@@ -19,12 +20,6 @@ interface Target {
 }
 
 export function worktreeCommands(boards: Boards, threads: Threads): vscode.Disposable {
-  const onBoard = (name: string, run: (board: Board) => unknown) =>
-    command(`weft.worktree.${name}`, async (target?: Target) => {
-      const board = target?.board ?? (await pickBoard(boards, boards.distinct));
-      if (board) await run(board);
-    });
-
   const onCard = (
     name: string,
     fits: (card: Card) => unknown,
@@ -67,9 +62,9 @@ export function worktreeCommands(boards: Boards, threads: Threads): vscode.Dispo
       const onto = await ask({ title, value: card.worktree?.base });
       if (onto?.trim()) await land(board, { cards: [card.id], onto: onto.trim() });
     }),
-    onBoard("landAll", (board) => land(board, { all: true })),
-    onBoard("converge", converge),
-    onBoard("cleanUp", cleanUp),
+    onBoard(boards, "weft.worktree.landAll", (board) => land(board, { all: true })),
+    onBoard(boards, "weft.worktree.converge", converge),
+    onBoard(boards, "weft.worktree.cleanUp", cleanUp),
   );
 }
 
