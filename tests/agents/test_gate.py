@@ -5,6 +5,8 @@ import json
 import os
 import signal
 
+import pytest
+
 from tests.agents.rig import reached
 from weft_ls.agents.claude import passage
 from weft_ls.demo.model import Pause, Say, Use, UseAll, bash, edit, read, write
@@ -94,6 +96,30 @@ async def test_a_write_that_fails_is_finished(rig):
     card.judge = change_it_and_clear
     await card.turn("go")
     assert card.gate_log == ["write", "failed"]
+
+
+@pytest.mark.parametrize("task", ["delegated", "pass it on"])
+async def test_a_forked_skill_s_writes_end_though_their_results_come_only_with_its_own(
+    rig, monkeypatch, task
+):
+    monkeypatch.setattr(passage, "_RESULT_SECONDS", 3600)
+    (skill := rig.home / ".claude/skills/tidy").mkdir(parents=True)
+    (skill / "SKILL.md").write_text(f"---\ndescription: Tidy\ncontext: fork\n---\n{task}\n")
+    (rig.folder / "c.py").write_text("one\n")
+    helper = {"description": "Help", "prompt": "delegated", "run_in_background": False}
+    rig.model.script("pass it on", Use("Agent", helper))
+    rig.model.script("delegated", write("a.py", "x"), UseAll(write("b.py", "x"), edit("c.py", "one", "two")))
+    card = await rig.start("yolo")
+
+    async def spoil_the_last(step):
+        if len(card.intents) < 3:
+            return None
+        (rig.folder / "c.py").write_text("other\n")
+        return Verdict()
+
+    card.judge = spoil_the_last
+    await card.turn("/tidy")
+    assert card.gate_log == [*["write", "succeeded"] * 2, "write", "failed"]
 
 
 async def test_a_slow_hook_after_a_write_does_not_keep_the_file_locked(rig, monkeypatch):

@@ -161,16 +161,19 @@ class ClaudeAgent:
             case {"subtype": "hook_started", "hook_event": "PostToolUse", "hook_name": str(name)}:
                 if name.partition(":")[2] in WRITING_TOOLS:
                     self._passages.await_hooks()
-            case {"subtype": "task_started"}:
+            case {"subtype": "task_started", "task_id": task}:
+                if not frame.get("tool_use_id"):
+                    self._passages.withholding.add(task)
                 self._begin_chore(self._process.note_descendants())
             case {"subtype": "task_notification", "task_id": task}:
+                self._passages.withholding.discard(task)
                 self._begin_chore(self._passages.finish_all_of(task))
             case {"type": "result"}:
                 self._conclude_turn(frame)
         await self._rest_if_done()
 
     async def _finish_ended_calls(self, frame: Frame) -> None:
-        """No hook ends a write, or a call that a rule or another hook denied."""
+        """No hook ends a write that was made, or a call that a rule or another hook denied."""
         for block in blocks_of(frame["message"]["content"]) if frame.get("type") == "user" else []:
             if block["type"] == "tool_result":
                 await self._passages.finish(block["tool_use_id"], not block.get("is_error"))

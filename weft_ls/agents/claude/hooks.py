@@ -32,12 +32,13 @@ class Hooks:
 
     def matchers(self) -> dict[HookEvent, list[HookMatcher]]:
         before = cast(HookCallback, self._before_call)
-        # A write ends with its result. Its hook would be sent the whole file, which slows each edit.
-        after = [HookMatcher("|".join(shell_calls.COMMAND_TOOLS), [cast(HookCallback, self._after_command)])]
+        after = cast(HookCallback, self._after_call)
+        commands = shell_calls.COMMAND_TOOLS
         return {
             "PreToolUse": [HookMatcher(hooks=[before], timeout=_HOLD_SECONDS, on_failure="block")],
-            "PostToolUse": after,
-            "PostToolUseFailure": after,
+            # A write ends with its result. Its hook would be sent the whole file, which slows each edit.
+            "PostToolUse": [HookMatcher("|".join(commands), [after])],
+            "PostToolUseFailure": [HookMatcher("|".join([*commands, *sorted(WRITING_TOOLS)]), [after])],
             cast(HookEvent, "PostToolBatch"): [HookMatcher(hooks=[cast(HookCallback, self._after_batch)])],
         }
 
@@ -88,7 +89,7 @@ class Hooks:
             await gate.read(looked_at)
         return verdict
 
-    async def _after_command(self, event: Frame, *_: Any) -> Frame:
+    async def _after_call(self, event: Frame, *_: Any) -> Frame:
         succeeded = event["hook_event_name"] == "PostToolUse"
         await self._passages.finish(event["tool_use_id"], succeeded, shell_calls.output_of(event))
         return {}

@@ -51,6 +51,8 @@ class Passages:
     def __init__(self, link: Link) -> None:
         self.barred = False
         """While set, no call is cleared: the turn is being cut short."""
+        self.withholding: set[str] = set()
+        """Running tasks, such as a forked `/skill`, whose results and subagents' come only as they end."""
         self._link = link
         self._open: dict[str, _Passage] = {}
 
@@ -105,12 +107,17 @@ class Passages:
     async def let_settle(self, agent: str | None) -> None:
         """An agent's next hook can overtake the result of its last write, which says if that was made."""
         for call, passage in list(self._open.items()):
-            if passage.agent == agent and passage.is_judged_write:
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(_RESULT_SECONDS):
-                        await passage.ending.wait()
-                if passage.finishing or passage.unlocking:
-                    await self.finish(call, succeeded=False)
+            if passage.agent != agent or not passage.is_judged_write:
+                continue
+            if agent and self.withholding:
+                # Had it failed, its own hook would have ended it. One that was denied has changed nothing.
+                await self.finish(call, succeeded=True)
+                continue
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_RESULT_SECONDS):
+                    await passage.ending.wait()
+            if passage.finishing or passage.unlocking:
+                await self.finish(call, succeeded=False)
 
     def is_open(self, call: str) -> bool:
         return call in self._open
