@@ -29,6 +29,7 @@ from weft_ls.agents.claude import entries, frames, notebooks
 from weft_ls.agents.codex import patches
 from weft_ls.automation.webhooks import address, bodies
 from weft_ls.board import github, instruction_files, names, resets, status_line, timetable
+from weft_ls.cli import arguments
 from weft_ls.cli.installing import instructions
 from weft_ls.cli.installing.json_text import JsonText
 from weft_ls.guards.commands import mentions_of
@@ -296,6 +297,16 @@ def globs(text, _):
 @parser(JSON, "payload=%7B%22a%22%3A1%7D", "a=1&a=2&b=%C3%A9", refuses=ValueError)
 def webhook_bodies(text, _):
     bodies.as_text(bodies.read_body(raw(text), "application/x-www-form-urlencoded"))
+
+
+@parser("3,#4 12", "none", refuses=Misuse)
+def prerequisites(text, _):
+    assert all(card >= 0 for card in arguments.read_prerequisites(text.split(" ")))
+
+
+@parser("$5.50", ".5", "none", refuses=Misuse)
+def budgets(text, _):
+    assert 0 <= arguments.read_budget(text) < 1_000_000
 
 
 @parser("127.0.0.1:8080", "[::1]:80", "8080", refuses=Misuse)
