@@ -23,6 +23,8 @@ from weft_ls.protocol.messages import BoardParams
 
 _CONVERSATIONS = 1000
 _QUIET_CALLS = 200
+# A new host loads pygls in its first seconds.
+_SETTLING_SECONDS = 6
 _IDLE_SECONDS = 15
 
 
@@ -84,7 +86,7 @@ def _read_board(host: Connection) -> tuple[float, bool]:
 
 
 def _idle_share(process: psutil.Process) -> float:
-    time.sleep(2)
+    time.sleep(_SETTLING_SECONDS)
     before = sum(process.cpu_times()[:2])
     time.sleep(_IDLE_SECONDS)
     return float(sum(process.cpu_times()[:2]) - before) / _IDLE_SECONDS

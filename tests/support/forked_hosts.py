@@ -17,6 +17,7 @@ import time
 from pathlib import Path
 
 from weft_ls.host.__main__ import main
+from weft_ls.host.process import defer_models
 from weft_ls.relay.launch import host_environment
 from weft_ls.system.address import find_repository, socket_path
 
@@ -61,6 +62,7 @@ def _parent(server):
 
 
 def serve(host_main=main):
+    defer_models()
     for name in _IMPORTS:
         importlib.import_module(f"weft_ls.{name}")
     gc.freeze()

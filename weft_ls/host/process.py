@@ -57,9 +57,17 @@ def become_host(repository: Repository, on_started: Callable[["Host"], None], *,
     return True
 
 
+def defer_models() -> None:
+    """The agents' SDKs declare hundreds of models that the host never uses, whose validators take 7 MB."""
+    from pydantic import BaseModel
+
+    BaseModel.model_config["defer_build"] = True
+
+
 def _serve(residence: Residence, on_started: Callable[["Host"], None], in_process: bool) -> None:
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     # Imported once the lock is won, so that twenty simultaneous starts pay for this once.
+    defer_models()
     import asyncio
 
     from weft_ls.host.server import Host
