@@ -156,6 +156,9 @@ class Card:
             self._locked.pop(call).release()
         self._record(self.gate_log, "succeeded" if succeeded else "failed")
 
+    def is_uneventful(self, call):
+        return True
+
     async def hooks_ended(self, call):
         pass
 

@@ -66,6 +66,9 @@ class AgentGate:
         await self._writes.finish(call, succeeded)
         await self._unasked.finish(call, succeeded)
 
+    def is_uneventful(self, call: str) -> bool:
+        return self._writes.is_uneventful(call)
+
     async def hooks_ended(self, call: str) -> None:
         await self._writes.hooks_ended(call)
 

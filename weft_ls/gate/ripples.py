@@ -26,6 +26,7 @@ from weft_ls.references.changes import Change
 from weft_ls.references.checked import DATA_FORMATS, syntax_of
 from weft_ls.references.dialects import dialect_of
 from weft_ls.symbols import decode
+from weft_ls.symbols.reading import quick_outline
 from weft_ls.system import analyses
 from weft_ls.system.git import GitError
 from weft_ls.system.worker import WorkerDied
@@ -73,6 +74,14 @@ class Ripples:
         if before != after and syntax_of(file.path) and not is_secret(file.path):
             self._unseen.seen(file)
             self._note(_Write(holder, file, before, after))
+
+    def leaves_calm(self, file: File, before: bytes | None, after: bytes | None) -> bool:
+        """Whether it stays inside one function, in a file whose uses nobody's change has disturbed."""
+        dialect = dialect_of(file.path)
+        if dialect is None or file in self._last_sound or self._uses.may_mark(file):
+            return False
+        old, new = (quick_outline(file.path, decode(content)) for content in (before, after))
+        return not (old is None or new is None or body_edited(dialect, old, new) is None)
 
     async def command_ended(
         self, holder: str, folder: Path, command: str, output: str, *, failed: bool

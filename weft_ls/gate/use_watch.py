@@ -68,8 +68,11 @@ class UseWatch:
     def disturb(self, *files: File) -> None:
         for file in files:
             self._words.pop(file, None)
-            if file in self._marked or self._changes.around(file):
+            if self.may_mark(file):
                 self._disturbed.add(file)
+
+    def may_mark(self, file: File) -> bool:
+        return file in self._marked or bool(self._changes.around(file))
 
     def disturb_around(self, source: File) -> None:
         self._words.clear()

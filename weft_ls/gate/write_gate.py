@@ -15,6 +15,7 @@ from weft_ls.gate.gatehouse import Gatehouse
 from weft_ls.gate.hook_writes import HookWrites
 from weft_ls.gate.late_writes import LateWrites
 from weft_ls.gate.masks import writes_mask_over_value
+from weft_ls.gate.radar import in_other_trees
 from weft_ls.gate.staleness import Judged, Sight, shown_diff
 from weft_ls.gate.taking_back import ask_to_take_back, authors_taken_back
 from weft_ls.protocol.intents import Inapplicable, Verdict, WriteIntent
@@ -99,6 +100,15 @@ class WriteGate:
     async def finish(self, call: str, succeeded: bool) -> None:
         if write := self._writes.pop(call, None):
             await asyncio.shield(self._settling.start(self._finish(write, succeeded)))
+
+    def is_uneventful(self, call: str) -> bool:
+        write = self._writes.get(call)
+        if not (write and write.lease and write.judged) or write.resting.keys() - {self._holder}:
+            return False
+        file, judged = write.file, write.judged
+        if in_other_trees(self._workspace, self._holder, file, judged.symbols):
+            return False
+        return self._gatehouse.ripples.leaves_calm(file, judged.before, judged.after)
 
     async def hooks_ended(self, call: str) -> None:
         if change := await asyncio.shield(self._settling.start(self._hook_writes.enter(call))):

@@ -150,6 +150,9 @@ class Gate(Protocol):
     async def finish(self, call: str, succeeded: bool, output: str = "") -> None:
         """The call has ended, in any way. Does nothing for an unknown or finished call."""
 
+    def is_uneventful(self, call: str) -> bool:
+        """Whether it is plain that finishing this write will give its agent no note."""
+
     async def hooks_ended(self, call: str) -> None:
         """The person's own hooks, such as a formatter, have run on this finished write."""
 

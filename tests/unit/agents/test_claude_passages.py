@@ -19,6 +19,9 @@ class Gate:
     async def finish(self, call, succeeded, output=""):
         self.log.append((call, succeeded))
 
+    def is_uneventful(self, call):
+        return call == "plain"
+
     async def hooks_ended(self, call):
         self.log.append((call, "hooks"))
 
@@ -47,6 +50,16 @@ async def test_a_hook_that_overtakes_a_write_s_result_waits_for_it(gate, passage
     await passages.finish("one", succeeded=True)
     await next_hook
     assert gate.log == [("one", True)]
+
+
+async def test_only_an_uneventful_write_is_finished_after_its_batch_and_before_the_next_call(gate, passages):
+    for call in ("noted", "plain"):
+        await passages.write(WriteIntent(call, f"/{call}.py", bytes), None)
+        await passages.conclude(call, succeeded=True)
+    await passages.end_batch(None, ["noted", "plain"])
+    assert gate.log == [("noted", True)]
+    await passages.let_settle(None)
+    assert gate.log == [("noted", True), ("plain", True)]
 
 
 async def test_a_hook_that_may_be_another_write_s_unlocks_neither(gate, passages, monkeypatch):

@@ -176,7 +176,7 @@ class ClaudeAgent:
         """No hook ends a write that was made, or a call that a rule or another hook denied."""
         for block in blocks_of(frame["message"]["content"]) if frame.get("type") == "user" else []:
             if block["type"] == "tool_result":
-                await self._passages.finish(block["tool_use_id"], not block.get("is_error"))
+                await self._passages.conclude(block["tool_use_id"], not block.get("is_error"))
 
     def _conclude_turn(self, result: Frame) -> None:
         self._problem = self._failure.conclude(result)

@@ -95,9 +95,8 @@ class Hooks:
         return {}
 
     async def _after_batch(self, event: Frame, *_: Any) -> Frame:
-        await self._passages.let_settle(event.get("agent_id"))
-        for call in event.get("tool_calls", []):
-            await self._passages.finish(call["tool_use_id"], succeeded=False)
+        ended = [call["tool_use_id"] for call in event.get("tool_calls", [])]
+        await self._passages.end_batch(event.get("agent_id"), ended)
         if event.get("agent_id") or self._passages.barred:
             return {}
         await self._link.ports.gate.caught_up()

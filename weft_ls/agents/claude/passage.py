@@ -19,6 +19,8 @@ _WRITING_SECONDS = 2.0
 _HOOK_LOCK_SECONDS = 5.0
 # A result is overtaken by milliseconds.
 _RESULT_SECONDS = 1.0
+# The hook that ends a batch follows its last result within this time.
+_HEAD_START_SECONDS = 0.003
 _STOPPING = Verdict("The user is stopping this turn, so the call did not run.")
 
 
@@ -32,6 +34,8 @@ class _Passage:
     judging: asyncio.Task[Verdict] | None = None
     is_hooked: bool = False
     """The person's hooks may have changed what it wrote."""
+    is_uneventful: bool = False
+    """It is being finished, and the model need not wait for that."""
     finishing: asyncio.Task[None] | None = None
     ending: asyncio.Event = field(default_factory=asyncio.Event)
     """Set with `finishing`."""
@@ -96,18 +100,49 @@ class Passages:
             await asyncio.sleep(_HOOK_LOCK_SECONDS)
             await self._link.ports.gate.finish(call, True)
 
-        writes = {call: passage for call, passage in self._open.items() if passage.is_judged_write}
+        writes = {
+            call: passage
+            for call, passage in self._open.items()
+            if passage.is_judged_write and not passage.finishing
+        }
         for call, passage in writes.items():
             passage.is_hooked = True
             # Claude Code does not say which. Among several, one may be unwritten, and needs its lock.
-            if len(writes) == 1 and not (passage.unlocking or passage.finishing):
+            if len(writes) == 1 and not passage.unlocking:
                 passage.quiet.set()
                 passage.unlocking = asyncio.create_task(unlock_in_time(call))
 
+    async def conclude(self, call: str, succeeded: bool) -> None:
+        """Its result has come. A write that brings no note is entered while the agent asks its model."""
+
+        async def finish_soon() -> None:
+            await asyncio.sleep(_HEAD_START_SECONDS)
+            await self._finish(call, True, "")
+
+        passage = self._open.get(call)
+        is_plain = succeeded and passage and passage.path and not (passage.is_hooked or passage.finishing)
+        if passage and is_plain and self._link.ports.gate.is_uneventful(call):
+            passage.is_uneventful, passage.finishing = True, asyncio.create_task(finish_soon())
+            passage.ending.set()
+            passage.quiet.set()
+        else:
+            await self.finish(call, succeeded)
+
+    async def end_batch(self, agent: str | None, calls: list[str]) -> None:
+        """Returns once those of its calls that may bring a note are finished."""
+        await self._await_results(agent)
+        for call in calls:
+            if call in self._open and not self._open[call].is_uneventful:
+                await self.finish(call, succeeded=False)
+
     async def let_settle(self, agent: str | None) -> None:
+        await self._await_results(agent)
+        await self._finish_where(lambda passage: passage.agent == agent and passage.is_uneventful)
+
+    async def _await_results(self, agent: str | None) -> None:
         """An agent's next hook can overtake the result of its last write, which says if that was made."""
         for call, passage in list(self._open.items()):
-            if passage.agent != agent or not passage.is_judged_write:
+            if passage.agent != agent or not passage.is_judged_write or passage.is_uneventful:
                 continue
             if agent and self.withholding:
                 # Had it failed, its own hook would have ended it. One that was denied has changed nothing.
@@ -116,7 +151,7 @@ class Passages:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_RESULT_SECONDS):
                     await passage.ending.wait()
-            if passage.finishing or passage.unlocking:
+            if (passage.finishing or passage.unlocking) and not passage.is_uneventful:
                 await self.finish(call, succeeded=False)
 
     def is_open(self, call: str) -> bool:
