@@ -96,7 +96,7 @@ async def sweep_refusal(workspace: Workspace, holder: str, sweep: Sweep, home_fo
 
 def whose(workspace: Workspace, owners: dict[File, frozenset[str]]) -> str:
     who = workspace.holders.who(*{owner for found in owners.values() for owner in found})
-    names = sorted(file.path.encode(errors="replace").decode() for file in owners)
+    names = sorted(phrases.spelled(file.path) for file in owners)
     return f"uncommitted work by {who} in {phrases.listed(names)}"
 
 

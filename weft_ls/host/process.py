@@ -66,8 +66,8 @@ def defer_models() -> None:
 
 def _serve(residence: Residence, on_started: Callable[["Host"], None], in_process: bool) -> None:
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    # Imported once the lock is won, so that twenty simultaneous starts pay for this once.
     defer_models()
+    # Imported once the lock is won, so that twenty simultaneous starts pay for this once.
     import asyncio
 
     from weft_ls.host.server import Host

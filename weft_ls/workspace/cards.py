@@ -15,6 +15,7 @@ from weft_ls.workspace.events import Events
 _Condition = tuple[str, list[object]]
 
 _CARD_KEY = "card:"
+_RECORD = "SELECT record FROM cards WHERE id = ?"
 _NO_LANE = -1
 _LEAST_GAP = 2**-20
 _ROOMY_GAP = 2**-6
@@ -44,7 +45,7 @@ class Cards:
         return record.id
 
     def find(self, card: int) -> CardRecord | None:
-        stored = self._store.value("SELECT record FROM cards WHERE id = ?", card)
+        stored = self._store.value(_RECORD, card)
         return CardRecord.model_validate_json(stored) if stored else None
 
     def get(self, card: int) -> CardRecord:
@@ -166,7 +167,7 @@ class Cards:
         return [CardRecord.model_validate_json(row[3]) for row in rows[: query.limit]], cursor
 
     def _stored(self, card: int) -> str:
-        stored: str | None = self._store.value("SELECT record FROM cards WHERE id = ?", card)
+        stored: str | None = self._store.value(_RECORD, card)
         if not stored:
             raise Misuse(f"There is no card {card}. `weft board` lists the cards.")
         return stored

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from weft_ls.claims import File
 from weft_ls.system.folder_watch import FolderWatch
 from weft_ls.system.git import GitError, WorkTree
+from weft_ls.workspace.phrases import spelled
 from weft_ls.workspace.trees import Trees
 
 _LITTER = frozenset(
@@ -56,7 +57,7 @@ def is_litter(path: str) -> bool:
 
 def is_nameable(path: str) -> bool:
     """A name that is not UTF-8 cannot go into the ledger."""
-    return path.isascii() or path.encode(errors="replace").decode() == path
+    return path.isascii() or spelled(path) == path
 
 
 def walk(top: str, start: str, skipped: Collection[str] = ()) -> Iterator[tuple[str, list[str]]]:
